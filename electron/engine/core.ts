@@ -1,0 +1,20 @@
+import type { Push } from '#shared/push.ts';
+import type { Config } from './config/config.ts';
+import type { Feature } from './feature.ts';
+import type { Host } from './host.ts';
+import type { Models } from './model/models.ts';
+import type { Secrets } from './secrets.ts';
+import type { Sessions } from './sessions/sessions.ts';
+import type { Store } from './store/store.ts';
+
+/** The parts of the engine that features build on. Everything is there once the features have been made. */
+export interface Core {
+  host: Host;
+  secrets: Secrets;
+  config: Config;
+  store: Store;
+  sessions: Sessions;
+  models: Models;
+  features: readonly Feature[];
+  publish(push: Push): void;
+}

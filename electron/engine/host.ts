@@ -1,0 +1,31 @@
+/** Where the app keeps things. With `COPPICE_HOME`, all are in that one folder. */
+export interface Folders {
+  /** `config.jsonc`, and the person's own agents, skills and commands. */
+  config: string;
+  /** The database, command output, worktrees and logs. */
+  data: string;
+  /** The person's home, for `.claude` and its kin. */
+  user: string;
+}
+
+export interface KeyStore {
+  /** False where saved keys would be readable by anyone who can read the file. */
+  encrypted(): boolean;
+  get(name: string): string | undefined;
+  /** No key removes the saved one. */
+  set(name: string, key?: string): void;
+}
+
+/** What a front end gives the engine. */
+export interface Host {
+  folders: Folders;
+  env: NodeJS.ProcessEnv;
+  keys: KeyStore;
+  /** What a person is there to answer. What nobody can answer is refused at once. */
+  answers: 'everything' | 'approvals' | 'nothing';
+  /** Trusts every project for this process alone. */
+  trust?: boolean;
+  /** Opens a web address for the person, where there is a way to. */
+  openLink?(url: string): Promise<void>;
+  log(level: 'info' | 'warn' | 'error', text: string): void;
+}

@@ -1,0 +1,16 @@
+import type { Runner } from './run.ts';
+
+export interface Agent {
+  name: string;
+  /** Tells a lead when to choose it. */
+  description: string;
+  /** Its part of the system prompt. */
+  prompt: string;
+  /** The only tools that it is offered and may run; a name can end in `*`. Without a list, all. */
+  tools?: readonly string[];
+  model?: string;
+  /** Without one, it is run by our own loop. */
+  runner?: Runner;
+  /** How many of its sessions may work at once, within the pool. */
+  concurrency?: number;
+}

@@ -1,0 +1,39 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+
+/** Process ids are reused, so a process is known by its id and the moment it started. */
+export interface ProcessIdentity {
+  pid: number;
+  started: string;
+}
+
+function startOf(pid: number): string {
+  if (process.platform === 'linux') {
+    const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
+    // The name in brackets can hold spaces; the state and the start time are fields 3 and 22.
+    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    if (fields[0] === 'Z' || fields[0] === 'X') return '';
+    return `${readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim()}/${fields[19]}`;
+  }
+  process.kill(pid, 0);
+  const [program, ...args] =
+    process.platform === 'win32'
+      ? (['powershell.exe', '-NoProfile', '-Command', `(Get-Process -Id ${pid}).StartTime.ToFileTimeUtc()`] as const)
+      : (['/bin/ps', '-o', 'lstart=', '-p', String(pid)] as const);
+  const env = process.platform === 'win32' ? process.env : { LC_ALL: 'C', TZ: 'UTC' };
+  return execFileSync(program, args, { encoding: 'utf8', env, windowsHide: true }).trim();
+}
+
+/** Undefined when no such process runs. */
+export function identify(pid: number): ProcessIdentity | undefined {
+  try {
+    const started = startOf(pid);
+    return started ? { pid, started } : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function isAlive({ pid, started }: ProcessIdentity): boolean {
+  return identify(pid)?.started === started;
+}

@@ -1,0 +1,6 @@
+export interface ArtifactCard {
+  kind: 'artifact';
+  artifactId: string;
+  title: string;
+  version: number;
+}

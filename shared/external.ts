@@ -1,0 +1,4 @@
+/** Ties a session to its counterpart in an external agent. */
+export interface ExternalLink {
+  remoteSessionId: string;
+}

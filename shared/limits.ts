@@ -1,0 +1,4 @@
+/** The longest message that a person can send, in characters. */
+export const MAX_PROMPT_CHARS = 1_000_000;
+export const MAX_IMAGES = 8;
+export const MAX_IMAGE_BYTES = 5 * 1024 * 1024;

@@ -1,0 +1,35 @@
+import { z } from 'zod';
+import type { FileDiff } from './calls.ts';
+import type { Rule } from './rules.ts';
+
+export const planSchema = z.object({ summary: z.string(), steps: z.array(z.string()), risks: z.array(z.string()) });
+export type Plan = z.infer<typeof planSchema>;
+
+export interface Approval {
+  kind: 'approval';
+  tool: string;
+  /** Completes "Wants to …": `run`, `edit`, `read`, `fetch`. */
+  verb: string;
+  /** The whole command, path or address. */
+  subject: string;
+  /** Why this needs approval. */
+  reason: string;
+  diffs?: FileDiff[];
+  /** Offered as "Always allow `label`". */
+  always?: { label: string; rules: Rule[] };
+}
+
+export type RequestBody =
+  Approval | { kind: 'question'; question: string; options: string[] } | { kind: 'plan'; plan: Plan };
+
+/** Something that a session cannot go on without. Each waits under its own id, so none can replace another. */
+export type PersonRequest = RequestBody & { id: string; at: number; callId?: string };
+
+export const answerSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('allow'), always: z.boolean().optional() }),
+  /** Refuses an approval, declines a question or sends a plan back. */
+  z.object({ kind: z.literal('deny'), reason: z.string().optional() }),
+  z.object({ kind: z.literal('reply'), text: z.string() }),
+  z.object({ kind: z.literal('accept'), plan: planSchema }),
+]);
+export type Answer = z.infer<typeof answerSchema>;

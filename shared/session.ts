@@ -1,0 +1,129 @@
+import type { BackgroundCommand } from './commands.ts';
+import type { SessionEvent } from './events.ts';
+import type { ExternalLink } from './external.ts';
+import type { LandingFacts } from './landing.ts';
+import type { PersonRequest, Plan } from './requests.ts';
+import type { Budget, PermissionMode, Verbosity } from './settings.ts';
+import type { Pause, Status } from './status.ts';
+import { addUsage, type ContextFill, NO_USAGE, type Usage } from './usage.ts';
+
+/** What can be set on a session, and unset again, with a `set` event. */
+export interface Facts extends LandingFacts {
+  title: string;
+  archived?: boolean;
+  verbosity?: Verbosity;
+  /** `ID` or `PROVIDER/ID`; without one, the settings decide. */
+  model?: string;
+  mode?: PermissionMode;
+  /** On a root: replaces the settings' caps for this tree. */
+  budget?: Budget;
+  /** On a root: the whole tree holds before its next request or call. */
+  pause?: Pause;
+  /** On a root: how many children the tree has started since the person last wrote to it. */
+  spawned?: number;
+  /** The person has seen this failure or interruption. Cleared by the next status. */
+  dismissed?: boolean;
+  /** The folder that relative paths and commands start from: the project's, or a worktree. */
+  cwd: string;
+  commands?: BackgroundCommand[];
+  external?: ExternalLink;
+}
+
+export type Fact = { [Key in keyof Facts]-?: { key: Key; value: Facts[Key] } }[keyof Facts];
+
+export interface SessionSeed extends Facts {
+  parentId?: string;
+  /** The folder whose settings, trust and rules apply. */
+  project: string;
+  agent: string;
+  depth: number;
+  isolation?: 'worktree';
+}
+
+/** Everything that the tree shows of a session, kept current with each event. */
+export interface Session extends SessionSeed {
+  id: string;
+  /** The id of the root. */
+  treeId: string;
+  /** Orders a tree's sessions as they were started. */
+  order: number;
+  createdAt: number;
+  updatedAt: number;
+  eventCount: number;
+  status: Status;
+  statusSince: number;
+  /** Time spent on the model and tools before `statusSince`. */
+  workedMs: number;
+  requests: PersonRequest[];
+  /** The person's messages that have not reached the model yet. */
+  queued: { id: string; text: string }[];
+  /** This session's own, without its children's. */
+  usage: Usage;
+  context?: ContextFill;
+  plan?: Plan;
+  /** Another process runs this tree, so it can only be read here. Never stored. */
+  elsewhere?: boolean;
+}
+
+export function openSession(event: Extract<SessionEvent, { type: 'created' }>): Session {
+  return {
+    ...event.seed,
+    id: event.sessionId,
+    treeId: event.treeId,
+    order: event.seq,
+    createdAt: event.at,
+    updatedAt: event.at,
+    eventCount: 1,
+    status: { kind: 'idle' },
+    statusSince: event.at,
+    workedMs: 0,
+    requests: [],
+    queued: [],
+    usage: NO_USAGE,
+  };
+}
+
+export function foldSession(session: Session, event: SessionEvent): Session {
+  return { ...session, ...changesOf(session, event), updatedAt: event.at, eventCount: event.index + 1 };
+}
+
+function changesOf(session: Session, event: SessionEvent): Partial<Session> {
+  switch (event.type) {
+    case 'set':
+      return { [event.fact.key]: event.fact.value };
+    case 'status':
+      return {
+        status: event.status,
+        statusSince: event.at,
+        workedMs: workedMs(session, event.at),
+        dismissed: undefined,
+      };
+    case 'queued':
+      return { queued: [...session.queued, { id: event.messageId, text: event.text }] };
+    case 'withdrawn':
+      return { queued: session.queued.filter(({ id }) => id !== event.messageId) };
+    case 'message':
+      return { queued: session.queued.filter(({ id }) => id !== event.message.id) };
+    case 'usage':
+      return { usage: addUsage(session.usage, event.usage), context: event.context ?? session.context };
+    case 'request':
+      return { requests: [...session.requests, event.request] };
+    case 'answer':
+      return { requests: session.requests.filter(({ id }) => id !== event.requestId) };
+    case 'plan':
+      return { plan: event.plan };
+    case 'created':
+    case 'reply':
+    case 'call':
+    case 'result':
+    case 'notice':
+    case 'card':
+    case 'compacted':
+      return {};
+  }
+}
+
+/** The session's time on the model and tools, up to `now`. */
+export function workedMs(session: Session, now: number): number {
+  return session.workedMs + (session.status.kind === 'working' ? Math.max(0, now - session.statusSince) : 0);
+}

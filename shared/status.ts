@@ -1,0 +1,47 @@
+export interface Pause {
+  reason: 'person' | 'budget' | 'rate-limit';
+  cause: string;
+  /** When the tree resumes by itself. */
+  until?: number;
+}
+
+export type Status =
+  /** Has not been asked for anything yet. */
+  | { kind: 'idle' }
+  | { kind: 'queued' }
+  | { kind: 'working'; phase: 'model' | 'tool'; activity: string }
+  | { kind: 'waiting'; on: 'children' | 'commands' }
+  | { kind: 'needs-you' }
+  | { kind: 'retrying'; at: number; attempt: number; cause: string }
+  | ({ kind: 'paused' } & Pause)
+  | { kind: 'done' }
+  | { kind: 'failed'; cause: string }
+  | { kind: 'stopped'; cause: string }
+  /** `midRun` is false for a session that had answered and was only waiting. */
+  | { kind: 'interrupted'; midRun: boolean };
+
+export type StatusKind = Status['kind'];
+
+const ACTIVE: Record<StatusKind, boolean> = {
+  idle: false,
+  queued: true,
+  working: true,
+  waiting: true,
+  'needs-you': true,
+  retrying: true,
+  paused: true,
+  done: false,
+  failed: false,
+  stopped: false,
+  interrupted: false,
+};
+
+/** Whether some process still has work to do for the session. */
+export function isActive(status: Status): boolean {
+  return ACTIVE[status.kind];
+}
+
+/** Halted sessions sleep through automatic messages: only a person or their parent starts them again. */
+export function isHalted({ kind }: Status): boolean {
+  return kind === 'failed' || kind === 'stopped' || kind === 'interrupted';
+}

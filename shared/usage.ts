@@ -1,0 +1,41 @@
+export interface Usage {
+  /** All prompt tokens, cached ones included. */
+  input: number;
+  cached: number;
+  output: number;
+  /** The cost of the tokens whose price is known. */
+  usd: number;
+  /** Some tokens have no known price, so `usd` is only a lower bound. */
+  unpriced: boolean;
+  /** Some counts were estimated, because the provider sent none. */
+  estimated: boolean;
+}
+
+/** How full a session's context was at its last request. */
+export interface ContextFill {
+  tokens: number;
+  limit?: number;
+}
+
+export const NO_USAGE: Usage = { input: 0, cached: 0, output: 0, usd: 0, unpriced: false, estimated: false };
+
+export function addUsage(a: Usage, b: Usage): Usage {
+  return {
+    input: a.input + b.input,
+    cached: a.cached + b.cached,
+    output: a.output + b.output,
+    usd: a.usd + b.usd,
+    unpriced: a.unpriced || b.unpriced,
+    estimated: a.estimated || b.estimated,
+  };
+}
+
+export function totalUsage(sessions: Iterable<{ usage: Usage }>): Usage {
+  let total = NO_USAGE;
+  for (const { usage } of sessions) total = addUsage(total, usage);
+  return total;
+}
+
+export function tokensOf({ input, output }: Usage): number {
+  return input + output;
+}
