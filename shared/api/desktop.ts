@@ -18,6 +18,8 @@ export const desktopMethods = {
   /** Asks where to save, and returns the path unless the person cancelled. */
   'desktop.saveFile': method(z.object({ name: z.string(), content: z.string() })).returns<string | undefined>(),
   'desktop.copy': method(z.object({ text: z.string() })).returns(),
+  /** Copies the versions, the platform and the end of the log, with keys removed. */
+  'desktop.copyDiagnostics': method(z.object({})).returns(),
   /** Only `http(s)` and `mailto`. */
   'desktop.openLink': method(z.object({ url: z.string() })).returns(),
   /** Shows the path in the system's file manager. */
