@@ -1,6 +1,147 @@
-/** What a session's summary says of its worktree, checks and goal. */
-export interface LandingFacts {
-  worktree?: { branch: string };
+import type { FileDiff } from './calls.ts';
+
+export interface WorktreeFact {
+  branch: string;
+  /** Once `landed` or `discarded` the folder is gone, and the session's next run makes a new one. */
+  state: 'open' | 'landing' | 'landed' | 'discarded';
 }
 
-export type LandingCard = { kind: 'checks'; passed: boolean };
+export interface CheckRun {
+  command: string;
+  passed: boolean;
+  /** The end of what a failed command printed, with how it ended. */
+  output: string;
+}
+
+/** A test that existed before the session, and that it changed or deleted. */
+export interface TouchedTest {
+  path: string;
+  change: 'modified' | 'deleted';
+}
+
+export interface ChecksFact {
+  state: 'running' | 'passed' | 'failed';
+  /** The hash of the files that were checked. */
+  tree: string;
+  at: number;
+  /** The files are no longer those that were checked. */
+  stale: boolean;
+  failure?: CheckRun;
+  tests: TouchedTest[];
+}
+
+/** Another session whose work does not merge with this one's. */
+export interface Collision {
+  sessionId: string;
+  files: string[];
+}
+
+export interface Goal {
+  text: string;
+  /** Without a command a model judges, and the result is labelled unchecked. */
+  check?: string;
+  state: 'open' | 'paused' | 'met' | 'unmet';
+  /** How many times the work has been judged. */
+  round: number;
+  /** The last failure, the files that it left, and how many rounds in a row have had both. */
+  streak?: { failure: string; tree: string; rounds: number };
+  /** How the goal ended. */
+  account?: string;
+}
+
+/** What a session's summary says of its worktree, checks and goal. */
+export interface LandingFacts {
+  worktree?: WorktreeFact;
+  checks?: ChecksFact;
+  collisions?: Collision[];
+  goal?: Goal;
+  /** Names the latest rewind or revert, which can be taken back. */
+  redo?: string;
+}
+
+export type Verdict =
+  | { kind: 'landed'; files: string[]; checked: boolean }
+  | { kind: 'empty' }
+  /** `rivals` are the titles of the sessions that landed just before it and changed those files. */
+  | { kind: 'conflict'; files: string[]; rivals: string[] }
+  /** `after` are the titles of the sessions that it was combined with. */
+  | { kind: 'broke'; failure: CheckRun; after: string[]; failedBefore: boolean }
+  | { kind: 'skipped'; why: string };
+
+export interface LandingEntry {
+  sessionId: string;
+  title: string;
+  verdict: Verdict;
+}
+
+export type LandingCard =
+  | { kind: 'checks'; tree: string; runs: CheckRun[]; tests: TouchedTest[] }
+  | { kind: 'landing'; entries: LandingEntry[] }
+  | { kind: 'goal'; text: string; met: boolean; checked: boolean; account: string };
+
+export interface ChangedFile extends FileDiff {
+  /** Differs whenever the diff does. */
+  version: string;
+  /** Why there is no patch to show. */
+  opaque?: 'binary' | 'large' | 'repository' | 'mode';
+}
+
+/** Why a change may not be the session's alone. */
+export type Doubt = 'overlap' | 'command' | 'unattributed';
+
+export interface ReviewFile extends ChangedFile {
+  viewed: boolean;
+  doubt?: Doubt;
+}
+
+export interface Changes {
+  /** The session's own worktree, a checkout that it shares, or a folder outside any repository. */
+  place: 'worktree' | 'checkout' | 'folder';
+  files: ReviewFile[];
+}
+
+/** What a rewind would do to one file. One with a doubt is left alone unless the person chooses it. */
+export interface RewindFile extends ChangedFile {
+  doubt?: Doubt;
+}
+
+export interface WorktreeUse {
+  sessionId: string;
+  branch: string;
+  path: string;
+  bytes: number;
+}
+
+export function countOf(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** The first few names, and how many more there are. */
+export function listOf(names: readonly string[], most = 8): string {
+  const shown = names.slice(0, most).join(', ');
+  return names.length > most ? `${shown} and ${names.length - most} more` : shown;
+}
+
+export function describeVerdict(verdict: Verdict): string {
+  switch (verdict.kind) {
+    case 'landed':
+      return `Landed ${countOf(verdict.files.length, 'file')}, ${verdict.checked ? 'checks passed' : 'unchecked'}.`;
+    case 'empty':
+      return 'Had nothing new to land.';
+    case 'conflict': {
+      const rivals = verdict.rivals.length > 0 ? listOf(verdict.rivals) : 'changes made since it started';
+      return `Not landed: conflicts with ${rivals} in ${listOf(verdict.files)}.`;
+    }
+    case 'broke': {
+      const company = verdict.after.length > 0 ? `together with ${listOf(verdict.after)}` : 'on the merged files';
+      const before = verdict.failedBefore ? ' The checks fail without it too.' : '';
+      return `Not landed: \`${verdict.failure.command}\` fails ${company}.${before}`;
+    }
+    case 'skipped':
+      return `Not landed: ${verdict.why}`;
+  }
+}
+
+export function describeTests(tests: readonly TouchedTest[]): string {
+  return listOf(tests.map(({ path, change }) => `${path} (${change === 'deleted' ? 'deleted' : 'changed'})`));
+}

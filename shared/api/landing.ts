@@ -1,1 +1,50 @@
-export const landingMethods = {};
+import { z } from 'zod';
+import type { Changes, LandingEntry, RewindFile, WorktreeUse } from '../landing.ts';
+import { method } from './method.ts';
+
+const session = z.object({ sessionId: z.string() });
+/** A file as the person saw it. If it has changed since, the method refuses. */
+const seen = z.object({ path: z.string(), version: z.string() });
+const words = (what: string): z.ZodString => z.string().trim().min(1, `${what} cannot be empty.`).max(20_000);
+
+export const landingMethods = {
+  /** What the session and the children that share its folder have changed. */
+  'changes.list': method(session).returns<Changes>(),
+  'changes.view': method(session.extend({ file: seen, viewed: z.boolean() })).returns(),
+  /** Takes back the change to a file, or one hunk of it, counted from 0. */
+  'changes.revert': method(session.extend({ file: seen, hunk: z.int().nonnegative().optional() })).returns(),
+  /** Commits the session's changes to these files, and nothing else. */
+  'changes.commit': method(session.extend({ message: words('A commit message'), files: z.array(seen) })).returns<{
+    branch: string;
+    commit: string;
+  }>(),
+  /** Pushes the session's branch, and returns the address of its pull request. */
+  'changes.pullRequest': method(session.extend({ title: words('A title'), body: z.string() })).returns<string>(),
+
+  'checks.run': method(session).returns(),
+  /** Compares the files with those that were checked, which notices edits made outside Coppice. */
+  'checks.verify': method(session).returns(),
+
+  /** Lands isolated siblings in their parent's files, or isolated roots in the project's. */
+  'worktrees.land': method(
+    z.object({ sessionIds: z.array(z.string()).min(1), unchecked: z.boolean().optional() }),
+  ).returns<LandingEntry[]>(),
+  /** Removes the worktree with whatever is in it. Refuses while the session works. */
+  'worktrees.discard': method(session).returns(),
+  'worktrees.list': method(z.object({})).returns<WorktreeUse[]>(),
+  /** Tells two colliding sessions of each other. */
+  'worktrees.tellBoth': method(session.extend({ otherId: z.string() })).returns(),
+
+  /** What it would take to put the files back as they were before the prompt at `index`. */
+  'rewind.preview': method(session.extend({ index: z.int() })).returns<RewindFile[]>(),
+  'rewind.apply': method(session.extend({ index: z.int(), files: z.array(seen) })).returns(),
+  /** Takes back the latest rewind or revert. */
+  'rewind.redo': method(session).returns(),
+
+  /** Starts nothing: the goal is judged whenever the session has answered. */
+  'goal.set': method(session.extend({ text: words('A goal'), check: words('A check command').optional() })).returns(),
+  'goal.pause': method(session).returns(),
+  /** Reopens a paused or unmet goal, and sets the session to work. */
+  'goal.resume': method(session).returns(),
+  'goal.clear': method(session).returns(),
+};
