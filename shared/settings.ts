@@ -8,78 +8,131 @@ export type Verbosity = z.infer<typeof verbositySchema>;
 export const permissionModeSchema = z.enum(['ask', 'edits', 'auto']);
 export type PermissionMode = z.infer<typeof permissionModeSchema>;
 
-export const budgetSchema = z.object({ tokens: z.int().positive().optional(), usd: z.number().positive().optional() });
+const text = z.string().min(1);
+const count = z.int().positive();
+const seconds = z.number().positive().max(86_400);
+const dollars = z.number().nonnegative();
+const strings = z.record(z.string(), z.string());
+const flag = z.boolean().default(false);
+
+export const budgetSchema = z.object({
+  tokens: count.optional().describe('Tokens, input and output together.'),
+  usd: z.number().positive().optional().describe('US dollars. Every model in the tree needs a known price.'),
+});
 export type Budget = z.infer<typeof budgetSchema>;
 
-const strings = z.record(z.string(), z.string());
-const effort = z.enum(['none', 'minimal', 'low', 'medium', 'high', 'xhigh']);
-const dollars = z.number().nonnegative();
-
 const modelSchema = z.object({
-  context: z.int().positive().optional(),
-  /** Dollars for a million tokens. */
-  price: z.object({ input: dollars, output: dollars, cached: dollars.optional() }).optional(),
+  context: count.optional().describe('The context length, in tokens.'),
+  price: z
+    .object({
+      input: dollars.describe('For prompt tokens.'),
+      output: dollars.describe('For output tokens.'),
+      cached: dollars.optional().describe('For prompt tokens read from the cache.'),
+    })
+    .optional()
+    .describe('US dollars for a million tokens.'),
 });
 
 export const providerSchema = z.object({
-  baseURL: z.url({ protocol: /^https?$/ }),
-  api: z.enum(['chat', 'responses']).optional(),
-  /** The environment variable that holds the key, for where no key is saved. */
-  apiKeyEnv: z.string().min(1).optional(),
-  reasoningEffort: effort.optional(),
-  models: z.record(z.string(), modelSchema).optional(),
+  baseURL: z.url({ protocol: /^https?$/ }).describe('The address of an OpenAI-compatible API, usually ending in /v1.'),
+  api: z
+    .enum(['chat', 'responses'])
+    .optional()
+    .describe("Chat Completions or Responses. The default is responses for OpenAI's own endpoint, otherwise chat."),
+  apiKeyEnv: text.optional().describe('The environment variable that holds the key, for where no key is saved.'),
+  reasoningEffort: z
+    .enum(['none', 'minimal', 'low', 'medium', 'high', 'xhigh'])
+    .optional()
+    .describe('How hard reasoning models think. Without it, the provider decides.'),
+  models: z
+    .record(z.string(), modelSchema)
+    .optional()
+    .describe('Context lengths and prices by model id, in place of the bundled catalogue.'),
 });
 export type ProviderSettings = z.infer<typeof providerSchema>;
 
-const program = { command: z.string().min(1), args: z.array(z.string()).default([]), env: strings.default({}) };
+const program = {
+  command: text.describe('The program to start.'),
+  args: z.array(z.string()).default([]).describe('Its arguments.'),
+  env: strings.default({}).describe('Environment variables to add.'),
+};
 
 export const mcpServerSchema = z.union([
   z.object(program),
-  z.object({ url: z.string().min(1), headers: strings.default({}) }),
+  z.object({
+    url: text.describe('The address of a streamable HTTP server.'),
+    headers: strings.default({}).describe('Sent with every request.'),
+  }),
 ]);
 export type McpServerSettings = z.infer<typeof mcpServerSchema>;
 
 export const externalAgentSchema = z.object({
   ...program,
-  /** The working folder on the agent's own machine, for one that runs elsewhere. */
-  cwd: z.string().min(1).optional(),
-  concurrency: z.int().positive().optional(),
+  cwd: text.optional().describe("The working folder on the agent's own machine, for one that runs elsewhere."),
+  concurrency: count.optional().describe('How many of its sessions may work at once.'),
 });
 export type ExternalAgentSettings = z.infer<typeof externalAgentSchema>;
 
 export const settingsSchema = z.object({
-  model: z.string().min(1).optional(),
-  providers: z.record(z.string(), providerSchema).default({}),
+  model: text.optional().describe('The model for sessions that have no choice of their own: ID or PROVIDER/ID.'),
+  providers: z.record(z.string(), providerSchema).default({}).describe('Model endpoints by name.'),
   subagents: z
     .object({
-      concurrency: z.int().positive().default(8),
-      perTurn: z.int().positive().default(5),
-      perTree: z.int().positive().default(100),
-      depth: z.int().positive().default(3),
-      toolCalls: z.int().positive().default(200),
+      concurrency: count.default(8).describe('How many subagents work at once. The rest queue.'),
+      perTurn: count.default(5).describe('How many subagents one reply may start.'),
+      perTree: count.default(100).describe('How many subagents a tree may start after each of your messages.'),
+      depth: count.default(3).describe('How many levels of subagents a lead may have beneath it.'),
+      toolCalls: count.default(200).describe('How many tool calls a subagent makes before it must report.'),
     })
-    .prefault({}),
+    .prefault({})
+    .describe('Caps on delegation.'),
   stream: z
-    .object({ idleSeconds: z.number().positive().default(120), outputSeconds: z.number().positive().default(600) })
-    .prefault({}),
-  session: z.object({ verbosity: verbositySchema.default('low') }).prefault({}),
+    .object({
+      idleSeconds: seconds.default(120).describe('Retry after this long without a byte.'),
+      outputSeconds: seconds.default(600).describe('Retry after this long without model output.'),
+    })
+    .prefault({})
+    .describe("When a model's reply counts as stalled."),
+  session: z
+    .object({ verbosity: verbositySchema.default('low').describe('How much of each step a transcript shows.') })
+    .prefault({})
+    .describe('For sessions that have no choice of their own.'),
   permissions: z
-    .object({ mode: permissionModeSchema.default('edits'), rules: z.array(ruleSchema).default([]) })
-    .prefault({}),
-  budget: budgetSchema.prefault({}),
-  checks: z.array(z.string().min(1)).default([]),
+    .object({
+      mode: permissionModeSchema
+        .default('edits')
+        .describe(
+          'ask: edits and commands need approval. edits: edits in the project and read-only commands do not. auto: whatever no rule denies is approved.',
+        ),
+      rules: z.array(ruleSchema).default([]).describe("A project's rules are added to your own."),
+    })
+    .prefault({})
+    .describe('What agents may do without asking.'),
+  budget: budgetSchema.prefault({}).describe('The most that one lead and all its subagents may spend.'),
+  checks: z.array(text).default([]).describe('Commands that must exit 0 for work to count as checked.'),
   worktrees: z
-    .object({ copy: z.array(z.string().min(1)).default([]), setup: z.string().min(1).optional() })
-    .prefault({}),
-  goal: z.object({ rounds: z.int().positive().default(20), judge: z.string().min(1).optional() }).prefault({}),
-  mcpServers: z.record(z.string(), mcpServerSchema).default({}),
-  externalAgents: z.record(z.string(), externalAgentSchema).default({}),
+    .object({
+      copy: z.array(text).default([]).describe('Ignored files to copy into each new worktree, such as .env.'),
+      setup: text.optional().describe('A command to run in each new worktree, such as npm ci.'),
+    })
+    .prefault({})
+    .describe('How a new worktree is prepared.'),
+  goal: z
+    .object({
+      rounds: count.default(20).describe('How many rounds a goal may take.'),
+      judge: text.optional().describe('The chat or decision model that judges a goal without a check.'),
+    })
+    .prefault({})
+    .describe('How goals are pursued.'),
+  mcpServers: z.record(z.string(), mcpServerSchema).default({}).describe('MCP servers by name.'),
+  externalAgents: z.record(z.string(), externalAgentSchema).default({}).describe('ACP agents by name.'),
   experimental: z
     .object({
-      shell_timeout_background: z.boolean().default(false),
-      mcp_events: z.boolean().default(false),
-      artifacts: z.boolean().default(false),
+      shell_timeout_background: flag.describe('A command that times out moves to the background and keeps running.'),
+      mcp_events: flag.describe("Agents can watch an MCP server's events and resources."),
+      artifacts: flag.describe('Agents can publish Markdown, SVG and HTML documents.'),
     })
-    .prefault({}),
+    .prefault({})
+    .describe('Features that may still change.'),
 });
 export type Settings = z.infer<typeof settingsSchema>;

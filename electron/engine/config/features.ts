@@ -1,6 +1,74 @@
+import { Fault, messageOf } from '#shared/errors.ts';
 import type { Core } from '../core.ts';
 import type { Feature } from '../feature.ts';
+import { sameRule, withRules } from './config.ts';
+import { projectsFeature } from './projects.ts';
 
-export function configFeatures(_core: Core): Feature[] {
-  return [];
+/** File watchers miss folders that do not exist yet, network drives and other processes' database writes. */
+const POLL_MS = 1000;
+
+export function configFeatures(core: Core): Feature[] {
+  return [settingsFeature(core), keysFeature(core), projectsFeature(core)];
+}
+
+function settingsFeature(core: Core): Feature {
+  let timer: NodeJS.Timeout | undefined;
+
+  function poll(): void {
+    try {
+      core.config.refresh();
+    } catch (error) {
+      core.host.log('warn', `Settings could not be refreshed: ${messageOf(error)}`);
+    }
+  }
+
+  return {
+    recover(): void {
+      timer ??= setInterval(poll, POLL_MS).unref();
+    },
+    close: () => clearInterval(timer),
+    admit(seed): void {
+      if (!seed.parentId) core.config.refresh();
+    },
+    handlers: {
+      'settings.get': ({ project }) => {
+        core.config.refresh();
+        return core.config.view(project);
+      },
+      'settings.set': ({ project, path, value }) => core.config.set(project, path, value),
+      'settings.trust': ({ project, trusted }) =>
+        core.config.update(project, () => ({ trust: trusted ? 'trusted' : 'declined' })),
+      'settings.remember': ({ project, add, drop }) =>
+        core.config.update(project, ({ rules }) => {
+          const added = add ? [add] : [];
+          return {
+            rules: withRules(
+              rules.flatMap((rule) => (drop && sameRule(rule, drop) ? added : [rule])),
+              added,
+            ),
+          };
+        }),
+    },
+  };
+}
+
+function keysFeature(core: Core): Feature {
+  return {
+    handlers: {
+      'settings.keys': ({ project }) => ({
+        encrypted: core.host.keys.encrypted(),
+        saved: Object.keys(core.config.view(project).settings.providers).filter((name) =>
+          core.host.keys.get(`provider:${name}`),
+        ),
+      }),
+      'settings.saveKey': ({ provider, key, allowUnencrypted }) => {
+        if (key && !allowUnencrypted && !core.host.keys.encrypted()) {
+          throw new Fault('This system has no keyring, so the key would be saved unencrypted.', 'usage');
+        }
+        core.secrets.add(key);
+        core.host.keys.set(`provider:${provider}`, key);
+        for (const topic of ['settings.keys', 'models.list']) core.publish({ type: 'stale', topic });
+      },
+    },
+  };
 }

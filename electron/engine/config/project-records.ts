@@ -1,0 +1,38 @@
+import { realpathSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { Rule } from '#shared/rules.ts';
+import type { Core } from '../core.ts';
+import type { Shelf } from '../store/store.ts';
+
+/** What the person decided about a project. It is kept in the database, where the project cannot reach it. */
+export interface ProjectRecord {
+  trust: 'undecided' | 'trusted' | 'declined';
+  rules: Rule[];
+}
+
+const shelfOf = (core: Core): Shelf<ProjectRecord> => core.store.shelf('project-records');
+
+/** One name for a folder, however it was reached. */
+export function realFolder(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return resolve(path);
+  }
+}
+
+export function readRecord(core: Core, folder: string): ProjectRecord {
+  return shelfOf(core).get(folder) ?? { trust: 'undecided', rules: [] };
+}
+
+/** Reads and writes in one transaction, so that another process's change is never lost. */
+export function updateRecord(
+  core: Core,
+  folder: string,
+  change: (record: ProjectRecord) => Partial<ProjectRecord>,
+): void {
+  core.store.transact(() => {
+    const record = readRecord(core, folder);
+    shelfOf(core).put(folder, { ...record, ...change(record) });
+  });
+}

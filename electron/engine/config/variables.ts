@@ -1,0 +1,18 @@
+import { Fault } from '#shared/errors.ts';
+import type { Core } from '../core.ts';
+
+const REFERENCE = /\$\{(?:env:)?([A-Za-z_]\w*)(?::-([^}]*))?\}/g;
+const SECRET_NAME = /KEY|TOKEN|SECRET|PASSW|CREDENTIAL|AUTH/i;
+
+/**
+ * Fills in `${NAME}` and `${NAME:-fallback}` from the environment. Call it at the moment of use: settings keep the
+ * reference, so no value can be shown or saved.
+ */
+export function expandVariables({ host, secrets }: Pick<Core, 'host' | 'secrets'>, text: string): string {
+  return text.replace(REFERENCE, (_reference, name: string, fallback: string | undefined) => {
+    const value = host.env[name] || (fallback ?? host.env[name]);
+    if (value === undefined) throw new Fault(`The environment variable ${name} is not set.`, 'settings');
+    if (SECRET_NAME.test(name)) secrets.add(value);
+    return value;
+  });
+}
