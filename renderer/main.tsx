@@ -1,0 +1,20 @@
+import './tokens.css';
+import './base.css';
+import { QueryClientProvider } from '@tanstack/react-query';
+import { createRoot } from 'react-dom/client';
+import { App } from './app/app.tsx';
+import { registerFeatures, type WindowFeature } from './feature.ts';
+import { queryClient } from './state/query.ts';
+import { followSessions } from './state/sessions.ts';
+
+registerFeatures(Object.values(import.meta.glob<WindowFeature>('./*/feature.tsx', { eager: true, import: 'feature' })));
+followSessions();
+
+const root = document.getElementById('root');
+if (root) {
+  createRoot(root).render(
+    <QueryClientProvider client={queryClient}>
+      <App />
+    </QueryClientProvider>,
+  );
+}

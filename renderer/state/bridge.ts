@@ -1,0 +1,41 @@
+import type { Bridge, Input, MethodName, Output } from '#shared/api/index.ts';
+import { Fault } from '#shared/errors.ts';
+import type { Push } from '#shared/push.ts';
+
+declare global {
+  interface Window {
+    coppice: Bridge;
+  }
+}
+
+export type PushOf<Type extends Push['type']> = Extract<Push, { type: Type }>;
+
+/** Rejects with a `Fault` whose message is written for the person. */
+export async function call<Name extends MethodName>(name: Name, input: Input<Name>): Promise<Output<Name>> {
+  const returned = await window.coppice.call(name, input);
+  if (!returned.ok) throw new Fault(returned.message, returned.kind);
+  return returned.value;
+}
+
+const listeners = new Set<(pushes: Push[]) => void>();
+let subscribed = false;
+
+/** Hears a frame's pushes together. Returns the function that ends the subscription. */
+export function onPushes(listener: (pushes: Push[]) => void): () => void {
+  // Each subscription to the bridge copies every batch across the context boundary, so there is only one.
+  if (!subscribed) {
+    subscribed = true;
+    window.coppice.subscribe((pushes) => {
+      for (const each of listeners) each(pushes);
+    });
+  }
+  listeners.add(listener);
+  return () => listeners.delete(listener);
+}
+
+export function onPush<Type extends Push['type']>(type: Type, listener: (push: PushOf<Type>) => void): () => void {
+  const matches = (push: Push): push is PushOf<Type> => push.type === type;
+  return onPushes((pushes) => {
+    for (const push of pushes) if (matches(push)) listener(push);
+  });
+}

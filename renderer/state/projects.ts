@@ -1,0 +1,19 @@
+import { attempt } from './act.ts';
+import { call } from './bridge.ts';
+import { refresh } from './query.ts';
+import { openNewSession } from './view.ts';
+
+/** Adds the folder to the list and shows its composer. */
+export async function openProject(path: string): Promise<void> {
+  const project = await call('projects.open', { path });
+  await refresh('projects.');
+  openNewSession(project.path);
+}
+
+/** Lets the person choose a folder to open. */
+export function pickProject(): Promise<boolean> {
+  return attempt(async () => {
+    const path = await call('desktop.pickFolder', {});
+    if (path !== undefined) await openProject(path);
+  });
+}

@@ -1,0 +1,96 @@
+import { create } from 'zustand';
+import { persist } from 'zustand/middleware';
+import type { Place } from '../feature.ts';
+import { getSession } from './sessions.ts';
+
+export type Page = 'session' | 'overview' | 'inbox' | 'digest';
+
+/** An event that the session's transcript is to scroll to and highlight. */
+export interface Reveal {
+  sessionId: string;
+  index: number;
+}
+
+export interface ViewState {
+  project?: string;
+  /** Without one, the main pane shows the new-session composer. */
+  sessionId?: string;
+  /** The session that is open beside it. */
+  secondId?: string;
+  focusedPane: 'main' | 'second';
+  page: Page;
+  /** The id of the open right-hand panel. */
+  panel?: string;
+  overlay?: { id: string; argument?: string };
+  reveal?: Reveal;
+}
+
+export const useView = create<ViewState>()(
+  persist((): ViewState => ({ focusedPane: 'main', page: 'session' }), {
+    name: 'coppice.view',
+    partialize: ({ project, sessionId, secondId, page, panel }) => ({ project, sessionId, secondId, page, panel }),
+  }),
+);
+
+export function focusedSessionId({ page, focusedPane, sessionId, secondId }: ViewState): string | undefined {
+  if (page === 'inbox' || page === 'digest') return undefined;
+  return (focusedPane === 'second' ? secondId : undefined) ?? sessionId;
+}
+
+export function currentPlace(): Place {
+  const view = useView.getState();
+  const session = getSession(focusedSessionId(view));
+  return { project: session?.project ?? view.project, session };
+}
+
+/** Shows the session's transcript, at the event `index` if one is given. */
+export function openSession(id: string, { index, beside }: { index?: number; beside?: boolean } = {}): void {
+  const { sessionId, secondId, project } = useView.getState();
+  const shown = { page: 'session', reveal: index === undefined ? undefined : { sessionId: id, index } } as const;
+  if (id === secondId || (beside && sessionId !== undefined && id !== sessionId)) {
+    useView.setState({ ...shown, secondId: id, focusedPane: 'second' });
+  } else {
+    useView.setState({ ...shown, sessionId: id, focusedPane: 'main', project: getSession(id)?.project ?? project });
+  }
+}
+
+/** Shows the new-session composer, for the current project unless another is named. */
+export function openNewSession(project = useView.getState().project): void {
+  useView.setState({ project, page: 'session', sessionId: undefined, secondId: undefined, focusedPane: 'main' });
+}
+
+export function closeSecondPane(): void {
+  useView.setState({ secondId: undefined, focusedPane: 'main' });
+}
+
+export function openPage(page: Page): void {
+  useView.setState({ page });
+}
+
+/** Without an id, closes the right-hand pane. */
+export function openPanel(panel: string | undefined): void {
+  useView.setState({ panel });
+}
+
+/** One overlay is open at a time. */
+export function openOverlay(id: string, argument?: string): void {
+  useView.setState({ overlay: { id, argument } });
+}
+
+export function closeOverlay(): void {
+  useView.setState({ overlay: undefined });
+}
+
+/** The overlay's state while it is the open one. */
+export function useOverlay(id: string): ViewState['overlay'] {
+  return useView(({ overlay }) => (overlay?.id === id ? overlay : undefined));
+}
+
+/** What the session's transcript has yet to show. Each request is a new object; end it with `clearReveal`. */
+export function useReveal(sessionId: string): Reveal | undefined {
+  return useView(({ reveal }) => (reveal?.sessionId === sessionId ? reveal : undefined));
+}
+
+export function clearReveal(): void {
+  useView.setState({ reveal: undefined });
+}

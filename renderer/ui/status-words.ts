@@ -1,0 +1,36 @@
+import type { Status, StatusKind } from '#shared/status.ts';
+
+export const STATUS_WORDS: Record<StatusKind, string> = {
+  idle: 'Idle',
+  queued: 'Queued',
+  working: 'Working',
+  waiting: 'Waiting',
+  'needs-you': 'Needs you',
+  retrying: 'Retrying',
+  paused: 'Paused',
+  done: 'Done',
+  failed: 'Failed',
+  stopped: 'Stopped',
+  interrupted: 'Interrupted',
+};
+
+/** What the session is doing, or why it is not. Empty where the state's word says it all. */
+export function statusDetail(status: Status): string {
+  switch (status.kind) {
+    case 'working':
+      return status.activity;
+    case 'waiting':
+      return `Waiting for ${status.on}`;
+    case 'retrying':
+    case 'paused':
+    case 'failed':
+    case 'stopped':
+      return status.cause;
+    case 'idle':
+    case 'queued':
+    case 'needs-you':
+    case 'done':
+    case 'interrupted':
+      return '';
+  }
+}
