@@ -1,0 +1,126 @@
+import type { Json } from '#shared/calls.ts';
+import { type Counts, countsOf, type Decoded, type Decoder, type OutputListener } from '../wire/decoder.ts';
+import { isObject, type JsonObject, listOf, objectOf, stringOf } from '../wire/loose.ts';
+import { CallAssembly } from './call-assembly.ts';
+import { ThinkTags } from './think-tags.ts';
+
+export const REASONING_FIELDS = ['reasoning_content', 'reasoning', 'reasoning_text'];
+/** Stands for a field name where the reasoning came inside the content. */
+export const IN_TAGS = '<think>';
+const CUT_REASONS = ['length', 'max_tokens', 'model_length', 'content_filter'];
+
+function partsText(content: Json | undefined): string {
+  if (typeof content === 'string') return content;
+  return listOf(content)
+    .map((part) => (typeof part === 'string' ? part : stringOf(objectOf(part).text)))
+    .join('');
+}
+
+/** Reads Chat Completions chunks, and whole completions. */
+export class ChatDecoder implements Decoder {
+  state: Decoder['state'] = 'open';
+  counts: Counts | undefined;
+  readonly #hear: OutputListener;
+  readonly #calls = new CallAssembly();
+  readonly #tags = new ThinkTags();
+  readonly #details: JsonObject[] = [];
+  #text = '';
+  #reasoning = '';
+  #field: string | undefined;
+  #reason = '';
+  #outputs = 0;
+
+  constructor(hear: OutputListener) {
+    this.#hear = hear;
+  }
+
+  take(frame: JsonObject): Json | undefined {
+    const choice = objectOf(listOf(frame.choices)[0]);
+    const before = this.#outputs;
+    this.counts = countsOf(frame.usage ?? choice.usage ?? objectOf(frame.x_groq).usage) ?? this.counts;
+    const error = frame.error || choice.error || (frame.object === 'error' ? frame : undefined);
+    if (error) return error;
+
+    // A whole message after deltas only says them again.
+    const whole = isObject(choice.message) && before === 0 && !isObject(choice.delta);
+    this.#read(objectOf(whole ? choice.message : choice.delta), whole);
+    const spoke = this.#outputs > before;
+    if (spoke) this.state = this.#reason ? 'ending' : 'open';
+
+    const reason = stringOf(choice.finish_reason).toLowerCase();
+    if (reason === 'error') return 'The reply ended with an error.';
+    if (reason === 'content_filter' && this.#outputs === 0) {
+      return { code: 400, message: "The provider's content filter blocked the reply." };
+    }
+    if (reason && !CUT_REASONS.includes(this.#reason)) this.#reason = reason;
+    // Usage that rides along with output is a running count, and no sign of the end.
+    if (reason || whole) this.state = 'ended';
+    else if (isObject(frame.usage) && !spoke && this.#outputs > 0) this.state = this.#reason ? 'ended' : 'ending';
+    return undefined;
+  }
+
+  #read(delta: JsonObject, whole: boolean): void {
+    const field = REASONING_FIELDS.find((name) => stringOf(delta[name]));
+    if (field) {
+      this.#field ??= field;
+      this.#add('', stringOf(delta[field]));
+    }
+    for (const detail of listOf(delta.reasoning_details)) this.#addDetail(objectOf(detail), !field);
+    for (const part of Array.isArray(delta.content) ? delta.content : [delta.content ?? '']) {
+      const { type, thinking, text } = objectOf(part);
+      if (type === 'thinking' || type === 'reasoning') this.#add('', partsText(thinking ?? text));
+      else this.#addContent(typeof part === 'string' ? part : stringOf(text));
+    }
+    this.#add(stringOf(delta.refusal), '');
+    const fragments = delta.function_call ? [{ function: delta.function_call }] : listOf(delta.tool_calls);
+    for (const [index, fragment] of fragments.entries()) {
+      this.#calls.add(whole ? { ...objectOf(fragment), index } : objectOf(fragment));
+      this.#outputs++;
+      this.#hear({ receiving: this.#calls.size });
+    }
+  }
+
+  #addContent(content: string): void {
+    if (!content) return;
+    this.#outputs++;
+    const { text, reasoning } = this.#tags.push(content);
+    if (reasoning) this.#field ??= IN_TAGS;
+    this.#add(text, reasoning);
+  }
+
+  /** Streamed details are pieces of one entry, and a signature is valid only for the whole. */
+  #addDetail(detail: JsonObject, show: boolean): void {
+    const key = detail.type === 'reasoning.summary' ? 'summary' : 'text';
+    const words = stringOf(detail[key]);
+    const last = this.#details.at(-1);
+    if (last && !detail.data && !last.signature && last.type === detail.type && last.index === detail.index) {
+      const filled = Object.entries(detail).filter(([, value]) => value);
+      Object.assign(last, Object.fromEntries(filled), { [key]: stringOf(last[key]) + words });
+    } else this.#details.push({ ...detail });
+    if (show) this.#add('', words);
+  }
+
+  #add(text: string, reasoning: string): void {
+    if (!text && !reasoning) return;
+    this.#outputs++;
+    this.#text += text;
+    this.#reasoning += reasoning;
+    this.#hear({ text, reasoning });
+  }
+
+  finish(): Decoded {
+    const rest = this.#tags.flush();
+    const cut = CUT_REASONS.includes(this.#reason);
+    const replay = {
+      ...(this.#field ? { field: this.#field } : {}),
+      ...(this.#details.length > 0 ? { details: this.#details } : {}),
+    };
+    return {
+      text: this.#text + rest.text,
+      reasoning: this.#reasoning + rest.reasoning,
+      calls: this.#calls.finish(cut),
+      ...(cut ? { cut: 'length' } : {}),
+      ...(Object.keys(replay).length > 0 ? { replay } : {}),
+    };
+  }
+}

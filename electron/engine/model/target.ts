@@ -1,0 +1,106 @@
+import { Fault } from '#shared/errors.ts';
+import type { ProviderSettings, Settings } from '#shared/settings.ts';
+import type { Core } from '../core.ts';
+
+export type Fetch = (url: string, init: RequestInit) => Promise<Response>;
+
+export interface Provider extends ProviderSettings {
+  name: string;
+  key?: string;
+  /** Stands in for the network. */
+  fetch?: Fetch;
+}
+
+/** One model at one provider. */
+export interface Target {
+  provider: Provider;
+  /** As the provider knows it. */
+  id: string;
+  /** `PROVIDER/ID`, or `ID` alone for the provider `default`. Replies are tagged with it. */
+  ref: string;
+  api: 'chat' | 'responses';
+}
+
+/** A provider inside this process. Its one model is `NAME/MODEL`, and costs nothing. */
+export interface InProcessProvider {
+  name: string;
+  model: string;
+  /** Is given Chat Completions requests, with `init.body` as JSON text, and answers with a stream or plain JSON. */
+  fetch: Fetch;
+}
+
+const DEFAULT = 'default';
+const OPENAI_URL = 'https://api.openai.com/v1';
+
+export function isOpenAi({ baseURL }: Provider): boolean {
+  return /^https:\/\/([\w-]+\.)?api\.openai\.com(\/|$)/.test(baseURL);
+}
+
+/** Says where requests go, and with which key. */
+export class Providers {
+  readonly #core: Core;
+  readonly #inProcess = new Map<string, Provider>();
+
+  constructor(core: Core) {
+    this.#core = core;
+    core.secrets.add(core.host.env.OPENAI_API_KEY?.trim());
+  }
+
+  register({ name, model, fetch }: InProcessProvider): void {
+    const models = { [model]: { price: { input: 0, output: 0 } } };
+    this.#inProcess.set(name, { name, baseURL: `http://${name}.invalid/v1`, models, fetch });
+  }
+
+  /** The providers that the person has set up. */
+  names(settings: Settings): string[] {
+    const { OPENAI_BASE_URL, OPENAI_API_KEY } = this.#core.host.env;
+    return [...new Set([...(OPENAI_BASE_URL || OPENAI_API_KEY ? [DEFAULT] : []), ...Object.keys(settings.providers)])];
+  }
+
+  find(settings: Settings, name: string): Provider | undefined {
+    const saved = Object.hasOwn(settings.providers, name) ? settings.providers[name] : undefined;
+    const { OPENAI_BASE_URL, OPENAI_API_KEY } = this.#core.host.env;
+    if (name === DEFAULT && (OPENAI_BASE_URL || (OPENAI_API_KEY && !saved))) {
+      const baseURL = OPENAI_BASE_URL?.trim() || OPENAI_URL;
+      if (!/^https?:\/\//i.test(baseURL) || !URL.canParse(baseURL)) {
+        throw new Fault(`OPENAI_BASE_URL is not an http or https URL: ${baseURL}`, 'settings');
+      }
+      // A key that was saved for another address must not follow the variable to this one.
+      if (saved?.baseURL !== baseURL) return { ...saved, name, baseURL, key: OPENAI_API_KEY?.trim() };
+      return this.withKey(name, saved, OPENAI_API_KEY);
+    }
+    return saved ? this.withKey(name, saved) : this.#inProcess.get(name);
+  }
+
+  withKey(name: string, provider: ProviderSettings, given?: string): Provider {
+    const { host, secrets } = this.#core;
+    const fromEnv = provider.apiKeyEnv ? host.env[provider.apiKeyEnv] : undefined;
+    const key = (given || host.keys.get(`provider:${name}`) || fromEnv)?.trim();
+    secrets.add(key);
+    secrets.add(fromEnv);
+    return { ...provider, name, key };
+  }
+
+  target(settings: Settings, model = settings.model): Target {
+    if (!model) throw new Fault('No model is chosen. Set "model" in the settings, or pass --model.', 'settings');
+    const slash = model.indexOf('/');
+    const named = slash > 0 ? this.find(settings, model.slice(0, slash)) : undefined;
+    const provider = named ?? this.#implied(settings, model);
+    const id = named ? model.slice(slash + 1) : model;
+    if (!id) throw new Fault(`"${model}" names a provider but no model.`, 'settings');
+    const ref = provider.name === DEFAULT ? id : `${provider.name}/${id}`;
+    return { provider, id, ref, api: provider.api ?? (isOpenAi(provider) ? 'responses' : 'chat') };
+  }
+
+  #implied(settings: Settings, model: string): Provider {
+    const names = this.names(settings);
+    const provider = this.find(settings, names.length === 1 ? (names[0] ?? DEFAULT) : DEFAULT);
+    if (provider) return provider;
+    throw new Fault(
+      names.length === 0
+        ? `No provider is set up for the model "${model}". Add one in the settings, or set OPENAI_BASE_URL and OPENAI_API_KEY.`
+        : `The model "${model}" names no provider. Write it as PROVIDER/ID, with one of: ${names.join(', ')}.`,
+      'settings',
+    );
+  }
+}

@@ -1,0 +1,145 @@
+import type { Json } from '#shared/calls.ts';
+import { countOf, objectOf, parseJson, stringOf } from './loose.ts';
+import { retryDelay } from './retry-delay.ts';
+
+export type FailureKind =
+  /** The same request may well work. */
+  | 'transient'
+  | 'rate-limit'
+  /** The request is larger than the model's context. */
+  | 'overflow'
+  /** The server objects to something in the request. */
+  | 'refused'
+  /** Nothing listens at the address. */
+  | 'unreachable'
+  /** A wrong key, URL or model name. */
+  | 'settings'
+  | 'fatal'
+  /** The person asked to try again now. */
+  | 'nudged';
+
+/** Why one attempt gave no reply. */
+export class Failure extends Error {
+  readonly kind: FailureKind;
+  /** The server's own words. */
+  readonly said: string;
+  readonly delayMs: number | undefined;
+
+  constructor(kind: FailureKind, message: string, { said = '', delayMs }: { said?: string; delayMs?: number } = {}) {
+    super(message);
+    this.kind = kind;
+    this.said = said;
+    this.delayMs = delayMs;
+  }
+}
+
+/** What a message needs in order to name the setting at fault. */
+export interface Addressee {
+  provider: string;
+  url: string;
+  model?: string;
+  hasKey: boolean;
+}
+
+const MAX_SAID_CHARS = 600;
+const OVERFLOW =
+  /context[ _-]?(length|window|size|limit)|exceed\w* .{0,30}context|(prompt|input|request|conversation|message)s? (is |are |was )?too (long|large)|too many (input |prompt )?tokens|(input|prompt) (token count|tokens?|length).{0,40}exceed|maximum (prompt|input) length|reduce the length|token limit|max_model_len|maximum model length|range of input length|request_too_large/i;
+const THROTTLED =
+  /rate[ _-]?limit|too many (\w+ )?requests|throttl|per[ -](min|hour|day)|\b[TR]P[MD]\b|please wait|resource.exhausted/i;
+const NO_CREDIT = /insufficient[_ ](quota|balance|credits?|funds)|credit balance|billing_hard_limit/i;
+const BAD_KEY =
+  /(invalid|incorrect|missing|expired)[ _](x-)?api[ _-]?key|api[ _]key (is )?(not valid|invalid|expired)/i;
+const BAD_MODEL =
+  /model_not_found|(unknown|invalid|no such|not a valid) model|model\b.{0,120}(not found|not exist|not available)/i;
+
+export function isWebPage(body: string): boolean {
+  return /^\s*</.test(body);
+}
+
+export function webPage({ url }: Addressee): Failure {
+  return new Failure(
+    'settings',
+    `${url} answered with a web page (HTML), not an API. Check the base URL, which usually ends in /v1, and whether a proxy wants you to sign in.`,
+  );
+}
+
+function wordsOf(body: Json | undefined): string {
+  if (Array.isArray(body)) return body.map(wordsOf).join('; ');
+  if (typeof body === 'string') return body;
+  const { error, message, detail, metadata } = objectOf(body);
+  const own = (error ? wordsOf(error) : '') || stringOf(message) || (detail ? wordsOf(detail) : '');
+  return [own || JSON.stringify(body ?? ''), stringOf(objectOf(metadata).raw)].filter(Boolean).join(': ');
+}
+
+/** Reads an error response. */
+export function refusal(to: Addressee, status: number, body: string, headers?: Headers): Failure {
+  const page = isWebPage(body);
+  const words = page ? 'a web page' : wordsOf(parseJson(body) ?? body).trim();
+  const quoted = `${status}${words ? `: ${words.slice(0, MAX_SAID_CHARS)}` : ''}`;
+  const said = page ? '' : body;
+  const fail = (kind: FailureKind, message: string): Failure =>
+    new Failure(kind, `${message} (${quoted})`, { said, delayMs: retryDelay(headers, said) });
+  const who = `The provider "${to.provider}"`;
+
+  if (status >= 300 && status < 400) {
+    return fail('settings', `${to.url} redirects to ${headers?.get('location') ?? 'elsewhere'}. Correct the base URL.`);
+  }
+  if (page && status < 500 && ![408, 413, 429].includes(status)) return webPage(to);
+  if (status === 402 || NO_CREDIT.test(said)) return fail('fatal', `${who} has no credit left for this key.`);
+  if (status === 401 || BAD_KEY.test(said)) {
+    return fail('settings', to.hasKey ? `${who} refused the API key.` : `${who} needs an API key, and none is set.`);
+  }
+  // No wait lets through a request that is larger than a whole minute's allowance.
+  if (/request too large/i.test(said)) return fail('overflow', 'The request is too large for the model.');
+  if (status === 429 || THROTTLED.test(said)) return fail('rate-limit', `${who} is limiting requests.`);
+  if (status === 413 || OVERFLOW.test(said)) return fail('overflow', 'The request is too large for the model.');
+  if (status === 408 || status === 409 || (status >= 500 && status !== 501)) return fail('transient', `${who} failed.`);
+  if (to.model && BAD_MODEL.test(said)) return fail('settings', `${who} has no model "${to.model}".`);
+  if (status === 403) return fail('settings', `${who} does not allow this request with this API key.`);
+  if ([404, 405, 501].includes(status) && !/image/i.test(said)) {
+    return fail(
+      'settings',
+      `Nothing answers at ${to.url}. Check the base URL${to.model ? ' and the model name' : ''}.`,
+    );
+  }
+  return fail('refused', `${who} refused the request.`);
+}
+
+/** Reads an error object that arrived inside a 200. */
+export function errorInStream(to: Addressee, error: Json): Failure {
+  const { code, status, type } = objectOf(error);
+  const given = countOf(Number(code)) ?? countOf(status) ?? 0;
+  const implied = /invalid|not_found/.test(`${type} ${code}`) ? 400 : 500;
+  return refusal(to, given >= 400 && given < 600 ? given : implied, JSON.stringify(error));
+}
+
+export function connectionFailure({ url }: Addressee, error: unknown): Failure {
+  const code = error instanceof Error && 'code' in error ? String(error.code) : '';
+  const why = (error instanceof Error && error.message) || code || String(error);
+  if (['ECONNREFUSED', 'ENOTFOUND', 'EHOSTUNREACH', 'ENETUNREACH'].includes(code)) {
+    return new Failure(
+      'unreachable',
+      `Could not reach ${url} (${why}). Check the base URL, and that the server is running.`,
+    );
+  }
+  if (/CERT|SELF_SIGNED|UNABLE_TO_VERIFY|^EPROTO$|WRONG_VERSION|^HPE_INVALID_CONSTANT$/.test(code)) {
+    return new Failure('settings', `Could not open a connection to ${url} (${why.trim()}). Check the base URL.`);
+  }
+  return new Failure('transient', `The connection to ${url} broke (${why}).`);
+}
+
+const CONTEXT_SIZES = [
+  /(?:maximum|max)[ _](?:context|prompt|input|model)[ _](?:length|len|size|window)\D{0,12}(\d[\d,]{2,})/i,
+  /context (?:length|size|window|limit) (?:of|is|\()\D{0,8}(\d[\d,]{2,})/i,
+  /> (\d[\d,]{2,}) maximum|(\d[\d,]{2,}) maximum context/i,
+  /"n_ctx":\s*(\d{3,})|tokens allowed \((\d{3,})\)|limit(?: of|:)? (\d[\d,]{2,})/i,
+];
+
+/** The size of the model's context, where an overflow message gives it. */
+export function namedContext(said: string): number | undefined {
+  for (const pattern of CONTEXT_SIZES) {
+    const digits = pattern.exec(said)?.slice(1).find(Boolean);
+    if (digits) return Number(digits.replaceAll(',', ''));
+  }
+  return undefined;
+}
