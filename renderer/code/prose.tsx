@@ -1,0 +1,45 @@
+import { Square, SquareCheck } from 'lucide-react';
+import type { ReactNode } from 'react';
+import ReactMarkdown, { type Components, type ExtraProps } from 'react-markdown';
+import remarkGfm from 'remark-gfm';
+import { Code } from './code.tsx';
+import { Link } from './link.tsx';
+import { remarkCitations } from './remark-citations.ts';
+
+function Fence({ node }: ExtraProps): ReactNode {
+  const [code] = node?.children ?? [];
+  if (code?.type !== 'element') return null;
+  const text = code.children.map((child) => (child.type === 'text' ? child.value : '')).join('');
+  return <Code text={text.replace(/\n$/, '')} language={String(code.properties.className).replace('language-', '')} />;
+}
+
+const COMPONENTS: Components = {
+  a: ({ href, children }) => <Link href={href}>{children}</Link>,
+  // Fetching an image would tell its host whatever the model put in the address.
+  img: ({ src, alt }) => <Link href={src}>{alt ? `Image: ${alt}` : 'Image'}</Link>,
+  input: ({ checked }) =>
+    checked ? (
+      <SquareCheck size={14} role="img" aria-label="Done" />
+    ) : (
+      <Square size={14} role="img" aria-label="To do" />
+    ),
+  pre: Fence,
+};
+
+const PLUGINS: Parameters<typeof ReactMarkdown>[0]['remarkPlugins'] = [
+  [remarkGfm, { singleTilde: false }],
+  remarkCitations,
+];
+
+/** Hundreds of levels of quotes, lists or emphasis would overflow the stack. */
+const TOO_DEEP = /^(?:[ \t]*(?:>|[-*+] |\d+[.)] )){40}|[*_]{200}/m;
+
+/** Raw HTML stays text. Addresses reach only `Link`, which decides what they may do. */
+export function Prose({ text }: { text: string }): ReactNode {
+  if (TOO_DEEP.test(text)) return <p>{text}</p>;
+  return (
+    <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS} urlTransform={(url) => url}>
+      {text}
+    </ReactMarkdown>
+  );
+}

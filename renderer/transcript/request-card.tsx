@@ -1,0 +1,116 @@
+import type { ReactNode } from 'react';
+import type { Approval, PersonRequest, RequestBody } from '#shared/requests.ts';
+import { Diff } from '../code/diff.tsx';
+import { Markdown } from '../code/markdown.tsx';
+import { Button } from '../ui/button.tsx';
+import { StatusIcon } from '../ui/status-icon.tsx';
+import { TextField } from '../ui/text-field.tsx';
+import styles from './card.module.css';
+import { CardFrame } from './card-frame.tsx';
+import { PlanRequest } from './plan-request.tsx';
+import { ActionsWithRefusal } from './refusal.tsx';
+import { type RequestForm, useRequestForm } from './request-form.ts';
+
+interface RequestCardProps {
+  request: PersonRequest;
+  /** Every request that the answer goes to, this one included. */
+  requestIds: readonly string[];
+  /** Makes the citations in a question or plan open. */
+  sessionId?: string;
+}
+
+export function RequestCard({ request, requestIds, sessionId }: RequestCardProps): ReactNode {
+  const form = useRequestForm(request.id, requestIds);
+  const title = request.kind === 'approval' ? `Wants to ${request.verb}` : TITLES[request.kind];
+  return (
+    <CardFrame
+      label={title}
+      tone="attention"
+      heading={
+        <>
+          <StatusIcon kind="needs-you" />
+          {title}
+        </>
+      }
+    >
+      {request.kind === 'approval' && <ApprovalRequest approval={request} form={form} />}
+      {request.kind === 'question' && <QuestionRequest {...request} form={form} sessionId={sessionId} />}
+      {request.kind === 'plan' && <PlanRequest plan={request.plan} form={form} sessionId={sessionId} />}
+    </CardFrame>
+  );
+}
+
+const TITLES = { question: 'Has a question', plan: 'Proposes a plan' };
+
+/** Control and direction characters could make a command read as another, so they are spelled out. */
+function spelledOut(text: string): string {
+  return text.replace(/(?![\n\t])[\p{Cc}\p{Cf}]/gu, (mark) => `\\u{${mark.codePointAt(0)?.toString(16)}}`);
+}
+
+function ApprovalRequest({ approval, form }: { approval: Approval; form: RequestForm }): ReactNode {
+  const { subject, reason, diffs = [], always } = approval;
+  return (
+    <>
+      {diffs[0]?.path !== subject && <pre className={styles.subject}>{spelledOut(subject)}</pre>}
+      {diffs.map((diff) => (
+        <Diff key={diff.path} diff={diff} />
+      ))}
+      {reason && <p className={styles.note}>{reason}</p>}
+      <ActionsWithRefusal form={form} refusal="Deny" placeholder="Why, or what to do instead (optional)">
+        <Button variant="primary" onPress={() => form.answer({ kind: 'allow' })}>
+          Allow
+        </Button>
+        {always && (
+          <Button onPress={() => form.answer({ kind: 'allow', always: true })}>
+            Always allow{' '}
+            <code className="truncate" title={always.label}>
+              {spelledOut(always.label)}
+            </code>
+          </Button>
+        )}
+      </ActionsWithRefusal>
+    </>
+  );
+}
+
+type QuestionProps = Extract<RequestBody, { kind: 'question' }> & { form: RequestForm; sessionId?: string };
+
+function QuestionRequest({ question, options, form, sessionId }: QuestionProps): ReactNode {
+  const text = form.reply?.trim() ?? '';
+  return (
+    <>
+      <Markdown text={question} sessionId={sessionId} />
+      {options.length > 0 && (
+        <div className={styles.options}>
+          {[...new Set(options)].map((option) => (
+            <Button key={option} className={styles.option} onPress={() => form.answer({ kind: 'reply', text: option })}>
+              {option}
+            </Button>
+          ))}
+        </div>
+      )}
+      <form
+        className={styles.actions}
+        onSubmit={(event) => {
+          event.preventDefault();
+          if (text) form.answer({ kind: 'reply', text });
+        }}
+      >
+        <TextField
+          hideLabel
+          label="Your answer"
+          placeholder={options.length > 0 ? 'Or answer in your own words' : 'Your answer'}
+          className={styles.field}
+          value={form.reply ?? ''}
+          onChange={(reply) => form.change({ reply })}
+        />
+        <Button type="submit" variant="primary" isDisabled={!text}>
+          Answer
+        </Button>
+        <Button variant="ghost" onPress={() => form.answer({ kind: 'deny' })}>
+          Decline
+        </Button>
+      </form>
+    </>
+  );
+}

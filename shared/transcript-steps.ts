@@ -1,0 +1,104 @@
+import type { CallKind, Outcome } from './calls.ts';
+import type { EntryOf } from './transcript.ts';
+import type { Step } from './transcript-rows.ts';
+
+type CallEntry = EntryOf<'call'>;
+
+export type CallState = Outcome | 'running' | 'pending' | 'skipped';
+
+/** A call without a result runs only while its session does. */
+export function callState({ start, end }: CallEntry, sessionActive: boolean): CallState {
+  if (end) return end.outcome;
+  if (sessionActive) return start ? 'running' : 'pending';
+  return start ? 'unknown' : 'skipped';
+}
+
+/** A call's arguments by name, or nothing if they are not a JSON object. */
+export function argumentsOf({ call }: CallEntry): [name: string, value: unknown][] | undefined {
+  try {
+    const parsed: unknown = JSON.parse(call.args);
+    if (typeof parsed !== 'object' || parsed === null) return undefined;
+    return Object.entries(parsed).filter(([, value]) => value !== null);
+  } catch {
+    return undefined;
+  }
+}
+
+const PAST: Record<string, string> = {
+  Asking: 'Asked',
+  Calling: 'Called',
+  Delegating: 'Delegated',
+  Editing: 'Edited',
+  Fetching: 'Fetched',
+  Landing: 'Landed',
+  Listing: 'Listed',
+  Loading: 'Loaded',
+  Patching: 'Patched',
+  Reading: 'Read',
+  Running: 'Ran',
+  Searching: 'Searched',
+  Starting: 'Started',
+  Stopping: 'Stopped',
+  Submitting: 'Submitted',
+  Waiting: 'Waited',
+  Writing: 'Wrote',
+};
+
+/** A call that never started has no label, and goes by the name of its tool. */
+export function callLabel({ call, start, end }: CallEntry): string {
+  if (!start) return call.name;
+  const happened = end?.outcome === 'ok' || (end?.detail?.kind === 'command' && end.outcome === 'error');
+  return happened ? start.label.replace(/^\w+ing\b/, (verb) => PAST[verb] ?? verb) : start.label;
+}
+
+function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+const PHRASES: Record<CallKind, (count: number) => string> = {
+  read: (count) => `read ${counted(count, 'file')}`,
+  search: (count) => (count === 1 ? 'searched once' : `searched ${count} times`),
+  edit: (count) => `edited ${counted(count, 'file')}`,
+  command: (count) => `ran ${counted(count, 'command')}`,
+  delegate: (count) => `delegated ${counted(count, 'task')}`,
+  other: (count) => `used ${counted(count, 'tool')}`,
+};
+
+/** What a call counts as: a file that is read or edited twice is one file. */
+function subjectsOf({ key, start, end }: CallEntry): string[] {
+  if (end?.detail?.kind === 'diffs') return end.detail.diffs.map(({ path }) => path);
+  return [start?.kind === 'read' ? start.label : key];
+}
+
+export interface RunSummary {
+  /** Reads like "Read 6 files, ran 2 commands". It counts only what happened, and is empty until something has. */
+  text: string;
+  ms: number;
+  added: number;
+  removed: number;
+}
+
+export function summarise(steps: readonly Step[]): RunSummary {
+  const calls = steps.filter((step) => step.kind === 'call');
+  const subjects = new Map<CallKind, Set<string>>();
+  let failed = 0;
+  for (const call of calls) {
+    if (!call.end) continue;
+    if (call.start && (call.end.outcome === 'ok' || call.end.detail?.kind === 'command')) {
+      const seen = subjects.get(call.start.kind) ?? new Set();
+      for (const subject of subjectsOf(call)) seen.add(subject);
+      subjects.set(call.start.kind, seen);
+    } else failed++;
+  }
+  const phrases = [...subjects].map(([kind, seen]) => PHRASES[kind](seen.size));
+  if (failed > 0) phrases.push(`${counted(failed, 'call')} did not succeed`);
+  if (phrases.length === 0 && steps.some((step) => step.kind === 'thought' && !step.streaming)) phrases.push('thought');
+  const diffs = calls.flatMap(({ end }) => (end?.detail?.kind === 'diffs' ? end.detail.diffs : []));
+  const began = calls[0]?.start?.at ?? calls[0]?.at ?? 0;
+  return {
+    text: phrases.join(', ').replace(/^./, (letter) => letter.toUpperCase()),
+    ms: calls.reduce((last, { end }) => Math.max(last, end?.at ?? 0), began) - began,
+    added: diffs.reduce((sum, { added }) => sum + added, 0),
+    removed: diffs.reduce((sum, { removed }) => sum + removed, 0),
+  };
+}
