@@ -1,6 +1,8 @@
 import type { Core } from '../core.ts';
 import type { Feature } from '../feature.ts';
+import { commandFeature } from './command-feature.ts';
+import { fileFeature } from './file-feature.ts';
 
-export function workspaceFeatures(_core: Core): Feature[] {
-  return [];
+export function workspaceFeatures(core: Core): Feature[] {
+  return [fileFeature(core), commandFeature(core)];
 }

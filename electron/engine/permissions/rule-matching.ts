@@ -1,0 +1,123 @@
+import { isAbsolute, sep } from 'node:path';
+import picomatch from 'picomatch';
+import type { Rule } from '#shared/rules.ts';
+import type { PermissionMode } from '#shared/settings.ts';
+import { globMatcher } from '../workspace/globs.ts';
+import { pathWithin } from '../workspace/paths.ts';
+import { ask, type Verdict } from './verdict.ts';
+
+/** All that a verdict depends on, apart from what is asked for. Folders are real paths. */
+export interface Situation {
+  mode: PermissionMode;
+  rules: readonly Rule[];
+  tool: string;
+  agent: string;
+  /** The session's own folder. */
+  root: string;
+  project: string;
+  /** The project's and its ancestors' folders, where they are not its own. */
+  otherCheckouts: string[];
+  /** Its saved output. */
+  output: string;
+  /** Coppice's own settings. */
+  config: string;
+  home: string;
+}
+
+/** What a rule is held against. A rule that names a field which is missing here does not apply. */
+export interface Subject {
+  file?: { paths: string[]; use: 'read' | 'write' };
+  /** Each way to read one simple command, as its words. */
+  commands?: string[][];
+  host?: string;
+  /** The agent that would be started. */
+  starts?: string;
+}
+
+const EDIT_TOOLS = ['write_file', 'edit_file', 'apply_patch'];
+
+export function matchesName(pattern: string, name: string): boolean {
+  const pieces = pattern.split('*').map((piece) => piece.replace(/[^\w]/g, '\\$&'));
+  return new RegExp(`^${pieces.join('.*')}$`, 'is').test(name);
+}
+
+/** A rule about a file would mean little if the next tool along could get round it. */
+function matchesTool({ tool, path }: Rule, situation: Situation, { file }: Subject): boolean {
+  if (!tool || matchesName(tool, situation.tool)) return true;
+  if (!path || !file) return false;
+  return file.use === 'read' ? tool === 'read_file' : EDIT_TOOLS.includes(tool);
+}
+
+const matchers = new WeakMap<Rule, (path: string) => boolean>();
+
+function matchesPath(rule: Rule, written: string, situation: Situation, path: string): boolean {
+  const slashed = (text: string): string => text.split(sep).join('/');
+  // Most disks outside Linux ignore case, and a rule that restricts must hold for every spelling.
+  const fold = (text: string): string => (rule.action === 'allow' ? text : text.toLowerCase());
+  const glob = fold(written.replace(/^~(?=\/|$)/, () => literalGlob(slashed(situation.home))));
+  const absolute = isAbsolute(glob);
+  const matches =
+    matchers.get(rule) ??
+    (absolute ? picomatch([glob, `${glob.replace(/\/$/, '')}/**`], { dot: true }) : globMatcher(glob));
+  matchers.set(rule, matches);
+  if (absolute) return matches(fold(slashed(path)));
+  const inside = pathWithin(situation.root, path) ?? pathWithin(situation.project, path);
+  if (inside !== undefined) return inside !== '' && matches(fold(inside));
+  // `*.pem` or `**/keys` restricts such files anywhere, but allows nothing outside the project.
+  return rule.action !== 'allow' && !/^(?!\*\*).*\/./.test(glob) && matches(fold(slashed(path)).replace(/^\//, ''));
+}
+
+/** A glob that matches this path and nothing else. */
+export function literalGlob(path: string): string {
+  return path.replace(/[*?[\]{}()!+@|\\]/g, '\\$&');
+}
+
+/** The words of a rule's `command`. Quotes group words, and a last `*` adds nothing to a prefix. */
+export function ruleWords(command: string): string[] {
+  const words = [...command.matchAll(/"([^"]*)"|'([^']*)'|\S+/g)].map(
+    ([word, double, single]) => double ?? single ?? word,
+  );
+  return words.at(-1) === '*' ? words.slice(0, -1) : words;
+}
+
+function matchesCommand(command: string, readings: string[][]): boolean {
+  const prefix = ruleWords(command);
+  return readings.some((words) => prefix.every((word, at) => word === words[at]));
+}
+
+function matchesAgent({ action, agent, tool }: Rule, situation: Situation, { starts }: Subject): boolean {
+  if (!agent) return true;
+  if (starts !== undefined && matchesName(agent, starts)) return true;
+  // With the tool named, the rule is about who is started, not about who starts them.
+  return !(starts !== undefined && (tool || action === 'allow')) && matchesName(agent, situation.agent);
+}
+
+export function rulesFor(action: Rule['action'], situation: Situation, subject: Subject): Rule[] {
+  return situation.rules.filter((rule) => {
+    const { path, command, host } = rule;
+    return (
+      rule.action === action &&
+      matchesTool(rule, situation, subject) &&
+      matchesAgent(rule, situation, subject) &&
+      (!path || (subject.file?.paths ?? []).some((each) => matchesPath(rule, path, situation, each))) &&
+      (!command || (subject.commands !== undefined && matchesCommand(command, subject.commands))) &&
+      (!host ||
+        (subject.host !== undefined &&
+          [subject.host, subject.host.replace(/:\d+$/, '')].some((name) => matchesName(host, name))))
+    );
+  });
+}
+
+function describe({ action: _, ...fields }: Rule): string {
+  const named = Object.entries(fields).map(([field, value]) => `${field} "${value}"`);
+  return named.join(', ') || 'every call';
+}
+
+/** What the deny and ask rules say, or else `auto`. Undefined leaves it to the allow rules and the defaults. */
+export function restriction(situation: Situation, subject: Subject): Verdict | undefined {
+  const [denying] = rulesFor('deny', situation, subject);
+  if (denying) return { action: 'deny', reason: `A permission rule denies this (${describe(denying)}).` };
+  if (situation.mode === 'auto') return { action: 'allow' };
+  const [asking] = rulesFor('ask', situation, subject);
+  return asking && ask(`A permission rule asks first (${describe(asking)}).`);
+}

@@ -1,0 +1,30 @@
+import type { Rule } from '#shared/rules.ts';
+
+export type Verdict =
+  | { action: 'allow' }
+  /** Without `always`, no remembered rule could answer this. */
+  | { action: 'ask'; reason: string; always?: { label: string; rule: Rule }[] }
+  | { action: 'deny'; reason: string };
+
+export const ALLOW: Verdict = { action: 'allow' };
+
+export function ask(reason: string, always?: { label: string; rule: Omit<Rule, 'action'> }): Verdict {
+  if (!always) return { action: 'ask', reason };
+  return { action: 'ask', reason, always: [{ label: always.label, rule: { action: 'allow', ...always.rule } }] };
+}
+
+/** A whole is allowed only if every part is. */
+export function strictest(verdicts: Verdict[]): Verdict {
+  const denied = verdicts.find(({ action }) => action === 'deny');
+  if (denied) return denied;
+  const asked = verdicts.filter((verdict) => verdict.action === 'ask');
+  if (asked.length === 0) return ALLOW;
+  const offers = new Map(
+    asked.flatMap(({ always = [] }) => always).map((offer) => [JSON.stringify(offer.rule), offer]),
+  );
+  return {
+    action: 'ask',
+    reason: [...new Set(asked.map(({ reason }) => reason))].slice(0, 3).join(' '),
+    always: asked.every(({ always }) => always) ? [...offers.values()] : undefined,
+  };
+}

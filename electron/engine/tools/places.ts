@@ -1,0 +1,42 @@
+import { stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { Fault } from '#shared/errors.ts';
+import { readingRule } from '../permissions/situation.ts';
+import { locate, type Place } from '../workspace/paths.ts';
+import { listFiles } from '../workspace/ripgrep.ts';
+import type { Call } from './tool.ts';
+
+export function placeOf({ run, core }: Call, path: string | null | undefined): Place {
+  return locate(path || '.', run.session.cwd, core.host.folders.user);
+}
+
+/** A path under a folder, as the model would name it. */
+export function shownUnder(folder: Place, path: string): string {
+  return folder.shown === '.' ? path : `${folder.shown}/${path}`;
+}
+
+export async function isFolder({ real, shown }: Place): Promise<boolean> {
+  const stats = await stat(real).catch(() => undefined);
+  if (!stats) throw new Fault(`${shown} does not exist.`);
+  if (!stats.isFile() && !stats.isDirectory()) throw new Fault(`${shown} is neither a file nor a folder.`);
+  return stats.isDirectory();
+}
+
+/** The files under a folder, without those that are ignored or that a rule denies. */
+export async function visibleFiles(call: Call, folder: Place): Promise<{ files: string[]; whole: boolean }> {
+  if (!(await isFolder(folder))) throw new Fault(`${folder.shown} is a file, not a folder. Use read_file.`);
+  const { files, whole } = await listFiles(folder.real, { signal: call.run.signal });
+  if (!call.run.settings.permissions.rules.some(({ action, path }) => action === 'deny' && path))
+    return { files, whole };
+  const actionFor = readingRule(call);
+  return { files: files.filter((file) => actionFor(join(folder.real, file)) !== 'deny'), whole };
+}
+
+/** As many of the lines as fit in a result. */
+export function fitting(lines: string[], most: number): string[] {
+  let chars = 0;
+  return lines.slice(0, most).filter((line) => {
+    chars += line.length + 1;
+    return chars < 40_000;
+  });
+}

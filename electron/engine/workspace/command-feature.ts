@@ -1,0 +1,46 @@
+import { rm } from 'node:fs/promises';
+import { Fault } from '#shared/errors.ts';
+import type { Core } from '../core.ts';
+import type { Feature } from '../feature.ts';
+import { commandOutput } from '../tools/command-output.ts';
+import { shellTool } from '../tools/shell.ts';
+import { stopCommandTool } from '../tools/stop-command.ts';
+import { commandFolder, outputFolder, outputTail } from './command-files.ts';
+import { brief } from './command-notices.ts';
+import { Commands } from './commands.ts';
+
+const SHOWN_CHARS = 50_000;
+
+export function commandFeature(core: Core): Feature {
+  const commands = new Commands(core);
+  const tools = [shellTool(commands), commandOutput, stopCommandTool(commands)];
+  const mustOwn = (sessionId: string): void => {
+    if (core.store.get(sessionId).elsewhere) throw new Fault('Another Coppice process is running this session.');
+  };
+  return {
+    tools: () => tools,
+    running: (session) => (session.commands ?? []).map(({ id, command }) => `command ${id} (${brief(command)})`),
+    recover: () => commands.adopt(),
+    // Another process may have run the session since this one started.
+    beforeRun: ({ session }) => session.commands && commands.adopt(session.id),
+    onStop: async (session) => {
+      if (session.commands) await commands.adopt(session.id);
+      await commands.stopAll(session.id);
+    },
+    onDelete: ({ id }) => rm(outputFolder(core.host.folders.data, id), { recursive: true, force: true, maxRetries: 3 }),
+    close: () => commands.close(),
+    handlers: {
+      'commands.output': ({ sessionId, callId }) =>
+        outputTail(core, commandFolder(core, core.store.get(sessionId).id, callId), SHOWN_CHARS),
+      'commands.detach': ({ sessionId, callId }) => {
+        mustOwn(sessionId);
+        commands.detach(callId);
+      },
+      'commands.stop': async ({ sessionId, callId }) => {
+        mustOwn(sessionId);
+        await commands.adopt(sessionId);
+        await commands.stop(sessionId, callId, 'person');
+      },
+    },
+  };
+}

@@ -1,0 +1,107 @@
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
+import type { Core } from '../core.ts';
+
+/**
+ * Runs a command and keeps its record in a folder, with no help from the engine, which may be gone. Output goes to
+ * parts named for their offset, of which the first and the last two are kept: under 6 MB in all. `dd` passes on each
+ * read at once, where `head` and `tail` would buffer. The script outlasts a TERM to its group, to record how the
+ * command took it, and starts nothing until the engine has stored its pid and says so.
+ */
+export const KEEPER_SCRIPT = `
+folder=$1 shell=$2 line=$COPPICE_COMMAND
+unset COPPICE_COMMAND
+read go || exit
+trap : TERM INT HUP
+{
+  trap : TERM INT HUP
+  (exec "$shell" -c "$line" </dev/null 2>&1)
+  echo $? >"$folder/exit"
+} | {
+  trap '' TERM INT HUP
+  at=0 size=0 previous=0
+  while dd bs=16384 count=64 >>"$folder/part-$at"; do
+    now=$(($(wc -c <"$folder/part-$at")))
+    [ $now -gt $size ] || exit
+    size=$now
+    [ $size -ge 1048576 ] || continue
+    [ $previous = 0 ] || rm -f "$folder/part-$previous"
+    previous=$at at=$((at + size)) size=0
+  done
+  cat >/dev/null
+}`;
+
+/** Holds all that is saved for a session outside the database. The session may always read it. */
+export function outputFolder(dataFolder: string, sessionId: string): string {
+  return join(dataFolder, 'output', sessionId);
+}
+
+export function commandFolder(core: Core, sessionId: string, id: string): string {
+  return join(outputFolder(core.host.folders.data, sessionId), id.replace(/[^\w-]/g, '_'));
+}
+
+export function exitCodeIn(folder: string): number | undefined {
+  try {
+    const text = readFileSync(join(folder, 'exit'), 'utf8');
+    return text.endsWith('\n') ? Number(text) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function offsetsIn(folder: string): number[] {
+  try {
+    const parts = readdirSync(folder).filter((name) => name.startsWith('part-'));
+    return parts.map((name) => Number(name.slice('part-'.length))).sort((a, b) => a - b);
+  } catch {
+    return [];
+  }
+}
+
+/** How much the command has printed, kept or not. */
+export function bytesPrinted(folder: string): number {
+  const last = offsetsIn(folder).at(-1) ?? 0;
+  return last + (statSync(join(folder, `part-${last}`), { throwIfNoEntry: false })?.size ?? 0);
+}
+
+/** As a terminal would leave it: no colours, and only the last state of a progress bar. */
+function plain(text: string): string {
+  const lines = stripVTControlCharacters(text).replaceAll('\0', '').split('\n');
+  return lines.map((line) => line.split('\r').findLast(Boolean) ?? '').join('\n');
+}
+
+async function keptOutput(folder: string): Promise<string> {
+  const pieces: Buffer[] = [];
+  let end = 0;
+  for (const offset of offsetsIn(folder)) {
+    // A running command's part can be dropped between the listing and the read.
+    const part = await readFile(join(folder, `part-${offset}`)).catch(() => undefined);
+    if (!part) continue;
+    if (offset > end) pieces.push(Buffer.from(`\n[${offset - end} bytes were not kept]\n`));
+    pieces.push(part);
+    end = offset + part.length;
+  }
+  return Buffer.concat(pieces).toString('utf8');
+}
+
+/** The last `limit` characters. */
+export async function outputTail(core: Core, folder: string, limit: number): Promise<string> {
+  const text = core.secrets.redact(await keptOutput(folder));
+  return text.length > limit ? `[earlier output left out]\n${plain(text.slice(-limit))}` : plain(text);
+}
+
+/** About `limit` characters: all of the output, or its head and tail and where the rest is. */
+export async function boundedOutput(core: Core, folder: string, limit: number): Promise<string> {
+  const text = core.secrets.redact(await keptOutput(folder));
+  if (text.length <= limit) return plain(text);
+  const path = join(folder, 'output.txt');
+  const rest = await writeFile(path, text).then(
+    () => `Read or search the saved output at ${path}`,
+    () => 'The rest could not be saved.',
+  );
+  const head = Math.floor(limit / 3);
+  const gap = `[The middle of ${bytesPrinted(folder)} bytes is left out. ${rest}]`;
+  return `${plain(text.slice(0, head))}\n\n${gap}\n\n${plain(text.slice(head - limit))}`;
+}

@@ -1,0 +1,130 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, mkdirSync } from 'node:fs';
+import { Fault, messageOf } from '#shared/errors.ts';
+import { bytesPrinted, exitCodeIn, KEEPER_SCRIPT } from './command-files.ts';
+import { identify, isAlive, type ProcessIdentity } from './process-identity.ts';
+import { endProcessTree, sendSignal } from './process-tree.ts';
+import { findShell } from './shell-program.ts';
+
+/** Below what the system takes for one argument. */
+const MAX_COMMAND_BYTES = process.platform === 'win32' ? 30_000 : 120_000;
+const POLL_MS = 200;
+/** A process that the command left behind can hold its output open for ever. */
+const DRAIN_POLLS = 5;
+
+/** Nobody is there to press a key. */
+const UNATTENDED = {
+  TERM: 'dumb',
+  NO_COLOR: '1',
+  PAGER: 'cat',
+  GIT_PAGER: 'cat',
+  EDITOR: 'false',
+  VISUAL: 'false',
+  GIT_EDITOR: 'true',
+  GIT_SEQUENCE_EDITOR: 'true',
+  GIT_TERMINAL_PROMPT: '0',
+  PYTHONUNBUFFERED: '1',
+};
+
+/** A detached command, followed through its files so that any engine can pick it up. */
+export class CommandProcess {
+  readonly identity: ProcessIdentity;
+  readonly folder: string;
+  /** The exit code, unless the command was killed before it could leave one. */
+  readonly ended: Promise<number | undefined>;
+  onOutput?: () => void;
+  readonly #timer: NodeJS.Timeout;
+  #resolve: (exitCode: number | undefined) => void = () => {};
+  #printed = 0;
+  #drained = 0;
+  /** False if it was already gone when we attached: its id may since have served anybody. */
+  #seenAlive = true;
+
+  constructor(identity: ProcessIdentity, folder: string) {
+    this.identity = identity;
+    this.folder = folder;
+    this.ended = new Promise((resolve) => {
+      this.#resolve = resolve;
+    });
+    this.#timer = setInterval(() => this.#poll(), POLL_MS);
+  }
+
+  /** Follows a command that an earlier engine started. */
+  static attach(identity: ProcessIdentity, folder: string): CommandProcess {
+    const command = new CommandProcess(identity, folder);
+    command.#seenAlive = isAlive(identity);
+    if (!command.#seenAlive) command.#finish();
+    return command;
+  }
+
+  /** `register` runs before the command does, so that a crash can leave no process that nobody knows of. */
+  static async start(
+    { command, cwd, env, folder }: { command: string; cwd: string; env: NodeJS.ProcessEnv; folder: string },
+    register: (identity: ProcessIdentity) => void,
+  ): Promise<CommandProcess> {
+    if (Buffer.byteLength(command) > MAX_COMMAND_BYTES) {
+      throw new Fault(`A command can be at most ${MAX_COMMAND_BYTES} bytes long. Write it to a file and run that.`);
+    }
+    if (command.includes('\0')) throw new Fault('A command cannot contain a NUL character.');
+    if (!existsSync(cwd)) throw new Fault(`The working folder ${cwd} no longer exists.`);
+    const { keeper, shell } = findShell(env);
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    const child = spawn(keeper, ['-c', KEEPER_SCRIPT, 'coppice', folder, shell], {
+      cwd,
+      env: { ...env, ...UNATTENDED, COPPICE_COMMAND: command },
+      detached: true,
+      windowsHide: true,
+      stdio: ['pipe', 'ignore', 'ignore'],
+    });
+    await once(child, 'spawn').catch((error: unknown) => {
+      throw new Fault(`The shell could not be started: ${messageOf(error)}`);
+    });
+    child.unref();
+    child.stdin.on('error', () => {});
+    try {
+      const identity = identify(child.pid ?? 0);
+      if (!identity) throw new Fault('The shell ended before it could run the command.');
+      register(identity);
+      const started = new CommandProcess(identity, folder);
+      child.on('exit', () => started.#finish());
+      child.stdin.write('\n');
+      return started;
+    } finally {
+      child.stdin.end();
+    }
+  }
+
+  /** Whether anything is left in the command's process group. */
+  get lingers(): boolean {
+    return process.platform === 'win32' ? sendSignal(this.identity.pid, 0) : sendSignal(-this.identity.pid, 0);
+  }
+
+  async stop(): Promise<void> {
+    const holder = identify(this.identity.pid);
+    // An id is not given out again while its group has members, so a group without its leader is still ours.
+    const ours = holder ? holder.started === this.identity.started : this.#seenAlive && this.lingers;
+    if (ours) await endProcessTree(this.identity.pid);
+    this.#finish();
+  }
+
+  /** Stops following the command and leaves it running. `ended` then never settles. */
+  release(): void {
+    clearInterval(this.#timer);
+    this.#resolve = () => {};
+  }
+
+  #finish(): void {
+    clearInterval(this.#timer);
+    this.#resolve(exitCodeIn(this.folder));
+  }
+
+  #poll(): void {
+    const printed = bytesPrinted(this.folder);
+    if (printed > this.#printed) this.onOutput?.();
+    this.#printed = printed;
+    // Elsewhere than on Linux, a start time costs a process to look up.
+    const runs = process.platform === 'linux' ? isAlive(this.identity) : sendSignal(this.identity.pid, 0);
+    if (!runs || (exitCodeIn(this.folder) !== undefined && ++this.#drained > DRAIN_POLLS)) this.#finish();
+  }
+}

@@ -1,0 +1,62 @@
+import { existsSync, readlinkSync, realpathSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { Fault } from '#shared/errors.ts';
+
+const MAX_LINKS = 40;
+
+/** Where the system would end up, through every link. What does not exist yet, a link's target too, is kept as written. */
+export function realPath(path: string, links = 0): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    if (links > MAX_LINKS) throw new Fault(`${path} is a loop of links.`);
+    if (dirname(path) === path) return path;
+  }
+  const parent = realPath(dirname(path), links);
+  const name = basename(path);
+  // An accent can be one character or two, and a model cannot see which the file's name has.
+  const spellings = [name, name.normalize('NFC'), name.normalize('NFD')].map((form) => join(parent, form));
+  const whole = spellings.find(existsSync) ?? join(parent, name);
+  const target = linkTarget(whole);
+  return target === undefined ? whole : realPath(under(parent, target), links + 1);
+}
+
+function linkTarget(path: string): string | undefined {
+  try {
+    return readlinkSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Unlike `resolve`, leaves `..` alone: after a link it does not undo the name before it. */
+function under(folder: string, path: string): string {
+  return isAbsolute(path) ? path : `${folder}${sep}${path}`;
+}
+
+/** Makes a path absolute as a shell would, without following its links. */
+export function absolutePath(path: string, cwd: string, home: string): string {
+  if (path.includes('\0')) throw new Fault('A path cannot contain a NUL character.');
+  return under(cwd, /^~($|[\\/])/.test(path) ? home + path.slice(1) : path);
+}
+
+/** The way from `folder` to a path in it, with forward slashes: empty for the folder itself, undefined outside it. */
+export function pathWithin(folder: string, path: string): string | undefined {
+  const way = relative(folder, path);
+  return way === '..' || way.startsWith(`..${sep}`) || isAbsolute(way) ? undefined : way.split(sep).join('/');
+}
+
+export function isWithin(folder: string, path: string): boolean {
+  return pathWithin(folder, path) !== undefined;
+}
+
+export interface Place {
+  real: string;
+  /** Relative when it is in the session's folder. */
+  shown: string;
+}
+
+export function locate(path: string, cwd: string, home: string): Place {
+  const real = realPath(absolutePath(path, cwd, home));
+  return { real, shown: (pathWithin(realPath(cwd), real) ?? real) || '.' };
+}

@@ -1,0 +1,80 @@
+import { execFile } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
+import { setTimeout as delay } from 'node:timers/promises';
+import { promisify } from 'node:util';
+
+/** How long a process has between TERM and KILL. */
+const GRACE_MS = 2000;
+
+interface Row {
+  pid: number;
+  parent: number;
+  group: number;
+  /** Known on Linux only. */
+  session?: number;
+}
+
+function linuxRow(pid: number): Row[] {
+  try {
+    const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
+    const [state, parent, group, session] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    return state === 'Z' ? [] : [{ pid, parent: Number(parent), group: Number(group), session: Number(session) }];
+  } catch {
+    return [];
+  }
+}
+
+async function listProcesses(): Promise<Row[]> {
+  if (process.platform === 'linux') return readdirSync('/proc').map(Number).filter(Boolean).flatMap(linuxRow);
+  const listed = await promisify(execFile)('/bin/ps', ['-A', '-o', 'pid=,ppid=,pgid='], { env: {} }).catch(() => {});
+  return [...(listed?.stdout ?? '').matchAll(/(\d+) +(\d+) +(\d+)/g)].map(([, pid, parent, group]) => ({
+    pid: Number(pid),
+    parent: Number(parent),
+    group: Number(group),
+  }));
+}
+
+/** Descendants count even when they have left the group, as those of `timeout` and `setsid` do. */
+async function membersOf(root: number, known: number[] = []): Promise<number[]> {
+  const rows = await listProcesses();
+  const own = rows.filter(({ pid, group, session }) => [pid, group, session].includes(root) || known.includes(pid));
+  const members = new Set(own.map(({ pid }) => pid));
+  for (const member of members) for (const { pid, parent } of rows) if (parent === member) members.add(pid);
+  return [...members];
+}
+
+/** A negative id names a group. False if nothing was there to receive the signal. */
+export function sendSignal(pid: number, signal: NodeJS.Signals | 0): boolean {
+  try {
+    return process.kill(pid, signal);
+  } catch {
+    return false;
+  }
+}
+
+/** Those still running when all have gone or the grace period is over. */
+async function survivorsOf(pids: number[]): Promise<number[]> {
+  const runs = (pid: number): boolean => (process.platform === 'linux' ? linuxRow(pid).length > 0 : sendSignal(pid, 0));
+  const deadline = Date.now() + GRACE_MS;
+  let left = pids.filter(runs);
+  while (left.length > 0 && Date.now() < deadline) {
+    await delay(20);
+    left = left.filter(runs);
+  }
+  return left;
+}
+
+/** Ends a process, its group and its descendants: TERM, then KILL. Never rejects. */
+export async function endProcessTree(pid: number): Promise<void> {
+  // To `kill`, 0 means our own group and -1 every process.
+  if (!(pid > 1)) return;
+  if (process.platform === 'win32') {
+    await promisify(execFile)('taskkill', ['/pid', String(pid), '/T', '/F'], { windowsHide: true }).catch(() => {});
+    return;
+  }
+  const members = await membersOf(pid);
+  for (const member of members) sendSignal(member, 'SIGTERM');
+  const stubborn = await membersOf(pid, await survivorsOf(members));
+  for (const target of [-pid, ...stubborn]) sendSignal(target, 'SIGKILL');
+  await survivorsOf(stubborn);
+}

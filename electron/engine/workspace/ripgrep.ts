@@ -1,0 +1,69 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { Fault } from '#shared/errors.ts';
+
+/** Hidden files are part of a project; what it ignores and its `.git` are not. */
+export const PROJECT_FILES = ['--hidden', '--no-require-git', '--glob', '!.git'];
+export const MAX_LISTED = 200_000;
+const TIMEOUT_MS = 60_000;
+
+interface Search {
+  args: string[];
+  cwd: string;
+  separator: '\n' | '\0';
+  signal?: AbortSignal;
+}
+
+/** Hands each record to `take` until that returns false. Resolves to whether all of them were seen. */
+export async function ripgrep(
+  { args, cwd, separator, signal }: Search,
+  take: (record: Buffer) => boolean,
+): Promise<boolean> {
+  const { rgPath } = await import('@vscode/ripgrep');
+  // A program cannot be started from inside the archive that a packaged app is in.
+  const program = rgPath.replace(/\bapp\.asar(?=[\\/])/, 'app.asar.unpacked');
+  const { HOME, USERPROFILE, XDG_CONFIG_HOME, SystemRoot } = process.env;
+  const child = spawn(
+    program,
+    ['--no-config', '--no-messages', '--no-ignore-messages', '--path-separator=/', ...args],
+    {
+      cwd,
+      env: { HOME, USERPROFILE, XDG_CONFIG_HOME, SystemRoot },
+      signal,
+      timeout: TIMEOUT_MS,
+      windowsHide: true,
+      stdio: ['ignore', 'pipe', 'pipe'],
+    },
+  );
+  let complaint = '';
+  let rest: Buffer = Buffer.of();
+  let wanted = true;
+  child.stderr.setEncoding('utf8').on('data', (text: string) => {
+    complaint = (complaint + text).slice(0, 2000);
+  });
+  child.stdout.on('data', (chunk: Buffer) => {
+    rest = Buffer.concat([rest, chunk]);
+    for (let end = rest.indexOf(separator); wanted && end >= 0; end = rest.indexOf(separator)) {
+      wanted = take(rest.subarray(0, end));
+      rest = rest.subarray(end + 1);
+    }
+    if (!wanted) child.kill();
+  });
+  await once(child, 'close');
+  // Status 2 also stands for an unreadable file, which is no reason to fail and is not complained of.
+  if (child.exitCode === 2 && complaint && !complaint.includes('No files were searched')) {
+    throw new Fault(complaint.replace(/^rg: /, '').trim());
+  }
+  return !child.killed;
+}
+
+/** The files under a folder, sorted, as relative paths with forward slashes. Links are not followed. */
+export async function listFiles(
+  folder: string,
+  { signal, flags = PROJECT_FILES }: { signal?: AbortSignal; flags?: string[] } = {},
+): Promise<{ files: string[]; whole: boolean }> {
+  const files: string[] = [];
+  const search: Search = { args: ['--files', '--null', ...flags], cwd: folder, separator: '\0', signal };
+  const whole = await ripgrep(search, (record) => files.push(record.toString()) < MAX_LISTED);
+  return { files: files.sort(), whole };
+}
