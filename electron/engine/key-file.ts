@@ -43,11 +43,11 @@ export function openKeyFile(dataFolder: string, cipher?: Cipher): KeyStore {
 
   return {
     encrypted: () => cipher?.available() ?? false,
-    get(name) {
+    get(name): string | undefined {
       const entry = new Map(Object.entries(read())).get(name);
       return entry && ('plain' in entry ? entry.plain : unseal(entry.sealed));
     },
-    set(name, key) {
+    set(name, key): void {
       const entries = read();
       if (!key) delete entries[name];
       else entries[name] = cipher?.available() ? { sealed: cipher.seal(key).toString('base64') } : { plain: key };

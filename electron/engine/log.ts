@@ -29,7 +29,7 @@ export function openLog(dataFolder: string, redact: (text: string) => string): L
 
   return {
     path: file(0),
-    write(level, text) {
+    write(level, text): void {
       // Indented, so that text from outside cannot pass for an entry of its own.
       const body = clean(text).slice(0, MAX_ENTRY_CHARS).replaceAll('\n', '\n  ');
       try {
@@ -38,7 +38,7 @@ export function openLog(dataFolder: string, redact: (text: string) => string): L
         appendFileSync(file(0), `${new Date().toISOString()} ${process.pid} ${level} ${body}\n`, { mode: 0o600 });
       } catch {}
     },
-    tail(lines) {
+    tail(lines): string {
       const text = [1, 0].map((age) => (sizeOf(age) > 0 ? readFileSync(file(age), 'utf8') : '')).join('');
       return clean(text.trimEnd().split('\n').slice(-lines).join('\n'));
     },

@@ -1,0 +1,27 @@
+export const HELP = `Coppice supervises coding agents that work in parallel.
+
+Usage
+  coppice [DIR] [--demo]          Open the window, on DIR if given. Chromium's switches pass through.
+  coppice run [options] PROMPT    Do one job without a window, until every agent is idle.
+  coppice acp [options]           Serve an editor over the Agent Client Protocol on stdin and stdout.
+  coppice --help | --version
+
+Options of run
+  --model ID          The model, as ID or PROVIDER/ID. Also for acp.
+  --auto              Approve whatever no rule denies. Without it, what would ask is refused. Also for acp.
+  --cwd DIR           Work in DIR instead of the current folder.
+  --continue          Go on with the folder's latest session, and resume its interrupted agents.
+  --session ID        Go on with that session.
+  --json              Print one event a line instead of the last answer.
+  --trust             Trust this project's settings and MCP servers.
+  --goal              Keep going until the goal is met.
+  --check COMMAND     The goal is met when COMMAND exits 0.
+  --demo              Run a scripted model on a scratch copy of a sample project. Needs no key.
+
+Exit codes of run
+  0 done, 1 failed or stopped by a limit, 2 wrong usage or settings, 130 interrupted
+
+Environment
+  OPENAI_BASE_URL, OPENAI_API_KEY   Define the provider "default".
+  COPPICE_HOME                      One folder for all settings and data.
+  COPPICE_ELECTRON                  "official" or "fallback": the Electron that an npm install opens the window with.`;

@@ -1,0 +1,37 @@
+import { desktopMethods } from '#shared/api/desktop.ts';
+import { type EngineMethodName, engineMethods, type Returned } from '#shared/api/index.ts';
+import type { Handlers } from '#shared/api/method.ts';
+import { Fault, messageOf } from '#shared/errors.ts';
+import type { Engine } from '../engine/engine.ts';
+
+export type DesktopHandlers = Handlers<typeof desktopMethods>;
+
+const isEngineMethod = (name: string): name is EngineMethodName => Object.hasOwn(engineMethods, name);
+const isDesktopMethod = (name: string): name is keyof DesktopHandlers => Object.hasOwn(desktopMethods, name);
+
+/** Runs one row of the IPC table on input that is not trusted. Failures return as data, with keys removed. */
+export async function answer(
+  { engine, handlers }: { engine: Engine; handlers: DesktopHandlers },
+  name: string,
+  input: unknown,
+): Promise<Returned<unknown>> {
+  try {
+    // The types cannot tie a name to its input here; the row's schema does, in `engine.call` and below.
+    if (isEngineMethod(name)) return { ok: true, value: await engine.call(name, input as never) };
+    if (!isDesktopMethod(name)) throw new Fault(`There is no method "${name}".`, 'usage');
+    const parsed = desktopMethods[name].input.safeParse(input);
+    if (!parsed.success) {
+      const issues = parsed.error.issues.map(({ path, message }) => `${path.join('.') || name}: ${message}`);
+      throw new Fault(issues.join(' '), 'usage');
+    }
+    return { ok: true, value: await handlers[name](parsed.data as never) };
+  } catch (error) {
+    const { host, secrets } = engine.core;
+    if (!(error instanceof Fault)) host.log('error', `${name}: ${error instanceof Error ? error.stack : error}`);
+    return {
+      ok: false,
+      kind: error instanceof Fault ? error.kind : 'failed',
+      message: secrets.redact(messageOf(error)),
+    };
+  }
+}

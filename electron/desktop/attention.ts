@@ -1,0 +1,78 @@
+import { app, type BrowserWindow, Notification, nativeImage } from 'electron';
+import type { Need, Tally } from './tally.ts';
+import { ICON } from './window.ts';
+
+/** Siblings tend to ask together, and get one notification between them. */
+const GATHER_MS = 300;
+const MAX_BODY_CHARS = 200;
+
+/** The notification and the badge, which show only while the window is not in front. */
+export class Attention {
+  readonly #tally: Tally;
+  readonly #window: () => BrowserWindow | undefined;
+  readonly #open: (sessionId: string) => void;
+  #fresh: Need[] = [];
+  #timer: NodeJS.Timeout | undefined;
+  #badge = 0;
+  #shown: { notification: Notification; needId: string } | undefined;
+
+  constructor(tally: Tally, window: () => BrowserWindow | undefined, open: (sessionId: string) => void) {
+    this.#tally = tally;
+    this.#window = window;
+    this.#open = open;
+    app.on('browser-window-focus', () => this.notice([]));
+    app.on('browser-window-blur', () => this.notice([]));
+    app.on('window-all-closed', () => this.notice([]));
+  }
+
+  notice(fresh: Need[]): void {
+    this.#fresh.push(...fresh);
+    this.#timer ??= setTimeout(() => this.#refresh(), GATHER_MS);
+  }
+
+  #refresh(): void {
+    const unseen = this.#window()?.isFocused() ? [] : this.#tally.needs();
+    const waits = (needId: string): boolean => unseen.some(({ id }) => id === needId);
+    const first = this.#fresh.find(({ id }) => waits(id));
+    this.#fresh = [];
+    this.#timer = undefined;
+    this.#setBadge(unseen.length);
+    if (this.#shown && (first || !waits(this.#shown.needId))) {
+      this.#shown.notification.close();
+      this.#shown = undefined;
+    }
+    if (first) this.#notify(first, unseen.length - 1);
+  }
+
+  #notify({ id, sessionId, title, text }: Need, others: number): void {
+    const body = `${text.slice(0, MAX_BODY_CHARS)}${others > 0 ? `\nand ${others} more` : ''}`;
+    const notification = new Notification({
+      title: `${title} needs you`,
+      // Linux notification servers read the body as markup.
+      body: process.platform === 'linux' ? body.replaceAll('&', '&amp;').replaceAll('<', '&lt;') : body,
+      icon: process.platform === 'darwin' ? undefined : ICON,
+    });
+    notification.on('click', () => this.#open(sessionId));
+    notification.show();
+    // Held, too, because one that has been collected no longer reports its click.
+    this.#shown = { notification, needId: id };
+    if (process.platform !== 'darwin') this.#window()?.flashFrame(true);
+  }
+
+  #setBadge(count: number): void {
+    if (count === this.#badge) return;
+    this.#badge = count;
+    if (process.platform === 'win32') this.#window()?.setOverlayIcon(count ? amberDot() : null, `${count} waiting`);
+    else app.setBadgeCount(count);
+    if (count === 0) this.#window()?.flashFrame(false);
+  }
+}
+
+function amberDot(): Electron.NativeImage {
+  const size = 32;
+  const pixels = Buffer.alloc(size * size * 4);
+  for (let at = 0; at < size * size; at++) {
+    if (Math.hypot((at % size) - 15.5, Math.floor(at / size) - 15.5) < 14) pixels.writeUInt32LE(0xfff59e0b, at * 4);
+  }
+  return nativeImage.createFromBitmap(pixels, { width: size, height: size, scaleFactor: 2 });
+}

@@ -1,0 +1,59 @@
+import { app, dialog, Menu, shell } from 'electron';
+import { z } from 'zod';
+import { messageOf } from '#shared/errors.ts';
+import manifest from '../../package.json' with { type: 'json' };
+import { createEngine, type Engine } from '../engine/engine.ts';
+import type { Folders } from '../engine/host.ts';
+import { openKeyFile } from '../engine/key-file.ts';
+import { type Log, openLog } from '../engine/log.ts';
+import { systemCipher } from './cipher.ts';
+import { openLink, servePage } from './page.ts';
+import { Stage } from './stage.ts';
+
+const launchSchema = z.object({ folders: z.array(z.string()), demo: z.boolean() });
+export type Launch = z.infer<typeof launchSchema>;
+
+export async function startDesktop(folders: Folders, launch: Launch): Promise<void> {
+  let engine: Engine | undefined;
+  const log = openLog(folders.data, (text) => engine?.core.secrets.redact(text) ?? text);
+  // Electron's own answer is a dialog that holds up every agent until someone closes it.
+  const logFailure = (error: unknown): void =>
+    log.write('error', (error instanceof Error && error.stack) || `${error}`);
+  process.on('uncaughtException', logFailure).on('unhandledRejection', logFailure);
+  // The terminal that started the app may close first.
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+  log.write('info', `Coppice ${manifest.version} starts on Electron ${process.versions.electron}`);
+
+  Menu.setApplicationMenu(null);
+  if (process.platform === 'win32') app.setAppUserModelId('app.coppice');
+  app.setAboutPanelOptions({ applicationName: 'Coppice', applicationVersion: manifest.version });
+
+  const stage = app.whenReady().then(async () => {
+    const keys = openKeyFile(folders.data, systemCipher);
+    engine = await createEngine({ folders, env: process.env, keys, answers: 'everything', openLink, log: log.write });
+    servePage();
+    return new Stage(engine, log);
+  });
+  const open = (asked: Launch): Promise<void> => stage.then((ready) => ready.launch(asked));
+  app.on('second-instance', (_event, _argv, _cwd, asked) => open(launchSchema.parse(asked)));
+  app.on('open-file', (event, path) => {
+    event.preventDefault();
+    void open({ folders: [path], demo: false });
+  });
+  await open(launch).catch((error) => refuseToStart(error, folders, log));
+}
+
+async function refuseToStart(error: unknown, folders: Folders, log: Log): Promise<void> {
+  log.write('error', `Could not start: ${error instanceof Error ? error.stack : error}`);
+  console.error(`coppice: ${messageOf(error)}`);
+  const { response } = await dialog.showMessageBox({
+    type: 'error',
+    title: 'Coppice cannot start',
+    message: 'Coppice cannot start.',
+    detail: messageOf(error),
+    buttons: ['Quit', 'Show the data folder'],
+    noLink: true,
+  });
+  if (response === 1) await shell.openPath(folders.data);
+  app.exit(1);
+}

@@ -1,0 +1,42 @@
+import { writeFile } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { app, type BrowserWindow, clipboard, dialog, shell } from 'electron';
+import type { Opening } from '#shared/api/desktop.ts';
+import { Fault, messageOf } from '#shared/errors.ts';
+import type { DesktopHandlers } from './answer.ts';
+import type { Feed } from './feed.ts';
+import { openLink } from './page.ts';
+
+interface Parts {
+  window: BrowserWindow;
+  feed: Feed;
+  opening(): Promise<Opening>;
+  copyDiagnostics(): Promise<void>;
+}
+
+export function desktopHandlers({ window, feed, opening, copyDiagnostics }: Parts): DesktopHandlers {
+  return {
+    'desktop.opening': opening,
+    'desktop.watch': ({ sessionIds }) => feed.watch(sessionIds),
+    'desktop.pickFolder': async () => {
+      const { filePaths } = await dialog.showOpenDialog(window, { properties: ['openDirectory', 'createDirectory'] });
+      return filePaths[0];
+    },
+    'desktop.saveFile': async ({ name, content }) => {
+      const defaultPath = join(app.getPath('downloads'), basename(name));
+      const { canceled, filePath } = await dialog.showSaveDialog(window, {
+        defaultPath,
+        properties: ['createDirectory', 'showOverwriteConfirmation'],
+      });
+      if (canceled || !filePath) return undefined;
+      await writeFile(filePath, content).catch((error) => {
+        throw new Fault(`Could not save the file: ${messageOf(error)}`);
+      });
+      return filePath;
+    },
+    'desktop.copy': ({ text }) => clipboard.writeText(text),
+    'desktop.copyDiagnostics': copyDiagnostics,
+    'desktop.openLink': ({ url }) => openLink(url),
+    'desktop.reveal': ({ path }) => shell.showItemInFolder(path),
+  };
+}

@@ -1,0 +1,101 @@
+// What keeps the app going while nobody watches, and what ends it.
+import { app, type BrowserWindow, dialog, Menu, nativeImage, powerSaveBlocker, Tray } from 'electron';
+import type { Engine } from '../engine/engine.ts';
+import type { Tally } from './tally.ts';
+import { ICON } from './window.ts';
+
+/** Past this, quitting goes ahead, and the next start recovers as it would after a crash. */
+const CLOSE_MS = 10_000;
+const MAC = process.platform === 'darwin';
+
+export class Presence {
+  readonly #tally: Tally;
+  readonly #show: () => void;
+  #quitting = false;
+  #asking = false;
+  #tray: Tray | undefined;
+  #blocker: number | undefined;
+
+  constructor(engine: Engine, tally: Tally, show: () => void) {
+    this.#tally = tally;
+    this.#show = show;
+    app.on('before-quit', () => {
+      this.#quitting = true;
+    });
+    app.on('window-all-closed', () => {
+      if (!MAC && !this.#tray) app.quit();
+    });
+    app.once('will-quit', async (event) => {
+      event.preventDefault();
+      setTimeout(() => app.exit(1), CLOSE_MS);
+      await engine.close().catch((error) => engine.core.host.log('error', `Could not close the engine: ${error}`));
+      app.exit(0);
+    });
+    // Ctrl+C arrives from the terminal and again from the launcher. Electron's own handler dies of the second.
+    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => this.#quitting || app.quit());
+  }
+
+  get quitting(): boolean {
+    return this.#quitting;
+  }
+
+  /** Keeps the machine awake for as long as agents get on with their work. */
+  refresh(): void {
+    if (this.#tally.progressing.size > 0) {
+      this.#blocker ??= powerSaveBlocker.start('prevent-app-suspension');
+    } else if (this.#blocker !== undefined) {
+      powerSaveBlocker.stop(this.#blocker);
+      this.#blocker = undefined;
+    }
+  }
+
+  guard(window: BrowserWindow): void {
+    this.#tray?.destroy();
+    this.#tray = undefined;
+    window.on('close', async (event) => {
+      if (this.#quitting || this.#tally.active.size === 0) return;
+      event.preventDefault();
+      const choice = await this.#ask(window, ['Keep running', 'Quit', 'Cancel']);
+      if (choice === 'Quit') app.quit();
+      if (choice !== 'Keep running') return;
+      if (!MAC) this.#showTray();
+      window.destroy();
+    });
+  }
+
+  async quit(window: BrowserWindow | undefined): Promise<void> {
+    if (this.#tally.active.size === 0 || (await this.#ask(window, ['Quit', 'Cancel'])) === 'Quit') app.quit();
+  }
+
+  async #ask<Choice extends string>(window: BrowserWindow | undefined, buttons: Choice[]): Promise<Choice | undefined> {
+    if (this.#asking) return undefined;
+    this.#asking = true;
+    const count = this.#tally.active.size;
+    const keeping = buttons.length > 2 ? 'Agents can keep running without the window: open Coppice to see them. ' : '';
+    const question = {
+      type: 'question' as const,
+      title: 'Coppice',
+      message: count === 1 ? 'An agent has not finished.' : `${count} agents have not finished.`,
+      detail: `${keeping}Quitting interrupts the work, and you can resume it next time.`,
+      buttons,
+      defaultId: 0,
+      cancelId: buttons.length - 1,
+      noLink: true,
+    };
+    const { response } = await (window ? dialog.showMessageBox(window, question) : dialog.showMessageBox(question));
+    this.#asking = false;
+    return buttons[response];
+  }
+
+  #showTray(): void {
+    this.#tray = new Tray(nativeImage.createFromPath(ICON).resize({ width: 32 }));
+    this.#tray.setToolTip('Coppice');
+    this.#tray.on('click', this.#show);
+    this.#tray.setContextMenu(
+      Menu.buildFromTemplate([
+        { label: 'Open Coppice', click: this.#show },
+        { label: 'Quit Coppice', click: () => this.quit(undefined) },
+      ]),
+    );
+  }
+}

@@ -1,0 +1,125 @@
+import { app, type BrowserWindow, clipboard, shell } from 'electron';
+import type { Opening } from '#shared/api/desktop.ts';
+import { messageOf } from '#shared/errors.ts';
+import manifest from '../../package.json' with { type: 'json' };
+import type { WindowArgs } from '../cli/window-args.ts';
+import type { Engine } from '../engine/engine.ts';
+import type { Log } from '../engine/log.ts';
+import { answer } from './answer.ts';
+import { hostArtifacts } from './artifact-frames.ts';
+import { Attention } from './attention.ts';
+import { diagnostics } from './diagnostics.ts';
+import { Feed } from './feed.ts';
+import { deliver, openGate } from './gate.ts';
+import { desktopHandlers } from './handlers.ts';
+import { installCommand } from './install-command.ts';
+import { installMenu } from './menu.ts';
+import { Presence } from './presence.ts';
+import { Tally } from './tally.ts';
+import { createWindow } from './window.ts';
+
+type Target = Pick<Opening, 'project' | 'sessionId'>;
+
+/** Joins the engine to the one window, which can be closed and opened again while the engine runs. */
+export class Stage {
+  readonly #engine: Engine;
+  readonly #log: Log;
+  readonly #presence: Presence;
+  readonly #feed = new Feed((pushes) => deliver(this.#window?.webContents, { pushes }));
+  #window: BrowserWindow | undefined;
+  /** What a new window is to show. A reload must not go back to it. */
+  #target: Promise<Target> | undefined;
+
+  constructor(engine: Engine, log: Log) {
+    this.#engine = engine;
+    this.#log = log;
+    const tally = new Tally();
+    const attention = new Attention(
+      tally,
+      () => this.#window,
+      (sessionId) => this.#show(Promise.resolve({ sessionId })),
+    );
+    this.#presence = new Presence(engine, tally, () => this.#show());
+    tally.update(engine.core.store.all(), []);
+    engine.subscribe((push) => {
+      this.#feed.add(push);
+      if (push.type !== 'commit') return;
+      attention.notice(tally.update(push.sessions, push.removed));
+      this.#presence.refresh();
+    });
+    installMenu({
+      command: (id) => {
+        this.#show();
+        this.#feed.add({ type: 'command', id });
+      },
+      quit: () => this.#presence.quit(this.#window),
+      copyDiagnostics: () => this.#copyDiagnostics(),
+      showLog: () => shell.showItemInFolder(log.path),
+      installCommand,
+    });
+    app.on('activate', () => this.#show());
+  }
+
+  /** Shows what a command line asked for. */
+  launch({ folders: [path], demo }: WindowArgs): void {
+    const find = async (): Promise<Target> => {
+      const project = path && (await this.#engine.call('projects.open', { path })).path;
+      return demo ? this.#engine.call('demo.start', {}) : { project };
+    };
+    const report = (error: unknown): Target => {
+      this.#feed.add({ type: 'alert', text: messageOf(error) });
+      return {};
+    };
+    this.#show(path || demo ? find().catch(report) : undefined);
+  }
+
+  #show(target?: Promise<Target>): void {
+    if (this.#presence.quitting) return;
+    if (!this.#window) {
+      this.#target = target;
+      this.#window = this.#createWindow();
+      return;
+    }
+    void target?.then((found) => this.#feed.add({ type: 'open', ...found }));
+    if (this.#window.isMinimized()) this.#window.restore();
+    this.#window.show();
+  }
+
+  #createWindow(): BrowserWindow {
+    const engine = this.#engine;
+    const feed = this.#feed;
+    const window = createWindow(this.#log.write);
+    const page = window.webContents;
+    const handlers = desktopHandlers({
+      window,
+      feed,
+      opening: () => this.#opening(),
+      copyDiagnostics: () => this.#copyDiagnostics(),
+    });
+    openGate(page, feed, (name, input) => answer({ engine, handlers }, name, input));
+    hostArtifacts(page, engine);
+    this.#presence.guard(window);
+
+    page.once('did-navigate', () =>
+      page.on('did-navigate', () => {
+        this.#target = undefined;
+        feed.reset();
+      }),
+    );
+    page.on('render-process-gone', () => feed.reset());
+    window.on('closed', () => {
+      this.#window = undefined;
+      feed.reset();
+    });
+    return window;
+  }
+
+  async #opening(): Promise<Opening> {
+    const platform = process.platform === 'darwin' || process.platform === 'win32' ? process.platform : 'linux';
+    return { version: manifest.version, platform, ...(await this.#target) };
+  }
+
+  async #copyDiagnostics(): Promise<void> {
+    await clipboard.writeText(diagnostics(this.#engine, this.#log));
+  }
+}

@@ -1,0 +1,81 @@
+import { chmodSync, copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { basename, join } from 'node:path';
+import * as esbuild from 'esbuild';
+import manifest from '../package.json' with { type: 'json' };
+import { writeLicences } from './licences.ts';
+
+const WASM = ['web-tree-sitter/web-tree-sitter.wasm', 'tree-sitter-bash/tree-sitter-bash.wasm'];
+
+/** Vite's `?raw` suffix, so that a module reads the same under Vitest and in the bundle. */
+const rawText: esbuild.Plugin = {
+  name: 'raw-text',
+  setup(build): void {
+    build.onResolve({ filter: /^\..*\?raw$/ }, ({ path, resolveDir }) => ({
+      path: join(resolveDir, path.slice(0, -'?raw'.length)),
+      namespace: 'raw',
+    }));
+    build.onLoad({ filter: /./, namespace: 'raw' }, ({ path }) => ({ contents: readFileSync(path), loader: 'text' }));
+  },
+};
+
+/** zod's `z` carries every translation of its messages, which would be parsed at each start. */
+const englishZod: esbuild.Plugin = {
+  name: 'english-zod',
+  setup(build): void {
+    build.onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({
+      contents: "export { default as en } from './en.js';",
+    }));
+  },
+};
+
+const common = {
+  bundle: true,
+  platform: 'node',
+  target: 'node20.18',
+  outdir: 'dist',
+  external: ['electron', ...Object.keys(manifest.dependencies)],
+  // Names are kept, so that a stack trace in the log can be read.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
+  legalComments: 'none',
+  logLevel: 'warning',
+} satisfies esbuild.BuildOptions;
+
+export async function build(): Promise<void> {
+  mkdirSync('dist', { recursive: true });
+  for (const name of readdirSync('dist')) if (name.endsWith('.js')) rmSync(join('dist', name));
+  const workers = readdirSync('electron', { recursive: true, encoding: 'utf8' })
+    .filter((path) => path.endsWith('.worker.ts'))
+    .map((path) => ({ in: join('electron', path), out: basename(path, '.ts') }));
+
+  const { metafile } = await esbuild.build({
+    ...common,
+    entryPoints: [{ in: 'electron/cli/main.ts', out: 'cli' }, { in: 'electron/main.ts', out: 'main' }, ...workers],
+    format: 'esm',
+    splitting: true,
+    // Flat, so that every module finds workers and .wasm files beside `import.meta.url`.
+    chunkNames: '[name]-[hash]',
+    // The ES builds of packages without `exports` can be shaken, and jsonc-parser's other build cannot be bundled.
+    mainFields: ['module', 'main'],
+    banner: {
+      js: "import{createRequire as __requireFrom}from'node:module';const require=__requireFrom(import.meta.url);",
+    },
+    plugins: [rawText, englishZod],
+    metafile: true,
+  });
+  // A sandboxed preload cannot be an ES module.
+  await esbuild.build({
+    ...common,
+    entryPoints: ['electron/preload.ts'],
+    format: 'cjs',
+    outExtension: { '.js': '.cjs' },
+  });
+
+  const wasmFiles = WASM.map((name) => createRequire(import.meta.url).resolve(name));
+  for (const file of wasmFiles) copyFileSync(file, join('dist', basename(file)));
+  copyFileSync('assets/icon.png', 'dist/icon.png');
+  chmodSync('dist/cli.js', 0o755);
+  writeLicences('dist/THIRD-PARTY-LICENSES.txt', [...Object.keys(metafile.inputs), ...wasmFiles]);
+}
