@@ -26,7 +26,13 @@ export const WINDOW_TEST_PACKAGES: Packages = {
   xdotool: 'xdotool',
 };
 
-export function findProgram(name: string): string | undefined {
+export const DEB_TEST_PACKAGES: Packages = {
+  ...WINDOW_TEST_PACKAGES,
+  'libsecret-1-0': 'libsecret-1.so.0',
+  dpkg: 'dpkg-deb',
+};
+
+function findProgram(name: string): string | undefined {
   const folders = [...(process.env.PATH ?? '').split(delimiter), '/usr/sbin', '/sbin'];
   return folders.map((folder) => join(folder, name)).find((path) => existsSync(path));
 }

@@ -1,20 +1,25 @@
-// `npm test` runs every stage. `npm run test:window -- ARGS` runs the last alone, and gives ARGS to Playwright.
+// `npm test`, `npm run test:window` and `npm run test:package`. Further arguments go to Playwright.
+import { Fault } from '#shared/errors.ts';
 import { findRuntime } from '../electron/cli/runtime.ts';
 import { BUILD, run, script, tool } from './command.ts';
-import { needSystemPackages, onOwnDisplay, WINDOW_TEST_PACKAGES } from './system.ts';
+import { DEB_TEST_PACKAGES, needSystemPackages, onOwnDisplay, WINDOW_TEST_PACKAGES } from './system.ts';
 
 await script(async () => {
-  const [stage, ...args] = process.argv.slice(2);
-  needSystemPackages(WINDOW_TEST_PACKAGES);
-  if (stage !== 'window') {
+  const [suite, ...args] = process.argv.slice(2);
+  if (suite === 'package' && process.platform !== 'linux')
+    throw new Fault('This test installs the deb, so it needs Linux.');
+  needSystemPackages(suite === 'package' ? DEB_TEST_PACKAGES : WINDOW_TEST_PACKAGES);
+  if (suite === 'all') {
     run([...tool('@biomejs/biome', 'biome'), 'check', '--error-on-warnings']);
     run(tool('typescript', 'tsc'));
   }
   // Before the unit tests, some of which start the built command.
   run(BUILD);
-  if (stage !== 'window') run([...tool('vitest'), 'run']);
+  if (suite === 'all') run([...tool('vitest'), 'run']);
+
   const { executable } = await findRuntime(process.env);
-  run(onOwnDisplay([...tool('@playwright/test', 'playwright'), 'test', ...args]), {
+  const project = suite === 'package' ? 'installed' : 'window';
+  run(onOwnDisplay([...tool('@playwright/test', 'playwright'), 'test', `--project=${project}`, ...args]), {
     env: { ...process.env, COPPICE_TEST_ELECTRON: executable },
   });
 });
