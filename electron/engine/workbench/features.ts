@@ -1,6 +1,9 @@
 import type { Core } from '../core.ts';
 import type { Feature } from '../feature.ts';
+import { artifactsFeature } from './artifacts/feature.ts';
+import { mcpFeature } from './mcp/feature.ts';
+import { terminalsFeature } from './terminals/feature.ts';
 
-export function workbenchFeatures(_core: Core): Feature[] {
-  return [];
+export function workbenchFeatures(core: Core): Feature[] {
+  return [mcpFeature(core), terminalsFeature(core), artifactsFeature(core)];
 }

@@ -1,0 +1,159 @@
+import { createHash } from 'node:crypto';
+import type { OAuthClientProvider } from '@modelcontextprotocol/sdk/client/auth.js';
+import type { OAuthClientInformationMixed, OAuthTokens } from '@modelcontextprotocol/sdk/shared/auth.js';
+import { Fault, messageOf } from '#shared/errors.ts';
+import type { Core } from '../../core.ts';
+import { SignInNeeded } from './failures.ts';
+import { listenForRedirect } from './redirect-listener.ts';
+
+interface Grant {
+  redirectUrl: string;
+  client?: OAuthClientInformationMixed;
+  tokens?: OAuthTokens;
+}
+
+const SIGN_IN_MS = 5 * 60_000;
+const REQUEST_MS = 30_000;
+
+/** The OAuth sign-in to one address, shared by all projects: a refresh token is often good for one use only. */
+export class Account {
+  readonly #core: Core;
+  readonly #url: string;
+  readonly #key: string;
+  #grant?: Grant;
+  /** The last refusal, whose header names the authorization server and the scopes. */
+  #challenge?: Response;
+  #refreshing?: Promise<void>;
+  #signingIn?: AbortController;
+
+  constructor(core: Core, url: string) {
+    this.#core = core;
+    this.#url = url;
+    // The address can hold an expanded key, and the names in the key store are not encrypted.
+    this.#key = `mcp:${createHash('sha256').update(url).digest('hex').slice(0, 32)}`;
+    const saved = core.host.keys.get(this.#key);
+    this.#hold(saved ? JSON.parse(saved) : undefined);
+  }
+
+  get signedIn(): boolean {
+    return this.#grant?.tokens !== undefined;
+  }
+
+  /** Sends the token, and refreshes it once if it is refused. Never opens a browser. */
+  async fetch(url: string | URL, init: RequestInit | undefined, mayRefresh = true): Promise<Response> {
+    const tokens = this.#grant?.tokens;
+    const headers = new Headers(init?.headers);
+    if (tokens) headers.set('authorization', `Bearer ${tokens.access_token}`);
+    const response = await fetch(url, { ...init, headers });
+    const lacksScope =
+      response.status === 403 && response.headers.get('www-authenticate')?.includes('insufficient_scope');
+    if (response.status !== 401 && !lacksScope) return response;
+
+    this.#challenge = response;
+    await response.body?.cancel();
+    if (lacksScope || !mayRefresh || !tokens?.refresh_token) throw new SignInNeeded('It needs a sign-in.');
+    if (this.#grant?.tokens === tokens) {
+      this.#refreshing ??= this.#refresh(this.#grant).finally(() => {
+        this.#refreshing = undefined;
+      });
+      await this.#refreshing;
+    }
+    return this.fetch(url, init, false);
+  }
+
+  async signIn(): Promise<void> {
+    const { host } = this.#core;
+    if (!host.openLink) throw new Fault('Signing in needs the Coppice window.');
+    this.cancelSignIn();
+    const attempt = new AbortController();
+    this.#signingIn = attempt;
+    const timer = setTimeout(() => attempt.abort(new Fault('The sign-in was not finished in 5 minutes.')), SIGN_IN_MS);
+    try {
+      const redirect = await listenForRedirect(attempt.signal);
+      const grant: Grant = { redirectUrl: redirect.url };
+      const provider: OAuthClientProvider = {
+        ...providerOf(grant),
+        state: () => redirect.state,
+        redirectToAuthorization: (page) => {
+          if (!/^https?:$/.test(page.protocol)) throw new Fault('Its sign-in page is not a web address.');
+          return host.openLink?.(page.href);
+        },
+      };
+      await this.#authorize(provider);
+      await this.#authorize(provider, await redirect.code);
+      this.#save(grant);
+    } catch (error) {
+      if (error instanceof Fault) throw error;
+      throw new Fault(`Could not sign in: ${messageOf(error)}. A token can also go in an Authorization header.`);
+    } finally {
+      clearTimeout(timer);
+      attempt.abort();
+    }
+  }
+
+  cancelSignIn(): void {
+    this.#signingIn?.abort(new Fault('The sign-in was cancelled.'));
+  }
+
+  signOut(): void {
+    this.cancelSignIn();
+    this.#save(undefined);
+  }
+
+  async #refresh(stale: Grant): Promise<void> {
+    const grant = { ...stale };
+    await this.#authorize(providerOf(grant));
+    if (this.#grant === stale) this.#save(grant);
+  }
+
+  async #authorize(provider: OAuthClientProvider, authorizationCode?: string): Promise<void> {
+    const { auth, extractWWWAuthenticateParams } = await import('@modelcontextprotocol/sdk/client/auth.js');
+    const hints = this.#challenge && extractWWWAuthenticateParams(this.#challenge);
+    await auth(provider, {
+      serverUrl: this.#url,
+      authorizationCode,
+      scope: hints?.scope,
+      resourceMetadataUrl: hints?.resourceMetadataUrl,
+      fetchFn: (url, init) => fetch(url, { ...init, signal: AbortSignal.timeout(REQUEST_MS) }),
+    });
+  }
+
+  #hold(grant: Grant | undefined): void {
+    this.#grant = grant;
+    for (const secret of [grant?.tokens?.access_token, grant?.tokens?.refresh_token, grant?.client?.client_secret]) {
+      this.#core.secrets.add(secret);
+    }
+  }
+
+  #save(grant: Grant | undefined): void {
+    this.#hold(grant);
+    const { keys } = this.#core.host;
+    if (!grant) keys.set(this.#key);
+    else if (keys.encrypted()) keys.set(this.#key, JSON.stringify(grant));
+  }
+}
+
+/** Lets the SDK read and fill in `grant`. */
+function providerOf(grant: Grant): OAuthClientProvider {
+  let verifier = '';
+  return {
+    redirectUrl: grant.redirectUrl,
+    clientMetadata: {
+      client_name: 'Coppice',
+      redirect_uris: [grant.redirectUrl],
+      grant_types: ['authorization_code', 'refresh_token'],
+      response_types: ['code'],
+      token_endpoint_auth_method: 'none',
+    },
+    clientInformation: () => grant.client,
+    saveClientInformation: (client) => void Object.assign(grant, { client }),
+    tokens: () => grant.tokens,
+    saveTokens: (tokens) => void Object.assign(grant, { tokens }),
+    invalidateCredentials: () => void Object.assign(grant, { tokens: undefined }),
+    codeVerifier: () => verifier,
+    saveCodeVerifier: (next) => {
+      verifier = next;
+    },
+    redirectToAuthorization: () => {},
+  };
+}

@@ -1,0 +1,146 @@
+import { existsSync } from 'node:fs';
+import type { IPty } from '@lydell/node-pty';
+import type { TerminalInfo, TerminalReplay } from '#shared/api/workbench.ts';
+import { Fault, messageOf } from '#shared/errors.ts';
+import type { Core } from '../../core.ts';
+import { commandEnv } from '../../workspace/environment.ts';
+import { restored, SCROLLBACK_CHARS, tail } from './scrollback.ts';
+import { folderOf, personalShell } from './shell.ts';
+
+export interface Size {
+  cols: number;
+  rows: number;
+}
+
+export interface Keeper {
+  save(info: TerminalInfo, scrollback: string): void;
+  /** The shell ended by itself. */
+  exited(exitCode: number): void;
+}
+
+const BATCH_MS = 16;
+/** A program that prints more than this in one batch is made to wait, so that the window keeps up. */
+const BATCH_CHARS = 32 * 1024;
+const SAVE_MS = 2000;
+const HANG_UP_MS = 1500;
+
+/** One terminal's shell and output. */
+export class Terminal {
+  info: TerminalInfo;
+
+  readonly #core: Core;
+  readonly #keeper: Keeper;
+  #pty?: IPty;
+  #starting?: Promise<void>;
+  #exited: Promise<void> = Promise.resolve();
+  #closed = false;
+  /** The end of what was published, which stops at `#offset`. */
+  #output: string;
+  #offset = 0;
+  #pending = '';
+  #batchTimer?: NodeJS.Timeout;
+  #saveTimer?: NodeJS.Timeout;
+
+  constructor(core: Core, info: TerminalInfo, scrollback: string, keeper: Keeper) {
+    this.#core = core;
+    this.info = info;
+    this.#output = scrollback;
+    this.#keeper = keeper;
+  }
+
+  async attach(size: Size): Promise<TerminalReplay> {
+    if (!this.#pty) {
+      this.#starting ??= this.#start(size).finally(() => {
+        this.#starting = undefined;
+      });
+      await this.#starting;
+    }
+    // A full-screen program cannot be rebuilt from the end of its output, but it redraws when its size changes.
+    if (this.#offset > SCROLLBACK_CHARS) this.resize({ ...size, rows: size.rows + 1 });
+    this.resize(size);
+    return { data: tail(this.#output), offset: this.#offset };
+  }
+
+  write(data: string): void {
+    this.#pty?.write(data);
+  }
+
+  resize({ cols, rows }: Size): void {
+    try {
+      this.#pty?.resize(cols, rows);
+    } catch {
+      // The shell has just ended, and its exit is on the way.
+    }
+  }
+
+  /** Hangs up, as closing a terminal's window does: the shell passes that on to its jobs. */
+  async close(): Promise<void> {
+    this.#closed = true;
+    await this.#starting?.catch(() => {});
+    this.#flush();
+    await this.#save();
+    const pty = this.#pty;
+    pty?.kill();
+    const timer = setTimeout(() => process.platform !== 'win32' && pty?.kill('SIGKILL'), HANG_UP_MS);
+    await this.#exited;
+    clearTimeout(timer);
+  }
+
+  async #start({ cols, rows }: Size): Promise<void> {
+    const session = this.#core.store.get(this.info.sessionId);
+    const [{ spawn }, env] = await Promise.all([import('@lydell/node-pty'), commandEnv(this.#core, session)]);
+    const cwd = [this.info.cwd, session.cwd, session.project].find((folder) => existsSync(folder));
+    if (!cwd) throw new Fault(`The folder ${session.project} no longer exists.`);
+    const { program, args } = personalShell(env);
+    let pty: IPty;
+    try {
+      pty = spawn(program, args, { name: 'xterm-256color', cols, rows, cwd, env: { ...env, COLORTERM: 'truecolor' } });
+    } catch (error) {
+      throw new Fault(`${program} could not be started: ${messageOf(error)}`);
+    }
+    this.#pty = pty;
+    this.info = { ...this.info, cwd, exitCode: undefined };
+    this.#output = restored(this.#output);
+    this.#keeper.save(this.info, this.#output);
+    pty.onData((data) => this.#hear(data));
+    this.#exited = new Promise((resolve) => {
+      pty.onExit(({ exitCode, signal }) => {
+        this.#pty = undefined;
+        resolve();
+        if (this.#closed) return;
+        this.#flush();
+        const code = signal ? 128 + signal : exitCode;
+        this.info = { ...this.info, exitCode: code };
+        this.#keeper.exited(code);
+      });
+    });
+  }
+
+  #hear(data: string): void {
+    if (this.#closed) return;
+    this.#pending += data;
+    if (this.#pending.length >= BATCH_CHARS) this.#pty?.pause();
+    this.#batchTimer ??= setTimeout(() => this.#flush(), BATCH_MS);
+    this.#saveTimer ??= setTimeout(() => void this.#save(), SAVE_MS);
+  }
+
+  #flush(): void {
+    clearTimeout(this.#batchTimer);
+    this.#batchTimer = undefined;
+    const [data, offset] = [this.#pending, this.#offset];
+    this.#pending = '';
+    this.#offset += data.length;
+    this.#output += data;
+    if (this.#output.length > 2 * SCROLLBACK_CHARS) this.#output = tail(this.#output);
+    if (data) this.#core.publish({ type: 'terminal', terminalId: this.info.id, data, offset });
+    this.#pty?.resume();
+  }
+
+  async #save(): Promise<void> {
+    clearTimeout(this.#saveTimer);
+    this.#saveTimer = undefined;
+    const cwd = this.#pty && (await folderOf(this.#pty.pid));
+    if (cwd) this.info = { ...this.info, cwd };
+    this.#keeper.save(this.info, tail(this.#output));
+  }
+}

@@ -1,0 +1,71 @@
+import { Plug, Plus } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { McpView } from '#shared/api/workbench.ts';
+import { useCall } from '../state/query.ts';
+import { Banner } from '../ui/banner.tsx';
+import { Button } from '../ui/button.tsx';
+import { EmptyState, Loaded } from '../ui/states.tsx';
+import styles from './mcp.module.css';
+import { ServerForm } from './server-form.tsx';
+import { ServerRow } from './server-row.tsx';
+
+/** Neither a server's stderr nor an edit of `.mcp.json` is announced. */
+const REFRESH_MS = 2000;
+
+export function McpPage({ project }: { project?: string }): ReactNode {
+  const query = useCall('mcp.list', { project }, { staleTime: 0, refetchInterval: REFRESH_MS });
+  return <Loaded query={query}>{(view) => <Servers project={project} view={view} />}</Loaded>;
+}
+
+function Servers({ project, view }: { project?: string; view: McpView }): ReactNode {
+  const { servers, problems, keepsSignIns } = view;
+  /** Without a name, a server is being added. */
+  const [editing, setEditing] = useState<{ name?: string }>();
+  const form = (
+    <ServerForm
+      project={project}
+      server={servers.find(({ name }) => name === editing?.name)}
+      taken={servers.map(({ name }) => name).filter((name) => name !== editing?.name)}
+      onDone={() => setEditing(undefined)}
+    />
+  );
+  const add = (
+    <Button icon={Plus} isDisabled={editing !== undefined} onPress={() => setEditing({})}>
+      Add server
+    </Button>
+  );
+  const bare = servers.length === 0 && !editing;
+  return (
+    <div className={styles.page}>
+      {!bare && (
+        <div className={styles.intro}>
+          <p>All agents of a project share one connection to each server. Their calls pass through your permissions.</p>
+          {add}
+        </div>
+      )}
+      {problems.map((problem) => (
+        <Banner key={problem}>{problem}</Banner>
+      ))}
+      {!keepsSignIns && servers.some(({ state, signedIn }) => signedIn || state.kind === 'needs-sign-in') && (
+        <Banner>This system has no keyring to encrypt with, so a sign-in lasts only until Coppice quits.</Banner>
+      )}
+      {editing && editing.name === undefined && form}
+      {bare && (
+        <EmptyState icon={Plug} title="No MCP servers" action={add}>
+          A server gives agents more tools. Add one here, or in the .mcp.json of a trusted project.
+        </EmptyState>
+      )}
+      {servers.length > 0 && (
+        <ul className={styles.servers} aria-label="MCP servers">
+          {servers.map((server) =>
+            server.name === editing?.name ? (
+              <li key={server.name}>{form}</li>
+            ) : (
+              <ServerRow key={server.name} project={project} server={server} onEdit={() => setEditing(server)} />
+            ),
+          )}
+        </ul>
+      )}
+    </div>
+  );
+}
