@@ -34,6 +34,7 @@ const PAST: Record<string, string> = {
   Listing: 'Listed',
   Loading: 'Loaded',
   Patching: 'Patched',
+  Proposing: 'Proposed',
   Reading: 'Read',
   Running: 'Ran',
   Searching: 'Searched',

@@ -152,11 +152,19 @@ export function draftEntries({ id, at, thinks, speaks, receiving }: DraftOutline
   return entries;
 }
 
-/** The entry that best stands for the event at `index`, which may be one that shows nothing itself. */
-export function entryAt(entries: readonly Entry[], index: number): Entry | undefined {
+/**
+ * The entry that best stands for the event at `index`, which may be one that shows nothing itself.
+ * Among the several entries of one event, one that holds `words` is preferred.
+ */
+export function entryAt(entries: readonly Entry[], index: number, words: readonly string[] = []): Entry | undefined {
   const made = entries.filter((entry) => entry.index === index);
+  const holdsWords = (entry: Entry): boolean => {
+    const text = JSON.stringify(entry).toLowerCase();
+    return words.every((word) => text.includes(word.toLowerCase()));
+  };
   return (
-    made.find(({ kind }) => kind === 'answer') ??
+    made.find((entry) => entry.kind === 'answer' && holdsWords(entry)) ??
+    made.find(holdsWords) ??
     made[0] ??
     entries.find((entry) => entry.kind === 'call' && (entry.start?.index === index || entry.end?.index === index)) ??
     entries.find((entry) => entry.kind === 'call' && entry.index < index && index < (entry.end?.index ?? Infinity)) ??

@@ -64,6 +64,7 @@ test('events that were missed are fetched, and those heard twice show once', asy
   feed.hear(twice);
   for (const _ of range(0, 25)) commit();
   feed.hear(commit());
+  feed.catchUp();
   await expect.poll(indexes).toEqual(range(0, 29));
 });
 

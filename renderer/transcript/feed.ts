@@ -71,11 +71,14 @@ export class Feed {
     });
   }
 
-  /** Takes the events of a commit. If some were missed, they are fetched. */
+  /** Takes the events of a commit, unless there is a gap before them. */
   hear(events: readonly SessionEvent[]): void {
-    if (!this.store.getState().live) return;
-    this.#append(events);
-    if (this.#behind()) this.later();
+    if (this.store.getState().live) this.#append(events);
+  }
+
+  /** Fetches the events that were missed, if there are any. */
+  catchUp(): void {
+    if (this.store.getState().live && this.#behind()) this.later();
   }
 
   hearDraft(delta: DraftDelta | undefined): void {
@@ -107,7 +110,7 @@ export class Feed {
 
   #arrive({ draft, events }: Page): void {
     if (events.length === 0 || !this.#behind()) this.store.setState({ live: true });
-    else if (this.store.getState().live) this.later();
+    else this.catchUp();
     if (draft && this.store.getState().live) this.#draft({ ...draft, textAt: 0, reasoningAt: 0 });
   }
 

@@ -1,0 +1,111 @@
+import { Bot } from 'lucide-react';
+import { type ReactNode, useEffect } from 'react';
+import { create } from 'zustand';
+import type { Input } from '#shared/api/index.ts';
+import { Fault } from '#shared/errors.ts';
+import type { Image } from '#shared/messages.ts';
+import { contributions } from '../feature.ts';
+import { ModelPicker } from '../settings/model-picker.tsx';
+import { act } from '../state/act.ts';
+import { call } from '../state/bridge.ts';
+import { useCall } from '../state/query.ts';
+import { openSession, useView } from '../state/view.ts';
+import { baseName } from '../ui/format.ts';
+import { Select } from '../ui/select.tsx';
+import { Checkbox } from '../ui/toggle.tsx';
+import styles from './composer.module.css';
+import { Composer } from './composer.tsx';
+import { changeDraft, focusComposer, getDraft, insertIntoComposer } from './drafts.ts';
+import { projectHistory } from './history.ts';
+import { ModePicker } from './mode-picker.tsx';
+import { commandIn, submit } from './submit.ts';
+
+type Choices = Omit<Input<'sessions.create'>, 'project'>;
+
+/** By project, for as long as the window is open. */
+const useChoices = create<Record<string, Choices | undefined>>(() => ({}));
+
+const OWN_AGENT = { value: '', label: 'Coppice', description: 'The built-in agent, on the model you choose' };
+
+function draftKeyOf(project: string): string {
+  return `new:${project}`;
+}
+
+async function begin(project: string, choices: Choices, text: string, images: Image[]): Promise<void> {
+  const command = commandIn(text);
+  if (command && !command.startsSession) throw new Fault(`/${command.name} works only in a session that has begun.`);
+  const session = await call('sessions.create', {
+    project,
+    ...choices,
+    model: choices.agent ? undefined : choices.model,
+  });
+  try {
+    await submit(session, text, images);
+  } catch (error) {
+    await act('sessions.delete', { sessionId: session.id });
+    throw error;
+  }
+  const view = useView.getState();
+  if (view.sessionId !== undefined || view.project !== project) return;
+  // Whatever was typed while the session was being made belongs to it.
+  insertIntoComposer(session.id, getDraft(draftKeyOf(project)).text);
+  changeDraft(draftKeyOf(project), { text: '' });
+  openSession(session.id);
+}
+
+export function NewSession({ project }: { project: string }): ReactNode {
+  const choices = useChoices((all) => all[project]) ?? {};
+  const choose = (change: Choices): void => useChoices.setState({ [project]: { ...choices, ...change } });
+  const external = useCall('agents.list', { project }, { staleTime: 0 }).data?.filter((agent) => agent.external) ?? [];
+  const draftKey = draftKeyOf(project);
+  useEffect(() => focusComposer(draftKey), [draftKey]);
+  return (
+    <div className={styles.start}>
+      <div className={styles.dock}>
+        <h2 className="truncate">What should be done in {baseName(project)}?</h2>
+        <Composer
+          key={draftKey}
+          draftKey={draftKey}
+          project={project}
+          folder={project}
+          placeholder="Describe the job. The lead agent hands out what can run in parallel."
+          commands={contributions('slashCommands').filter(({ startsSession }) => startsSession)}
+          history={projectHistory(project)}
+          send={(text, images) => begin(project, choices, text, images)}
+        >
+          {(external.length > 0 || choices.agent) && (
+            <Select
+              hideLabel
+              label="Agent"
+              variant="ghost"
+              size="small"
+              icon={Bot}
+              options={[
+                OWN_AGENT,
+                ...external.map(({ name, description }) => ({ value: name, label: name, description })),
+              ]}
+              value={choices.agent ?? OWN_AGENT.value}
+              onChange={(agent) => choose({ agent: agent || undefined })}
+            />
+          )}
+          {!choices.agent && (
+            <ModelPicker project={project} value={choices.model} onChange={(model) => choose({ model })} />
+          )}
+          <ModePicker project={project} choices={[choices.mode]} onChange={(mode) => choose({ mode })} />
+        </Composer>
+        <div className={styles.under}>
+          <Checkbox
+            isSelected={choices.isolation === 'worktree'}
+            onChange={(own) => choose({ isolation: own ? 'worktree' : undefined })}
+          >
+            In its own worktree
+          </Checkbox>
+          {contributions('newSessionControls').map(({ id, component: Control }) => (
+            <Control key={id} project={project} options={choices} onChange={choose} />
+          ))}
+          <span>@ mentions a file, / lists commands</span>
+        </div>
+      </div>
+    </div>
+  );
+}

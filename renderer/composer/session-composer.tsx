@@ -1,0 +1,64 @@
+import { type ReactNode, useEffect } from 'react';
+import { useShallow } from 'zustand/react/shallow';
+import { Fault } from '#shared/errors.ts';
+import { isActive } from '#shared/status.ts';
+import { contributions } from '../feature.ts';
+import { ModelPicker } from '../settings/model-picker.tsx';
+import { act } from '../state/act.ts';
+import { pathOf } from '../state/session-index.ts';
+import { getSession, useSessions, useSessionValue } from '../state/sessions.ts';
+import styles from './composer.module.css';
+import { Composer } from './composer.tsx';
+import { focusComposer, type Send } from './drafts.ts';
+import { sessionHistory } from './history.ts';
+import { ModePicker } from './mode-picker.tsx';
+import { submit } from './submit.ts';
+
+export function SessionComposer({ sessionId }: { sessionId: string }): ReactNode {
+  const session = useSessionValue(sessionId, ({ project, cwd, model, external, status }) => ({
+    project,
+    cwd,
+    model,
+    external: external !== undefined,
+    active: isActive(status),
+  }));
+  const modes = useSessions(useShallow((index) => pathOf(index, sessionId).map(({ mode }) => mode)));
+  useEffect(() => {
+    // The focus is taken only if it is nowhere, as when the link that led here has gone.
+    if (document.activeElement === document.body) focusComposer(sessionId);
+  }, [sessionId]);
+  if (!session) return null;
+
+  const { project, cwd, model, external, active } = session;
+  const send: Send = async (text, images) => {
+    const current = getSession(sessionId);
+    if (!current) throw new Fault('This session has been deleted.');
+    await submit(current, text, images);
+  };
+  return (
+    <div className={styles.dock}>
+      <Composer
+        draftKey={sessionId}
+        project={project}
+        folder={cwd}
+        placeholder={active ? 'Steer this agent while it works…' : 'Message this agent…'}
+        commands={contributions('slashCommands')}
+        history={sessionHistory(sessionId)}
+        send={send}
+      >
+        {!external && (
+          <ModelPicker
+            project={project}
+            value={model}
+            onChange={(chosen) => act('sessions.update', { sessionId, model: chosen ?? null })}
+          />
+        )}
+        <ModePicker
+          project={project}
+          choices={modes}
+          onChange={(mode) => act('sessions.update', { sessionId, mode })}
+        />
+      </Composer>
+    </div>
+  );
+}

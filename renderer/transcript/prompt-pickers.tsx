@@ -1,0 +1,50 @@
+import type { ReactNode } from 'react';
+import type { PromptEntry } from '#shared/api/sessions.ts';
+import { messageOf } from '#shared/errors.ts';
+import { promptAt } from '../composer/history.ts';
+import { attempt } from '../state/act.ts';
+import { useCall } from '../state/query.ts';
+import { closeOverlay, openSession, useOverlay } from '../state/view.ts';
+import { useNow } from '../ui/clock.ts';
+import { formatAge } from '../ui/format.ts';
+import { Picker, PickerRow } from '../ui/picker.tsx';
+import { forkAt } from './prompt.tsx';
+
+export function JumpPicker(): ReactNode {
+  const sessionId = useOverlay('jump')?.argument;
+  if (!sessionId) return null;
+  return (
+    <PromptPicker label="Jump to message" sessionId={sessionId} onPick={(index) => openSession(sessionId, { index })} />
+  );
+}
+
+export function ForkPicker(): ReactNode {
+  const sessionId = useOverlay('fork')?.argument;
+  if (!sessionId) return null;
+  const fork = (index: number): unknown =>
+    attempt(async () => forkAt(sessionId, index, (await promptAt(sessionId, index))?.images));
+  return <PromptPicker label="Fork from message" sessionId={sessionId} onPick={fork} />;
+}
+
+const textOf = ({ text }: PromptEntry): string => text;
+
+function PromptPicker(props: { label: string; sessionId: string; onPick(index: number): void }): ReactNode {
+  const { label, sessionId, onPick } = props;
+  const prompts = useCall('transcript.prompts', { sessionId }, { staleTime: 0 });
+  const now = useNow('minute');
+  const none = prompts.data?.length === 0 ? 'This session has no messages yet.' : undefined;
+  return (
+    <Picker
+      label={label}
+      placeholder={`${label}…`}
+      items={prompts.data ?? []}
+      keyOf={({ index }) => index}
+      textOf={textOf}
+      empty={prompts.isError ? messageOf(prompts.error) : prompts.isPending ? 'Loading…' : none}
+      onPick={({ index }) => onPick(index)}
+      onClose={closeOverlay}
+    >
+      {({ text, at }) => <PickerRow hint={formatAge(at, now)}>{text || 'An image'}</PickerRow>}
+    </Picker>
+  );
+}

@@ -1,0 +1,103 @@
+import { Clock, GitBranch } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { Image } from '#shared/messages.ts';
+import type { Session } from '#shared/session.ts';
+import { isActive } from '#shared/status.ts';
+import type { EntryOf } from '#shared/transcript.ts';
+import { CopyButton } from '../code/copy-button.tsx';
+import { insertIntoComposer } from '../composer/drafts.ts';
+import { imageUrl } from '../composer/images.ts';
+import { contributions } from '../feature.ts';
+import { attempt } from '../state/act.ts';
+import { call } from '../state/bridge.ts';
+import { useSessionValue } from '../state/sessions.ts';
+import { openSession } from '../state/view.ts';
+import { Button, IconButton } from '../ui/button.tsx';
+import { Dialog } from '../ui/dialog.tsx';
+import { formatTime } from '../ui/format.ts';
+import { toast } from '../ui/toast.tsx';
+import { Clipped } from './cards.tsx';
+import styles from './message.module.css';
+import { useDisclosure, useScope } from './scope.ts';
+
+/** Laying out more than this for a prompt that is clipped anyway would hold up the window. */
+const PREVIEW_CHARS = 4000;
+
+export async function forkAt(sessionId: string, index: number, images: readonly Image[] = []): Promise<void> {
+  const { session, text } = await call('sessions.fork', { sessionId, index });
+  insertIntoComposer(session.id, text, images);
+  openSession(session.id);
+}
+
+export function Prompt({ entry, latest }: { entry: EntryOf<'prompt'>; latest: boolean }): ReactNode {
+  const { sessionId } = useScope();
+  const { key, from, text, images, index, at } = entry;
+  const [whole] = useDisclosure(key);
+  const external = useSessionValue(sessionId, (session) => session.external !== undefined);
+  const awaited = useSessionValue(sessionId, ({ status }) => latest && from === 'person' && isActive(status));
+  return (
+    <article className={styles.prompt} aria-label={from === 'person' ? 'Your message' : 'Message from the parent'}>
+      <div className={styles.content}>
+        {from === 'parent' && <p className={styles.meta}>From the parent agent</p>}
+        {text && (
+          <Clipped id={key}>
+            <p className={styles.text}>{whole ? text : text.slice(0, PREVIEW_CHARS)}</p>
+          </Clipped>
+        )}
+        {images.length > 0 && <Pictures images={images} />}
+      </div>
+      <span className={styles.stamp}>{awaited ? 'Delivered' : formatTime(at)}</span>
+      <div className={styles.actions}>
+        <CopyButton text={text} label="Copy message" />
+        {!external && (
+          <IconButton
+            icon={GitBranch}
+            size="small"
+            label="Fork from here"
+            onPress={() => attempt(() => forkAt(sessionId, index, images))}
+          />
+        )}
+        {contributions('promptActions').map(({ id, component: Action }) => (
+          <Action key={id} sessionId={sessionId} index={index} text={text} />
+        ))}
+      </div>
+    </article>
+  );
+}
+
+function Pictures({ images }: { images: Image[] }): ReactNode {
+  const [enlarged, setEnlarged] = useState<Image>();
+  return (
+    <div className={styles.pictures}>
+      {images.map((image, at) => (
+        <button key={at} type="button" onClick={() => setEnlarged(image)}>
+          <img src={imageUrl(image)} alt={`Attachment ${at + 1}`} />
+        </button>
+      ))}
+      {enlarged && (
+        <Dialog title="Attached image" size="full" onClose={() => setEnlarged(undefined)}>
+          <img className={styles.enlarged} src={imageUrl(enlarged)} alt="The attachment, enlarged" />
+        </Dialog>
+      )}
+    </div>
+  );
+}
+
+export function QueuedPrompt({ sessionId, id, text }: Session['queued'][number] & { sessionId: string }): ReactNode {
+  async function withdraw(): Promise<void> {
+    if (await call('sessions.withdraw', { sessionId, messageId: id })) insertIntoComposer(sessionId, text);
+    else toast('That message has already been delivered.');
+  }
+  return (
+    <article className={styles.prompt} data-queued aria-label="Queued message">
+      <p className={styles.text}>{text.slice(0, PREVIEW_CHARS)}</p>
+      <span className={styles.stamp}>
+        <Clock size={12} />
+        Queued
+      </span>
+      <Button variant="ghost" size="small" className={styles.withdraw} onPress={() => attempt(withdraw)}>
+        Withdraw
+      </Button>
+    </article>
+  );
+}

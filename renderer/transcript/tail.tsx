@@ -1,0 +1,29 @@
+import { type ReactNode, useEffect, useRef } from 'react';
+import { useSessionValue } from '../state/sessions.ts';
+import { QueuedPrompt } from './prompt.tsx';
+import { RequestCard } from './request-card.tsx';
+import { StatusFooter } from './status-footer.tsx';
+import styles from './transcript.module.css';
+
+/** What is true now, after what has happened. It is outside the virtual list, so a card keeps its focus. */
+export function Tail({ sessionId, onResize }: { sessionId: string; onResize(): void }): ReactNode {
+  const element = useRef<HTMLDivElement>(null);
+  const requests = useSessionValue(sessionId, (session) => session.requests);
+  const queued = useSessionValue(sessionId, (session) => session.queued);
+  useEffect(() => {
+    const observer = new ResizeObserver(onResize);
+    if (element.current) observer.observe(element.current);
+    return () => observer.disconnect();
+  }, [onResize]);
+  return (
+    <div ref={element} className={styles.tail}>
+      {requests?.map((request) => (
+        <RequestCard key={request.id} request={request} requestIds={[request.id]} sessionId={sessionId} />
+      ))}
+      <StatusFooter sessionId={sessionId} />
+      {queued?.map((message) => (
+        <QueuedPrompt key={message.id} sessionId={sessionId} {...message} />
+      ))}
+    </div>
+  );
+}
