@@ -6,6 +6,7 @@ import { INTERRUPTED, NO_WORDS } from './prompts.ts';
 import type { Quirk } from './quirks.ts';
 import type { Target } from './target.ts';
 import type { Decoder, OutputListener } from './wire/decoder.ts';
+import { objectOf, stringOf } from './wire/loose.ts';
 
 /** All that decides how a turn or a tool is written. */
 export interface Style {
@@ -14,7 +15,6 @@ export interface Style {
 }
 
 export interface RequestOptions {
-  system: string;
   hasTools: boolean;
   answerOnly: boolean;
   maxOutput: number | undefined;
@@ -53,5 +53,5 @@ export function wireName({ name }: ToolCall): string {
 /** Broken arguments would have every later request refused, and so would raw text where JSON is due. */
 export function jsonArguments({ args, broken, freeform, replay }: ToolCall): string {
   if (broken) return '{}';
-  return freeform ? JSON.stringify({ [typeof replay === 'string' ? replay : 'input']: args }) : args;
+  return freeform ? JSON.stringify({ [stringOf(objectOf(replay).field) || 'input']: args }) : args;
 }

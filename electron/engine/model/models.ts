@@ -1,18 +1,20 @@
+import type { ModelChoice, ProviderModels, WireCapture } from '#shared/api/models.ts';
 import type { Reply } from '#shared/calls.ts';
-import { Fault } from '#shared/errors.ts';
-import { NO_USAGE } from '#shared/usage.ts';
+import { Fault, messageOf } from '#shared/errors.ts';
+import type { ProviderSettings, Settings } from '#shared/settings.ts';
 import type { Core } from '../core.ts';
-import { newId } from '../ids.ts';
 import type { Run } from '../sessions/run.ts';
 import type { Tool } from '../tools/tool.ts';
-import { chatDialect } from './chat/chat-dialect.ts';
-import { identifyCalls } from './history/call-ids.ts';
-import { turnsOf } from './history/turns.ts';
-import { RequestWriter } from './request-writer.ts';
-import { type InProcessProvider, Providers } from './target.ts';
-import { refusal } from './wire/failure.ts';
-import { nodeFetch } from './wire/node-fetch.ts';
-import { FrameReader } from './wire/read-frames.ts';
+import { Captures } from './captures.ts';
+import { compact } from './compaction.ts';
+import { Ledger } from './cost/ledger.ts';
+import { unpricedFault } from './cost/prices.ts';
+import type { Services } from './exchange.ts';
+import { type Judgement, judge } from './judge.ts';
+import type { Model } from './model.ts';
+import { Registry } from './registry.ts';
+import { nextReply } from './reply.ts';
+import type { InProcessProvider } from './target.ts';
 
 export interface Prompt {
   system: string;
@@ -28,42 +30,79 @@ export interface Models {
   /** Gets the next reply to `run.conversation`, and commits it with its usage. Throws a `Fault` when it gives up. */
   reply(run: Run, prompt: Prompt): Promise<Reply>;
   /** Puts a yes-or-no question about `evidence` to a chat or decision model, at the session's cost. */
-  judge(run: Run, ask: { model?: string; question: string; evidence: string }): Promise<{ yes: boolean; why: string }>;
+  judge(run: Run, ask: { model?: string; question: string; evidence: string }): Promise<Judgement>;
+  /** Summarises a session's history now, or before its next request if it is running. */
+  compact(sessionId: string): Promise<void>;
   /** Adds a provider that lives in this process. It is never listed, and never chosen unless it is named. */
   register(provider: InProcessProvider): void;
+  list(project?: string): Promise<ProviderModels[]>;
+  /** Lists the models of an endpoint that need not be saved yet. */
+  test(name: string, provider: ProviderSettings, key?: string): Promise<ModelChoice[]>;
+  captures(sessionId: string): WireCapture[];
+}
+
+function requireChat({ discovered, target }: Model): void {
+  if (!discovered || discovered.kind === 'chat') return;
+  const what = discovered.kind === 'decision' ? 'a decision' : 'an embedding';
+  throw new Fault(
+    `"${target.ref}" is ${what} model, which cannot chat. Choose a chat model to run an agent.`,
+    'settings',
+  );
 }
 
 export function createModels(core: Core): Models {
-  const providers = new Providers(core);
-  const fetch = nodeFetch(core.host.env);
+  const registry = new Registry(core);
+  const { providers } = registry;
+  const services: Services = { core, registry, ledger: new Ledger(core), captures: new Captures(core) };
+  const toCompact = new Set<string>();
+  const modelOf = (run: Run): Model => registry.model(run.settings, run.session.model ?? run.agent.model);
+
+  async function listOne(settings: Settings, name: string): Promise<ProviderModels> {
+    try {
+      const provider = providers.find(settings, name);
+      return { provider: name, models: provider ? await registry.list(provider) : [] };
+    } catch (error) {
+      const named = Object.entries(settings.providers[name]?.models ?? {});
+      const models = named.map(([id, { context }]): ModelChoice => ({ id, kind: 'chat', context }));
+      return { provider: name, models, error: messageOf(error) };
+    }
+  }
+
   return {
-    register: (provider) => providers.register(provider),
-    check: async (project, model) => void providers.target(core.config.settings(project), model),
-    judge: () => Promise.reject(new Fault('No judge is built in.')),
-    async reply(run, prompt): Promise<Reply> {
-      await run.proceed();
-      run.show({ kind: 'working', phase: 'model', activity: 'Thinking' });
-      const target = providers.target(run.settings, run.session.model ?? run.agent.model);
-      const { provider } = target;
-      const writer = new RequestWriter(chatDialect, { target, quirks: new Set() });
-      const request = writer.write({ ...prompt, turns: turnsOf(run.conversation) }, run.session.id);
-      const send = (await import('./wire/sdk-client.ts')).connect(provider, provider.fetch ?? fetch);
-      const response = await send(chatDialect.path, request.body(), run.signal);
-      const to = { provider: provider.name, url: provider.baseURL, model: target.id, hasKey: Boolean(provider.key) };
-      if (!response.ok) throw new Fault(refusal(to, response.status, await response.text()).message);
-      const id = newId('reply');
-      const decoder = chatDialect.decoder((more) => run.stream(id, more));
-      const frames = new FrameReader(decoder, to);
-      const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
-      for (let read = await reader?.read(); read && !read.done; read = await reader?.read()) frames.push(read.value);
-      frames.end();
-      const decoded = decoder.finish();
-      const reply = { ...decoded, id, model: target.ref, calls: identifyCalls(decoded.calls, run.conversation) };
-      run.record(
-        { type: 'reply', reply },
-        { type: 'usage', usage: { ...NO_USAGE, ...decoder.counts, unpriced: true } },
-      );
-      return reply;
+    check: async (project, name) => {
+      const settings = core.config.settings(project);
+      const model = registry.model(settings, name);
+      if (model.local) await registry.survey(model);
+      requireChat(model);
+      if (settings.budget.usd !== undefined && !(await model.price())) throw unpricedFault(model.target);
     },
+    reply: async (run, prompt) => {
+      const model = modelOf(run);
+      requireChat(model);
+      if (toCompact.delete(run.session.id)) await compact(services, run, model, 'asked');
+      return nextReply(services, run, model, prompt);
+    },
+    judge: async (run, ask) => {
+      const own = modelOf(run);
+      const model = ask.model ? registry.model(run.settings, ask.model) : own;
+      if (model !== own) await registry.survey(model);
+      return judge(services, run, model, ask.question, ask.evidence);
+    },
+    compact: async (sessionId) => {
+      if (core.store.get(sessionId).external) throw new Fault('An external agent keeps its own history.', 'usage');
+      if (core.sessions.runOf(sessionId)) {
+        toCompact.add(sessionId);
+        return;
+      }
+      const done = await core.sessions.borrow(sessionId, (run) => compact(services, run, modelOf(run), 'asked'));
+      if (!done) throw new Fault('There is nothing to compact yet.', 'usage');
+    },
+    register: (provider) => providers.register(provider),
+    list: (project) => {
+      const settings = core.config.settings(project);
+      return Promise.all(providers.names(settings).map((name) => listOne(settings, name)));
+    },
+    test: (name, provider, key) => registry.list(providers.withKey(name, provider, key)),
+    captures: (sessionId) => services.captures.list(sessionId),
   };
 }

@@ -6,6 +6,7 @@ const OBJECTIONS = {
   reasoning_summary: /reasoning\.summary|reasoning summar/i,
   reasoning_details: /reasoning_details/,
   extra_content: /extra_content/,
+  include: /encrypted content is not supported|["'`]include["'`]/i,
   reasoning: /reasoning|encrypted[_ ]content/i,
   prompt_cache_key: /prompt_cache_key/,
   tool_choice: /tool[_ ]choice/i,
@@ -21,4 +22,9 @@ export const QUIRKS = Object.keys(OBJECTIONS) as Quirk[];
 /** The things that a refusal may be about, likeliest first. */
 export function suspects(said: string): Quirk[] {
   return QUIRKS.filter((quirk) => OBJECTIONS[quirk].test(said));
+}
+
+/** Whether a refusal speaks of the model. An image or a piece of reasoning may only have been damaged. */
+export function isLasting(quirk: Quirk): boolean {
+  return quirk !== 'images' && quirk !== 'reasoning';
 }

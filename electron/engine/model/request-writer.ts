@@ -12,7 +12,7 @@ export interface Question {
   answerOnly?: boolean;
 }
 
-export interface WrittenRequest {
+export interface WrittenRequest extends Pick<Dialect, 'path' | 'decoder'> {
   /** A high estimate of its tokens. */
   weight: number;
   body(maxOutput?: number): string;
@@ -23,10 +23,16 @@ interface Part {
   weight: number;
 }
 
+const MAX_SYSTEM_PROMPTS = 256;
 const IMAGE_DATA = /"data:image\/\w+;base64,[^"]*"/g;
 
+/** Text that was cut between the halves of a surrogate pair is refused as invalid JSON, in every later request too. */
+function wellFormed(_key: string, value: unknown): unknown {
+  return typeof value === 'string' ? value.replace(/\p{Surrogate}/gu, '\ufffd') : value;
+}
+
 function partOf(items: object[]): Part {
-  const json = JSON.stringify(items).slice(1, -1);
+  const json = JSON.stringify(items, wellFormed).slice(1, -1);
   let images = 0;
   const words = json.replace(IMAGE_DATA, () => {
     images++;
@@ -59,29 +65,30 @@ function alternate(turns: readonly Turn[]): Turn[] {
 
 /** Writes requests in one style. Each turn and tool is encoded once, so a step costs little and prefixes never shift. */
 export class RequestWriter {
-  readonly dialect: Dialect;
+  readonly #dialect: Dialect;
   readonly #style: Style;
   readonly #parts = new WeakMap<Turn | Tool, Part>();
-  #system: { text: string; part: Part } | undefined;
+  readonly #systems = new Map<string, Part>();
 
   constructor(dialect: Dialect, style: Style) {
-    this.dialect = dialect;
+    this.#dialect = dialect;
     this.#style = style;
   }
 
   write({ system, tools, turns, answerOnly = false }: Question, cacheKey: string): WrittenRequest {
-    const { dialect } = this;
+    const dialect = this.#dialect;
     const style = this.#style;
-    if (this.#system?.text !== system) this.#system = { text: system, part: partOf([dialect.system(system)]) };
     const ordered = style.quirks.has('turn_order') ? alternate(turns) : turns;
-    const history = [this.#system.part, ...ordered.map((turn) => this.#part(turn))];
+    const history = [this.#systemPart(system), ...ordered.map((turn) => this.#part(turn))];
     const offered = tools.map((tool) => this.#part(tool));
     const list = (parts: Part[]): string => `[${parts.map(({ json }) => json).join(',')}]`;
     return {
+      path: dialect.path,
+      decoder: dialect.decoder,
       weight: [...history, ...offered].reduce((sum, { weight }) => sum + weight, 0),
       body: (maxOutput) => {
         const hasTools = offered.length > 0;
-        const options = dialect.options({ system, hasTools, answerOnly, maxOutput, cacheKey }, style);
+        const options = dialect.options({ hasTools, answerOnly, maxOutput, cacheKey }, style);
         const head = `{"model":${JSON.stringify(style.target.id)},${hasTools ? `"tools":${list(offered)},` : ''}`;
         return `${head}"${dialect.list}":${list(history)},${JSON.stringify(options).slice(1)}`;
       },
@@ -92,10 +99,17 @@ export class RequestWriter {
     return this.#part(turn).weight;
   }
 
+  #systemPart(text: string): Part {
+    if (this.#systems.size > MAX_SYSTEM_PROMPTS) this.#systems.clear();
+    const part = this.#systems.get(text) ?? partOf([this.#dialect.system(text)]);
+    this.#systems.set(text, part);
+    return part;
+  }
+
   #part(source: Turn | Tool): Part {
     let part = this.#parts.get(source);
     if (!part) {
-      const { dialect } = this;
+      const dialect = this.#dialect;
       part = partOf('role' in source ? dialect.turn(source, this.#style) : [dialect.tool(source, this.#style)]);
       this.#parts.set(source, part);
     }

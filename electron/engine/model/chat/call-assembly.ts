@@ -60,7 +60,8 @@ export class CallAssembly {
     return this.#slots.length;
   }
 
-  add(fragment: JsonObject): void {
+  /** Returns how many characters of arguments it brought. */
+  add(fragment: JsonObject): number {
     const called = objectOf(fragment.function);
     const id = typeof fragment.id === 'number' ? String(fragment.id) : stringOf(fragment.id);
     const name = stringOf(called.name);
@@ -68,9 +69,11 @@ export class CallAssembly {
     slot.id ||= id;
     slot.name ||= name;
     if (fragment.extra_content) slot.replay = fragment.extra_content;
-    const args = called.arguments ?? '';
+    const args =
+      typeof called.arguments === 'string' ? called.arguments : JSON.stringify(called.arguments ?? undefined);
     if (name) slot.named.push(slot.pieces.length);
-    if (name || args !== '') slot.pieces.push(typeof args === 'string' ? args : JSON.stringify(args));
+    if (name || args) slot.pieces.push(args ?? '');
+    return args?.length ?? 0;
   }
 
   #slotFor(index: number | undefined, id: string, name: string): Slot {

@@ -4,7 +4,7 @@ import { isObject, type JsonObject, listOf, objectOf, stringOf } from '../wire/l
 import { CallAssembly } from './call-assembly.ts';
 import { ThinkTags } from './think-tags.ts';
 
-export const REASONING_FIELDS = ['reasoning_content', 'reasoning', 'reasoning_text'];
+const REASONING_FIELDS = ['reasoning_content', 'reasoning', 'reasoning_text'];
 /** Stands for a field name where the reasoning came inside the content. */
 export const IN_TAGS = '<think>';
 const CUT_REASONS = ['length', 'max_tokens', 'model_length', 'content_filter'];
@@ -74,9 +74,11 @@ export class ChatDecoder implements Decoder {
     this.#add(stringOf(delta.refusal), '');
     const fragments = delta.function_call ? [{ function: delta.function_call }] : listOf(delta.tool_calls);
     for (const [index, fragment] of fragments.entries()) {
-      this.#calls.add(whole ? { ...objectOf(fragment), index } : objectOf(fragment));
+      const begun = this.#calls.size;
+      const argumentChars = this.#calls.add(whole ? { ...objectOf(fragment), index } : objectOf(fragment));
       this.#outputs++;
-      this.#hear({ receiving: this.#calls.size });
+      if (this.#calls.size > begun) this.#hear({ receiving: this.#calls.size, argumentChars });
+      else if (argumentChars > 0) this.#hear({ argumentChars });
     }
   }
 

@@ -15,6 +15,8 @@ export interface WireCall {
 export interface Counts {
   input: number;
   cached: number;
+  /** Prompt tokens that were written to the cache, which some providers charge extra for. */
+  written?: number;
   output: number;
 }
 
@@ -27,7 +29,12 @@ export interface Decoded {
 }
 
 /** Hears each piece of model output. `receiving` is the number of calls begun so far. */
-export type OutputListener = (more: { text?: string; reasoning?: string; receiving?: number }) => void;
+export type OutputListener = (more: {
+  text?: string;
+  reasoning?: string;
+  receiving?: number;
+  argumentChars?: number;
+}) => void;
 
 /** Folds the frames of one response into a reply. */
 export interface Decoder {
@@ -54,6 +61,7 @@ export function countsOf(usage: Json | undefined): Counts | undefined {
   return {
     input,
     cached: Math.min(cached, input),
+    written: Math.max(0, Math.min(countOf(details.cache_write_tokens) ?? 0, input - cached)),
     output: Math.max(output, (countOf(fields.total_tokens) ?? 0) - input),
   };
 }

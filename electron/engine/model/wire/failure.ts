@@ -93,6 +93,9 @@ export function refusal(to: Addressee, status: number, body: string, headers?: H
   if (/request too large/i.test(said)) return fail('overflow', 'The request is too large for the model.');
   if (status === 429 || THROTTLED.test(said)) return fail('rate-limit', `${who} is limiting requests.`);
   if (status === 413 || OVERFLOW.test(said)) return fail('overflow', 'The request is too large for the model.');
+  // Local servers report what their chat template cannot do as their own failure.
+  if (status === 500 && /not supported|must alternate/i.test(said))
+    return fail('refused', `${who} refused the request.`);
   if (status === 408 || status === 409 || (status >= 500 && status !== 501)) return fail('transient', `${who} failed.`);
   if (to.model && BAD_MODEL.test(said)) return fail('settings', `${who} has no model "${to.model}".`);
   if (status === 403) return fail('settings', `${who} does not allow this request with this API key.`);

@@ -29,9 +29,11 @@ export type Send = (path: string, body: string | undefined, signal: AbortSignal)
 
 /** Sends JSON text, or a GET without it, and returns the raw response whatever its status. */
 export function connect({ baseURL, key }: Provider, fetch: Fetch): Send {
+  const { origin, pathname, searchParams } = new URL(baseURL);
   // Whatever is left unset here, the SDK reads from `OPENAI_*` variables.
   const client = new Client({
-    baseURL,
+    baseURL: origin + pathname,
+    defaultQuery: Object.fromEntries(searchParams),
     apiKey: key || 'none',
     adminAPIKey: null,
     organization: null,
