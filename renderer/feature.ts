@@ -68,6 +68,13 @@ export interface NewSessionControlProps {
   onChange(change: NewSessionOptions): void;
 }
 
+export interface PromptActionProps {
+  sessionId: string;
+  /** The index of the prompt's `message` event. */
+  index: number;
+  text: string;
+}
+
 export type CardProps<Kind extends Card['kind']> = { card: Extract<Card, { kind: Kind }>; sessionId: string };
 type CardViews = { [Kind in Card['kind']]?: ComponentType<CardProps<Kind>> };
 
@@ -85,6 +92,8 @@ interface Contributions {
   /** Always mounted. */
   overlays: Slot;
   newSessionControls: Slot<NewSessionControlProps>;
+  /** Small icon buttons under each prompt of a transcript. */
+  promptActions: Slot<PromptActionProps>;
 }
 
 /** What a folder adds to the window, by exporting it as `feature` from its `feature.tsx`. */

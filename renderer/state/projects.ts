@@ -1,7 +1,7 @@
 import { attempt } from './act.ts';
 import { call } from './bridge.ts';
 import { refresh } from './query.ts';
-import { openNewSession } from './view.ts';
+import { openNewSession, useView } from './view.ts';
 
 /** Adds the folder to the list and shows its composer. */
 export async function openProject(path: string): Promise<void> {
@@ -16,4 +16,13 @@ export function pickProject(): Promise<boolean> {
     const path = await call('desktop.pickFolder', {});
     if (path !== undefined) await openProject(path);
   });
+}
+
+export async function closeProject(path: string): Promise<void> {
+  await call('projects.close', { path });
+  const [next] = await call('projects.list', {});
+  await refresh('projects.');
+  if (useView.getState().project !== path) return;
+  useView.setState({ project: next?.path });
+  openNewSession();
 }

@@ -4,6 +4,7 @@ import { messageOf } from '#shared/errors.ts';
 import type { Push } from '#shared/push.ts';
 import type { Session } from '#shared/session.ts';
 import { call, onPushes } from './bridge.ts';
+import { type Rollup, rollUp } from './rollup.ts';
 import { applyChanges, type Change, EMPTY_INDEX, pathOf, type SessionIndex, subtreeOf } from './session-index.ts';
 
 export interface SessionsState extends SessionIndex {
@@ -86,4 +87,13 @@ export function useSubtree(id: string): Session[] {
 /** The titles from the root down to the session. */
 export function usePathTitles(id: string): string[] {
   return useSessions(useShallow((index) => pathOf(index, id).map(({ title }) => title)));
+}
+
+export function useRollup(id: string): Rollup {
+  return useSessions(useShallow((index) => rollUp(subtreeOf(index, id))));
+}
+
+/** The ids of the session and its descendants, each parent before its children. */
+export function useSubtreeIds(id: string): string[] {
+  return useSessions(useShallow((index) => subtreeOf(index, id).map((session) => session.id)));
 }

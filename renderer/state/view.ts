@@ -21,6 +21,7 @@ export interface ViewState {
   page: Page;
   /** The id of the open right-hand panel. */
   panel?: string;
+  sidebarHidden?: boolean;
   overlay?: { id: string; argument?: string };
   reveal?: Reveal;
 }
@@ -28,7 +29,7 @@ export interface ViewState {
 export const useView = create<ViewState>()(
   persist((): ViewState => ({ focusedPane: 'main', page: 'session' }), {
     name: 'coppice.view',
-    partialize: ({ project, sessionId, secondId, page, panel }) => ({ project, sessionId, secondId, page, panel }),
+    partialize: ({ overlay, reveal, ...lasting }) => lasting,
   }),
 );
 
@@ -46,7 +47,8 @@ export function currentPlace(): Place {
 /** Shows the session's transcript, at the event `index` if one is given. */
 export function openSession(id: string, { index, beside }: { index?: number; beside?: boolean } = {}): void {
   const { sessionId, secondId, project } = useView.getState();
-  const shown = { page: 'session', reveal: index === undefined ? undefined : { sessionId: id, index } } as const;
+  const reveal = index === undefined ? undefined : { sessionId: id, index };
+  const shown = { page: 'session', overlay: undefined, reveal } as const;
   if (id === secondId || (beside && sessionId !== undefined && id !== sessionId)) {
     useView.setState({ ...shown, secondId: id, focusedPane: 'second' });
   } else {
@@ -56,7 +58,8 @@ export function openSession(id: string, { index, beside }: { index?: number; bes
 
 /** Shows the new-session composer, for the current project unless another is named. */
 export function openNewSession(project = useView.getState().project): void {
-  useView.setState({ project, page: 'session', sessionId: undefined, secondId: undefined, focusedPane: 'main' });
+  useView.setState({ project, sessionId: undefined, secondId: undefined, focusedPane: 'main' });
+  openPage('session');
 }
 
 export function closeSecondPane(): void {
@@ -64,7 +67,7 @@ export function closeSecondPane(): void {
 }
 
 export function openPage(page: Page): void {
-  useView.setState({ page });
+  useView.setState({ page, overlay: undefined });
 }
 
 /** Without an id, closes the right-hand pane. */
@@ -93,4 +96,19 @@ export function useReveal(sessionId: string): Reveal | undefined {
 
 export function clearReveal(): void {
   useView.setState({ reveal: undefined });
+}
+
+/** Shows the table of the tree's agents. */
+export function openOverview(treeId: string): void {
+  closeSecondPane();
+  openSession(treeId);
+  openPage('overview');
+}
+
+/** Moves the focus to the focused pane's composer, once the view has been drawn. */
+export function focusComposer(): void {
+  requestAnimationFrame(() => {
+    const pane = `[data-pane="${useView.getState().focusedPane}"]`;
+    document.querySelector<HTMLElement>(`${pane} [aria-label="Message"]`)?.focus();
+  });
 }

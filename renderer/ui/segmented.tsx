@@ -7,7 +7,7 @@ interface SegmentedProps<Value extends string> {
   label: string;
   options: readonly Option<Value>[];
   value: Value;
-  onChange(value: Value): void;
+  onChange(value: NoInfer<Value>): void;
   isDisabled?: boolean;
 }
 

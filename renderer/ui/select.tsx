@@ -20,7 +20,7 @@ interface SelectProps<Value extends string>
   placeholder?: string;
   options: readonly Option<Value>[];
   value: Value | undefined;
-  onChange(value: Value): void;
+  onChange(value: NoInfer<Value>): void;
 }
 
 export function Select<Value extends string>({

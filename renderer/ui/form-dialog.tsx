@@ -1,0 +1,58 @@
+import { type ReactNode, useId, useState } from 'react';
+import { messageOf } from '#shared/errors.ts';
+import { Banner } from './banner.tsx';
+import { Button } from './button.tsx';
+import { Dialog } from './dialog.tsx';
+
+interface FormDialogProps {
+  title: string;
+  /** The label of the button that submits. */
+  action: string;
+  isValid: boolean;
+  /** A failure is shown in the dialog, which keeps what was typed. */
+  onSubmit(): Promise<unknown>;
+  onClose(): void;
+  children: ReactNode;
+}
+
+export function FormDialog({ title, action, isValid, onSubmit, onClose, children }: FormDialogProps): ReactNode {
+  const id = useId();
+  const [busy, setBusy] = useState(false);
+  const [failure, setFailure] = useState<string>();
+
+  async function submit(): Promise<void> {
+    if (busy || !isValid) return;
+    setBusy(true);
+    try {
+      await onSubmit();
+      onClose();
+    } catch (error) {
+      setFailure(messageOf(error));
+      setBusy(false);
+    }
+  }
+
+  const footer = (
+    <>
+      <Button onPress={onClose}>Cancel</Button>
+      <Button type="submit" form={id} variant="primary" isDisabled={!isValid}>
+        {action}
+      </Button>
+    </>
+  );
+  return (
+    <Dialog title={title} footer={footer} onClose={onClose}>
+      <form
+        id={id}
+        style={{ display: 'contents' }}
+        onSubmit={(event) => {
+          event.preventDefault();
+          void submit();
+        }}
+      >
+        {children}
+      </form>
+      {failure && <Banner tone="danger">{failure}</Banner>}
+    </Dialog>
+  );
+}

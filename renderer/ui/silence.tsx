@@ -1,0 +1,24 @@
+import type { ReactNode } from 'react';
+import type { Session } from '#shared/session.ts';
+import { lastHeard } from '../state/sessions.ts';
+import { useNow } from './clock.ts';
+import { formatDuration } from './format.ts';
+
+const NOTICEABLE_MS = 3000;
+const WORRYING_MS = 60_000;
+
+/** How long a working session has produced nothing. Blank while output flows. */
+export function Silence({ session }: { session: Session }): ReactNode {
+  const silentMs = useNow() - lastHeard(session);
+  if (silentMs < NOTICEABLE_MS) return null;
+  const duration = formatDuration(silentMs);
+  return (
+    <span
+      className="figures"
+      title={`Silent for ${duration}`}
+      style={silentMs >= WORRYING_MS ? { color: 'var(--danger)' } : undefined}
+    >
+      {duration}
+    </span>
+  );
+}
