@@ -57,11 +57,14 @@ const program = {
   env: strings.default({}).describe('Environment variables to add.'),
 };
 
+const timeout = seconds.optional().describe('Seconds that a call may go without an answer or progress.');
+
 export const mcpServerSchema = z.union([
-  z.object(program),
+  z.object({ ...program, timeout }),
   z.object({
     url: text.describe('The address of a streamable HTTP server.'),
     headers: strings.default({}).describe('Sent with every request.'),
+    timeout,
   }),
 ]);
 export type McpServerSettings = z.infer<typeof mcpServerSchema>;

@@ -19,6 +19,9 @@ export interface SettingsFileView {
   exists: boolean;
   /** As written, without defaults. */
   values: JsonObject;
+  /** This file's own, whether or not they apply. */
+  providers: Settings['providers'];
+  rules: Rule[];
   /** Keys that were not understood. */
   notices: string[];
   /** Why the file cannot be used now. With `keptLastGood`, what it said before still applies; without, nothing runs. */
@@ -39,6 +42,8 @@ export interface KeysView {
   encrypted: boolean;
   /** The providers that have a saved key. */
   saved: string[];
+  /** Whether environment variables define the provider `default`. */
+  fromEnvironment: boolean;
 }
 
 export interface Project {

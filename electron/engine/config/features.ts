@@ -55,12 +55,16 @@ function settingsFeature(core: Core): Feature {
 function keysFeature(core: Core): Feature {
   return {
     handlers: {
-      'settings.keys': ({ project }) => ({
-        encrypted: core.host.keys.encrypted(),
-        saved: Object.keys(core.config.view(project).settings.providers).filter((name) =>
-          core.host.keys.get(`provider:${name}`),
-        ),
-      }),
+      'settings.keys': ({ project }) => {
+        const { keys, env } = core.host;
+        const { files } = core.config.view(project);
+        const names = Object.keys({ ...files.home.providers, ...files.project?.providers });
+        return {
+          encrypted: keys.encrypted(),
+          saved: names.filter((name) => keys.get(`provider:${name}`)),
+          fromEnvironment: Boolean(env.OPENAI_BASE_URL || env.OPENAI_API_KEY),
+        };
+      },
       'settings.saveKey': ({ provider, key, allowUnencrypted }) => {
         if (key && !allowUnencrypted && !core.host.keys.encrypted()) {
           throw new Fault('This system has no keyring, so the key would be saved unencrypted.', 'usage');

@@ -2,7 +2,7 @@ import type { SettingsFileView } from '#shared/api/settings.ts';
 import type { Json } from '#shared/calls.ts';
 import { Fault, messageOf } from '#shared/errors.ts';
 import type { JsonPath } from '#shared/json.ts';
-import { decodeText, encodeText } from './decode.ts';
+import { decodeText } from '../workspace/text.ts';
 import { editJson } from './json-edit.ts';
 import { type Layer, parseSettings, parseSyntax } from './parse-settings.ts';
 import { readSmallFile, replaceFile } from './text-file.ts';
@@ -47,7 +47,9 @@ export class SettingsFile {
       const text = editJson(decoded.text, path, value);
       if (text === decoded.text) return;
       parseSettings(this.path, text);
-      const bytes = encodeText(text, decoded);
+      const kept = decoded.encode(text);
+      // A legacy encoding cannot hold every character.
+      const bytes = decodeText(kept).text === text ? kept : Buffer.from(text);
       if (bytes.length > MAX_SETTINGS_BYTES) throw new Fault(`${this.path} would be larger than the limit of 1024 KB.`);
       replaceFile(this.path, bytes);
     } catch (error) {
@@ -60,6 +62,8 @@ export class SettingsFile {
       path: this.path,
       exists: this.#content !== undefined,
       values: this.layer?.values ?? {},
+      providers: this.layer?.settings.providers ?? {},
+      rules: this.layer?.settings.permissions.rules ?? [],
       notices: this.layer?.notices ?? [],
       problem: this.problem === undefined ? undefined : { text: this.problem, keptLastGood: this.layer !== undefined },
     };

@@ -1,6 +1,63 @@
 import type { Core } from '../core.ts';
 import type { Feature } from '../feature.ts';
+import type { Access } from '../tools/tool.ts';
+import type { Library } from './discover.ts';
+import { nestedInstructions } from './instructions.ts';
+import { Libraries } from './libraries.ts';
+import { memoryFeature } from './memory.ts';
+import { instructionsPrompt, skillsPrompt } from './prompts.ts';
+import { skillTool } from './skill-tool.ts';
+import { commandsOf, expandCommand } from './slash-commands.ts';
 
-export function libraryFeatures(_core: Core): Feature[] {
-  return [];
+export function libraryFeatures(core: Core): Feature[] {
+  const libraries = new Libraries(core);
+  return [filesFeature(core, libraries), skillsFeature(libraries), memoryFeature(core)];
+}
+
+/** Agents, instructions and commands. */
+function filesFeature(core: Core, libraries: Libraries): Feature {
+  let unsubscribe: (() => void) | undefined;
+
+  function rescan(project: string | undefined): Promise<Library> {
+    libraries.expire();
+    return libraries.of(project);
+  }
+
+  return {
+    recover: () => {
+      unsubscribe ??= core.config.onChange(() => libraries.expire());
+    },
+    close: () => unsubscribe?.(),
+    agents: async (project) => (await libraries.of(project)).agents,
+    prompt: async ({ project }) => {
+      const { instructions } = await libraries.of(project);
+      return instructions.length > 0 ? instructionsPrompt(instructions) : undefined;
+    },
+    // Whatever the person saved before they wrote applies to that message.
+    expand: async ({ project }, text) => expandCommand(await rescan(project), text),
+    afterCall: (call, access, result) => {
+      if (access.some(writesLibraryFile)) libraries.expire();
+      return result?.outcome === 'ok' ? nestedInstructions(call, access) : undefined;
+    },
+    handlers: {
+      'library.commands': async ({ project }) => commandsOf(await rescan(project)),
+      'library.list': async ({ project }) => (await rescan(project)).entries,
+    },
+  };
+}
+
+function writesLibraryFile(access: Access): boolean {
+  return access.kind === 'write' && /\.(coppice|claude|agents|opencode)[\\/]|(AGENTS|CLAUDE)\.md$/.test(access.path);
+}
+
+function skillsFeature(libraries: Libraries): Feature {
+  const tool = skillTool(libraries);
+  const offered = async (project: string): Promise<Library['skills']> =>
+    (await libraries.of(project)).skills.filter(({ forModel }) => forModel);
+
+  return {
+    tools: async ({ project }) => ((await offered(project)).length > 0 ? [tool] : []),
+    prompt: async ({ project }, tools) =>
+      tools.some(({ name }) => name === tool.name) ? skillsPrompt(await offered(project)) : undefined,
+  };
 }
