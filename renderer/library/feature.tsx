@@ -1,0 +1,22 @@
+import { BookOpen, Bot, NotebookPen } from 'lucide-react';
+import type { WindowFeature } from '../feature.ts';
+import { openOverlay } from '../state/view.ts';
+import { AgentsPage, InstructionsPage } from './library-pages.tsx';
+import { MemoryPage } from './memory-page.tsx';
+
+export const feature: WindowFeature = {
+  settingsPages: [
+    { id: 'agents', order: 50, title: 'Custom agents', icon: Bot, component: AgentsPage },
+    { id: 'instructions', order: 55, title: 'Instructions and skills', icon: BookOpen, component: InstructionsPage },
+    { id: 'memory', order: 60, title: 'Memory', icon: NotebookPen, component: MemoryPage },
+  ],
+  commands: [
+    {
+      id: 'memory.open',
+      title: 'Edit project memory…',
+      icon: NotebookPen,
+      when: ({ project }) => project !== undefined,
+      run: () => openOverlay('settings', 'memory'),
+    },
+  ],
+};

@@ -1,0 +1,37 @@
+import type { ReactNode } from 'react';
+import { Section, TextRow } from './rows.tsx';
+import { Scoped } from './scope.tsx';
+
+export function ChecksPage({ project }: { project?: string }): ReactNode {
+  return (
+    <Scoped project={project}>
+      <Section
+        title="Checks"
+        description="Run when a session that changed files ends, and on each merge before it lands."
+      >
+        <TextRow
+          list
+          setting="checks"
+          label="Check commands"
+          description="One a line. Work counts as checked when all exit 0."
+          example="npm test"
+        />
+      </Section>
+      <Section title="New worktrees">
+        <TextRow
+          list
+          setting="worktrees.copy"
+          label="Ignored files to copy in"
+          description="One a line."
+          example=".env"
+        />
+        <TextRow
+          setting="worktrees.setup"
+          label="Set-up command"
+          description="Runs in the worktree before any tokens are spent."
+          example="npm ci"
+        />
+      </Section>
+    </Scoped>
+  );
+}

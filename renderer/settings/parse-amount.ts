@@ -1,0 +1,15 @@
+import { Fault } from '#shared/errors.ts';
+
+const SCALES: Record<string, number> = { '': 1, k: 1e3, m: 1e6 };
+
+/** Reads `1,500`, `200k` and `$2.50`. `2,5` is refused: taking it for 25 would raise a budget tenfold. */
+export function parseAmount(text: string, allow: { fractional?: boolean; zero?: boolean } = {}): number | undefined {
+  if (text.trim() === '') return undefined;
+  const [, digits, scale = ''] =
+    /^\$?\s*((?:[1-9]\d{0,2}(?:,\d{3})+|\d*)(?:\.\d+)?)\s*([km]?)$/i.exec(text.trim()) ?? [];
+  if (!digits) throw new Fault(`Enter a number, such as ${allow.fractional ? '2.50' : '12'}.`, 'usage');
+  const amount = Number((Number(digits.replaceAll(',', '')) * (SCALES[scale.toLowerCase()] ?? 1)).toPrecision(15));
+  if (amount === 0 && !allow.zero) throw new Fault('It must be more than 0.', 'usage');
+  if (!allow.fractional && !Number.isInteger(amount)) throw new Fault('Enter a whole number.', 'usage');
+  return amount;
+}
