@@ -23,6 +23,8 @@ export interface Host {
   keys: KeyStore;
   /** What a person is there to answer. What nobody can answer is refused at once. */
   answers: 'everything' | 'approvals' | 'nothing';
+  /** Runs every root in `auto` mode, for this process alone. */
+  auto?: boolean;
   /** Trusts every project for this process alone. */
   trust?: boolean;
   /** Opens a web address for the person, where there is a way to. */

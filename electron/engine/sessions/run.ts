@@ -44,7 +44,7 @@ export interface Run {
   takeMessages(): Message[];
   /** Whether the inbox holds something that calls for another step. */
   hasMail(): boolean;
-  /** Resolves when the next message lands in the inbox, or one of the session's children changes state. */
+  /** Resolves when the next message lands in the inbox, or on Stop. */
   nextMail(): Promise<void>;
   /** Resolves when the person asks to retry now, unless `until` has aborted. */
   nextNudge(until: AbortSignal): Promise<void>;

@@ -1,18 +1,236 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Fault, messageOf } from '#shared/errors.ts';
 import type { MessageBody } from '#shared/messages.ts';
 import type { Session } from '#shared/session.ts';
+import { isActive, isHalted } from '#shared/status.ts';
+import type { Core } from '../core.ts';
+import { newId } from '../ids.ts';
+import { agentOf } from './agent-catalogue.ts';
+import { type Commons, LiveRun, THINKING } from './live-run.ts';
+import { Pauses } from './pauses.ts';
+import { perform } from './perform.ts';
+import { Pool } from './pool.ts';
+import { Requests } from './requests.ts';
 import type { Ending, Run } from './run.ts';
+import { settle } from './settle.ts';
 
-export interface Sessions {
-  /** Puts a message in the session's durable inbox, and wakes it unless the message is quiet or the session halted. */
-  post(sessionId: string, message: MessageBody): void;
+/** How long an idle parent sleeps on after a report, in case more are about to land. */
+const GATHER_MS = 400;
+const SAVE_AGAIN_MS = 2000;
+
+export interface StopOrder {
+  subtree: boolean;
+  cause: string;
+  /** Leaves the sessions to be resumed, and tells no parent. */
+  as?: 'interrupted';
+}
+
+/** Starts and ends runs. It sees a session only as a runner with an inbox. */
+export class Sessions {
+  readonly commons: Commons;
+  readonly #core: Core;
+  readonly #runs = new Map<string, { run: LiveRun; over: Promise<unknown> }>();
+  readonly #gathering = new Map<string, NodeJS.Timeout>();
+  /** Sessions that are being stopped, which nothing may wake meanwhile. `reopen` notes a message that came too late. */
+  readonly #halts = new Map<string, { over: Promise<void>; reopen: boolean }>();
+  readonly #active = new Set<string>();
+  #closed = false;
+
+  constructor(core: Core) {
+    this.#core = core;
+    const { store } = core;
+    const pool = new Pool(() => core.publish({ type: 'stale', topic: 'pool' }));
+    this.commons = { pool, pauses: new Pauses(store), requests: new Requests(store) };
+    store.onEvent((event) => {
+      this.#runs.get(event.sessionId)?.run.hear(event);
+      if (event.type !== 'status') return;
+      if (isActive(event.status)) this.#active.add(event.sessionId);
+      else this.#active.delete(event.sessionId);
+    });
+  }
+
   /** The session's run, if it has one in this process. */
-  runOf(sessionId: string): Run | undefined;
+  runOf(sessionId: string): LiveRun | undefined {
+    return this.#runs.get(sessionId)?.run;
+  }
+
+  /** The sessions that are active in this process. */
+  active(): Session[] {
+    return [...this.#active].flatMap((id) => this.#core.store.find(id) ?? []);
+  }
+
+  activeChildren(sessionId: string): Session[] {
+    return this.#core.store.children(sessionId).filter(({ status }) => isActive(status));
+  }
+
+  /** Puts a message in the session's durable inbox, and wakes it unless the message is quiet or the session halted. */
+  post(sessionId: string, body: MessageBody): void {
+    const { store } = this.#core;
+    store.transact(() => {
+      const message = { ...body, id: newId('m') };
+      store.inbox.add(sessionId, message);
+      if (message.from === 'person')
+        store.append(sessionId, { type: 'queued', messageId: message.id, text: message.text });
+      store.afterCommit(() => this.runOf(sessionId)?.mail.ring());
+
+      if (message.from === 'person' || message.from === 'parent') return this.wake(sessionId);
+      const sleeps = (message.from === 'engine' && message.quiet) || isHalted(store.get(sessionId).status);
+      if (sleeps || this.#runs.has(sessionId) || this.#halts.has(sessionId)) return;
+      if (message.from === 'child' && this.activeChildren(sessionId).length > 0) this.#gather(sessionId);
+      else this.wake(sessionId);
+    });
+  }
+
+  /** Starts a run, unless there is one. The status changes in the caller's transaction, so a crash cannot lose the wake-up. */
+  wake(sessionId: string): void {
+    const halt = this.#halts.get(sessionId);
+    if (halt) halt.reopen = true;
+    if (halt || this.#closed || this.#runs.has(sessionId)) return;
+    const { store } = this.#core;
+    store.transact(() => {
+      const { parentId, status } = store.get(sessionId);
+      const starting = parentId ? ({ kind: 'queued' } as const) : THINKING;
+      if (status.kind !== starting.kind) store.append(sessionId, { type: 'status', status: starting });
+      for (
+        let above = store.find(parentId ?? '');
+        above?.status.kind === 'done';
+        above = store.find(above.parentId ?? '')
+      ) {
+        store.append(above.id, { type: 'status', status: { kind: 'waiting', on: 'children' } });
+      }
+      store.afterCommit(() => this.#start(sessionId));
+    });
+  }
+
   /** Lends an idle session a run for upkeep, such as compaction. It makes no report, and its status is put back. */
-  borrow<Value>(sessionId: string, work: (run: Run) => Promise<Value>): Promise<Value>;
-  /** The session's children that are still active. */
-  activeChildren(sessionId: string): Session[];
-  stop(
-    sessionId: string,
-    how: { subtree: boolean; cause: string; as?: Extract<Ending['kind'], 'interrupted'> },
-  ): Promise<void>;
+  async borrow<Value>(sessionId: string, work: (run: Run) => Promise<Value>): Promise<Value> {
+    const { store } = this.#core;
+    if (this.#runs.has(sessionId) || this.#halts.has(sessionId))
+      throw new Fault('The session is busy. Try again when it is idle.');
+    const { status } = store.get(sessionId);
+    store.append(sessionId, { type: 'status', status: THINKING });
+    return this.#occupy(sessionId, async (run) => {
+      try {
+        run.agent = await agentOf(this.#core, run.session);
+        return await work(run);
+      } finally {
+        this.#vacate(run, sessionId);
+        if (!this.#halts.has(sessionId)) {
+          store.append(sessionId, { type: 'status', status });
+          if (isHalted(status) ? store.inbox.holdsInstruction(sessionId) : run.hasMail()) this.wake(sessionId);
+        }
+      }
+    });
+  }
+
+  /** Closes every session concerned to spawns and wake-ups in one step, and resolves when all have ended. */
+  async stop(sessionId: string, { subtree, cause, as }: StopOrder): Promise<void> {
+    const { store } = this.#core;
+    const top = store.get(sessionId);
+    if (top.elsewhere) throw new Fault('Another Coppice process is running this session. Stop it there.');
+    const ending: Ending = as ? { kind: as, text: '' } : { kind: 'stopped', text: '', cause };
+    await Promise.all((subtree ? store.subtree(sessionId) : [top]).map((session) => this.#halt(session, ending)));
+  }
+
+  /** Interrupts all that runs here. Background commands go on, for the next engine to take up. */
+  async close(): Promise<void> {
+    this.#closed = true;
+    await Promise.allSettled(this.active().map((session) => this.#halt(session, { kind: 'interrupted', text: '' })));
+  }
+
+  #gather(sessionId: string): void {
+    if (this.#gathering.has(sessionId)) return;
+    const wake = (): void => {
+      this.#stopGathering(sessionId);
+      void this.#persist(sessionId, () => this.#core.store.inbox.callsForRun(sessionId) && this.wake(sessionId));
+    };
+    this.#gathering.set(sessionId, setTimeout(wake, GATHER_MS));
+  }
+
+  #stopGathering(sessionId: string): void {
+    clearTimeout(this.#gathering.get(sessionId));
+    this.#gathering.delete(sessionId);
+  }
+
+  #start(sessionId: string): void {
+    if (this.#runs.has(sessionId)) return;
+    void this.#occupy(sessionId, (run) =>
+      perform(this.#core, run, (ending) => {
+        run.releaseSlot();
+        void this.#persist(
+          sessionId,
+          () => this.#halts.has(sessionId) || !this.#runs.has(sessionId) || this.#end(sessionId, ending),
+        );
+      }),
+    );
+  }
+
+  #occupy<Value>(sessionId: string, work: (run: LiveRun) => Promise<Value>): Promise<Value> {
+    this.#stopGathering(sessionId);
+    const run = new LiveRun(this.#core, this.commons, sessionId);
+    const working = Promise.resolve(run).then(work);
+    this.#runs.set(sessionId, { run, over: working.catch(() => {}) });
+    return working;
+  }
+
+  #vacate(run: LiveRun, sessionId: string): void {
+    this.#runs.delete(sessionId);
+    run.releaseSlot();
+    run.abort();
+    run.draft.end();
+  }
+
+  #end(sessionId: string, ending: Ending, midRun = true): void {
+    const { store } = this.#core;
+    const run = this.runOf(sessionId);
+    store.transact(() => {
+      if (run) store.afterCommit(() => this.#vacate(run, sessionId));
+      if (ending.kind !== 'done') run?.draft.save();
+      // Children that are being stopped along with it do not go on; otherwise their reports are still to come.
+      const children = this.activeChildren(sessionId).filter(
+        ({ id }) => ending.kind === 'done' || !this.#halts.has(id),
+      );
+      settle(this.#core, sessionId, ending, { midRun, children });
+    });
+  }
+
+  #halt(session: Session, ending: Ending): Promise<void> {
+    const { id, status } = session;
+    const known = this.#halts.get(id);
+    if (known) return known.over;
+    this.#stopGathering(id);
+    const live = this.#runs.get(id);
+    const wind = async (): Promise<void> => {
+      await live?.over;
+      const hooks = this.#closed ? [] : this.#core.features.map(async (feature) => feature.onStop?.(session));
+      for (const hook of await Promise.allSettled(hooks)) {
+        if (hook.status === 'rejected') this.#core.host.log('error', `Stopping ${id}: ${messageOf(hook.reason)}`);
+      }
+      const unfinished = isActive(status) || (status.kind === 'interrupted' && ending.kind === 'stopped');
+      if (unfinished) await this.#persist(id, () => this.#end(id, ending, live !== undefined));
+      this.#halts.delete(id);
+      if (halt.reopen) this.wake(id);
+    };
+    const halt = { over: wind(), reopen: false };
+    this.#halts.set(id, halt);
+    live?.run.abort();
+    return halt.over;
+  }
+
+  /** An ending must be stored, or the session would show as running for ever. On a full disk, say so and keep trying. */
+  async #persist(sessionId: string, write: () => unknown): Promise<void> {
+    for (let told = false; ; told = true) {
+      try {
+        return void write();
+      } catch (error) {
+        if (this.#closed) return;
+        if (!told) this.#core.publish({ type: 'alert', text: messageOf(error) });
+        const session = this.#core.store.find(sessionId);
+        if (!session) return;
+        const failed: Session = { ...session, status: { kind: 'failed', cause: messageOf(error) } };
+        this.#core.publish({ type: 'commit', sessions: [failed], events: [], removed: [] });
+        await sleep(SAVE_AGAIN_MS);
+      }
+    }
+  }
 }

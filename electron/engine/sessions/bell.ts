@@ -1,0 +1,22 @@
+/** Lets many waiters hear of one recurring thing. */
+export class Bell {
+  readonly #waiters = new Set<() => void>();
+
+  ring(): void {
+    for (const waiter of [...this.#waiters]) waiter();
+  }
+
+  /** True at the next ring; false if `until` aborts first. */
+  next(until: AbortSignal): Promise<boolean> {
+    if (until.aborted) return Promise.resolve(false);
+    return new Promise((resolve) => {
+      const waiter = (): void => {
+        this.#waiters.delete(waiter);
+        until.removeEventListener('abort', waiter);
+        resolve(!until.aborted);
+      };
+      this.#waiters.add(waiter);
+      until.addEventListener('abort', waiter);
+    });
+  }
+}

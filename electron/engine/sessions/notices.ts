@@ -1,0 +1,52 @@
+// What the engine says to a model in its own voice.
+import type { MessageBody } from '#shared/messages.ts';
+import type { Session } from '#shared/session.ts';
+
+type Notice = Extract<MessageBody, { from: 'engine' }>;
+
+export function steeredNotice(child: Session, text: string): Notice {
+  return {
+    from: 'engine',
+    topic: 'steered',
+    quiet: true,
+    title: `You wrote to “${child.title}”`,
+    text: `The user wrote directly to your subagent ${child.id} (${child.title}). For your information, they said:\n\n${text}`,
+  };
+}
+
+export const WRAP_UP: Notice = {
+  from: 'engine',
+  topic: 'wrap-up',
+  title: 'Asked to wrap up',
+  text: 'The user asks you to wrap up now. Call no more tools. Say what is done, what is not, and what you would do next.',
+};
+
+export function toolCallsSpent(cap: number): Notice {
+  return {
+    from: 'engine',
+    topic: 'wrap-up',
+    title: `Reached the limit of ${cap} tool calls`,
+    text: `You have used your ${cap} tool calls (subagents.toolCalls), so this is your last turn. Call no more tools. Report what you found or did, and say plainly what is left undone.`,
+  };
+}
+
+export const CARRY_ON: Notice = {
+  from: 'engine',
+  topic: 'carry-on',
+  title: 'Asked to carry on',
+  text: 'Your work was broken off, and the user has started it again. Carry on from where you were. Before repeating anything that changes files, check whether it already took effect.',
+};
+
+export const CUT_OFF: Notice = {
+  from: 'engine',
+  topic: 'cut-off',
+  title: 'The answer hit the length limit',
+  text: 'Your answer was cut off by the output limit. Continue from exactly where it stopped, without repeating anything.',
+};
+
+export const PLAN_REMINDER: Notice = {
+  from: 'engine',
+  topic: 'plan-reminder',
+  title: 'Reminded to submit the plan',
+  text: "A planner has reported, and you ended your turn without submitting its plan. Call submit_plan now, with the plan's summary, steps and risks.",
+};

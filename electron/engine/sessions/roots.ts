@@ -1,0 +1,84 @@
+import { realpathSync, statSync } from 'node:fs';
+import { Fault } from '#shared/errors.ts';
+import type { Session, SessionSeed } from '#shared/session.ts';
+import type { Core } from '../core.ts';
+import { agentOf, LEAD } from './agent-catalogue.ts';
+
+export const UNTITLED = 'New session';
+const TITLE_CHARS = 60;
+
+type RootOptions = Partial<Pick<SessionSeed, 'title' | 'agent' | 'model' | 'mode' | 'isolation'>> & { project: string };
+
+export function realFolder(path: string): string {
+  if (!statSync(path, { throwIfNoEntry: false })?.isDirectory())
+    throw new Fault(`There is no folder ${path}.`, 'usage');
+  return realpathSync.native(path);
+}
+
+export function titleFrom(prompt: string): string {
+  const line =
+    prompt
+      .trim()
+      .split('\n', 1)[0]
+      ?.slice(0, 4 * TITLE_CHARS)
+      .replace(/\s+/g, ' ')
+      .trim() ?? '';
+  const characters = [...line];
+  if (characters.length <= TITLE_CHARS) return line || UNTITLED;
+  return `${characters
+    .slice(0, TITLE_CHARS)
+    .join('')
+    .replace(/ \S{0,15}$/, '')}…`;
+}
+
+/** Throws a `Fault` unless the session could run: its agent and model exist, and no feature objects. */
+export async function admit(core: Core, seed: SessionSeed): Promise<void> {
+  if (!(await agentOf(core, seed)).runner) await core.models.check(seed.project, seed.model);
+  for (const feature of core.features) if (feature.admit) await feature.admit(seed);
+}
+
+export async function createRoot(core: Core, options: RootOptions): Promise<Session> {
+  const project = realFolder(options.project);
+  const agent = await agentOf(core, { project, agent: options.agent ?? LEAD.name });
+  const seed: SessionSeed = {
+    ...options,
+    project,
+    cwd: project,
+    depth: 0,
+    agent: agent.name,
+    model: options.model ?? agent.model,
+    title: options.title?.trim() || UNTITLED,
+  };
+  await admit(core, seed);
+  return core.store.create(seed);
+}
+
+/** Copies the conversation before the prompt at `index` into a new root. Files are left as they are now. */
+export async function fork(core: Core, sessionId: string, index: number): Promise<{ session: Session; text: string }> {
+  const { store } = core;
+  const source = store.get(sessionId);
+  const [prompt] = store.log.range(sessionId, index, index + 1);
+  if (prompt?.type !== 'message' || (prompt.message.from !== 'person' && prompt.message.from !== 'parent')) {
+    throw new Fault('A session can only be forked at one of its prompts.', 'usage');
+  }
+  if ((await agentOf(core, source)).runner)
+    throw new Fault('An external agent keeps its own history, so it cannot be forked.', 'usage');
+  const { project, agent, model, mode, verbosity } = source;
+  const history = store.events(sessionId, 'message', 'reply', 'call', 'result').filter((event) => event.index < index);
+  const session = store.transact(() => {
+    const { id } = store.create({
+      project,
+      cwd: project,
+      depth: 0,
+      agent,
+      model,
+      mode,
+      verbosity,
+      title: `Fork of ${source.title}`,
+    });
+    store.append(id, { type: 'notice', level: 'info', text: `Forked from “${source.title}”. Files were not rewound.` });
+    for (const event of history) store.append(id, event);
+    return store.get(id);
+  });
+  return { session, text: prompt.message.text };
+}

@@ -1,0 +1,107 @@
+import type { CallResult, ToolCall } from '#shared/calls.ts';
+import { Fault, messageOf } from '#shared/errors.ts';
+import type { Core } from '../core.ts';
+import type { Run } from '../sessions/run.ts';
+import { parseArguments } from './arguments.ts';
+import { type Access, type Call, Denial, type Tool, type ToolOutput, type ToolReturn } from './tool.ts';
+
+const MAX_OUTPUT_CHARS = 50_000;
+
+/** Validates, authorizes and runs one call, and commits its one result. It throws only when that cannot be stored. */
+export async function runCall(
+  core: Core,
+  run: Run,
+  replyId: string,
+  made: ToolCall,
+  tools: readonly Tool[],
+): Promise<void> {
+  const call: Call = {
+    id: made.id,
+    replyId,
+    tool: made.name,
+    run,
+    core,
+    authorize: async (access) => {
+      for (const feature of core.features) if (feature.authorize) await feature.authorize(call, access);
+    },
+  };
+  const commit = (output: ToolOutput): void =>
+    run.record({ type: 'result', callId: call.id, result: tidy(core, resultOf(output)) });
+  try {
+    const returned = await attempt(call, findTool(tools, made.name), made);
+    core.store.transact(() => commit(typeof returned === 'function' ? returned() : returned));
+  } catch (error) {
+    // The call may well have had its effect, so a failure to store its result must not read as a failure of the call.
+    if (error instanceof Fault && error.kind === 'storage') throw error;
+    commit(failureOf(call, error));
+  }
+}
+
+function findTool(tools: readonly Tool[], name: string): Tool {
+  const tool = tools.find((candidate) => candidate.name === name);
+  if (tool) return tool;
+  throw new Fault(`You have no tool "${name}". Your tools are: ${tools.map((one) => one.name).join(', ')}.`);
+}
+
+async function attempt(call: Call, tool: Tool, made: ToolCall): Promise<ToolReturn> {
+  const { core, run } = call;
+  const input = parseArguments(tool, made);
+  const access = (await tool.access?.(input, call)) ?? [];
+  await call.authorize(access);
+  for (const feature of core.features) if (feature.beforeCall) await feature.beforeCall(call, access);
+  run.signal.throwIfAborted();
+
+  const label = core.secrets.redact(tool.label(input)).slice(0, 500);
+  core.store.transact(() => {
+    run.record({ type: 'call', callId: call.id, kind: tool.kind, label });
+    run.show({ kind: 'working', phase: 'tool', activity: tool.kind === 'delegate' ? 'Starting subagents' : label });
+  });
+  let returned: ToolReturn;
+  try {
+    returned = await tool.run(input, call);
+  } catch (error) {
+    await afterCall(call, access, undefined);
+    throw error;
+  }
+  const result = typeof returned === 'function' ? undefined : resultOf(returned);
+  const additions = await afterCall(call, access, result);
+  return result ? { ...result, output: [result.output, ...additions].join('\n\n') } : returned;
+}
+
+/** The call has had its effect by now, so a hook that fails must not replace its result. */
+async function afterCall(call: Call, access: Access[], result: CallResult | undefined): Promise<string[]> {
+  const additions: (string | undefined)[] = [];
+  for (const feature of call.core.features) {
+    try {
+      if (feature.afterCall) additions.push(await feature.afterCall(call, access, result));
+    } catch (error) {
+      call.core.host.log('warn', `After ${call.tool}: ${messageOf(error)}`);
+    }
+  }
+  return additions.filter((addition) => addition !== undefined);
+}
+
+function resultOf(output: ToolOutput): CallResult {
+  return typeof output === 'string' ? { outcome: 'ok', output } : output;
+}
+
+function failureOf({ run, core, tool }: Call, error: unknown): CallResult {
+  if (run.signal.aborted) return { outcome: 'stopped', output: 'This call was stopped before it finished.' };
+  if (!(error instanceof Fault))
+    core.host.log('warn', `${tool} failed: ${error instanceof Error ? error.stack : error}`);
+  return { outcome: error instanceof Denial ? 'denied' : 'error', output: messageOf(error) };
+}
+
+/** Reports are passed on whole; anything else keeps its head and tail. */
+function tidy({ secrets }: Core, result: CallResult): CallResult {
+  const output = secrets.redact(result.output) || '(no output)';
+  const detail = result.detail && JSON.parse(secrets.redact(JSON.stringify(result.detail)));
+  const excess = output.length - MAX_OUTPUT_CHARS;
+  if (excess <= 0 || result.detail?.kind === 'reports') return { ...result, output, detail };
+  const half = MAX_OUTPUT_CHARS / 2;
+  return {
+    ...result,
+    output: `${output.slice(0, half)}\n[${excess} characters left out]\n${output.slice(-half)}`,
+    detail,
+  };
+}
