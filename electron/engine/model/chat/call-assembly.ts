@@ -1,55 +1,66 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Json } from '#shared/calls.ts';
 import { asArguments, joinArguments } from '../wire/arguments.ts';
 import { settleCall, type WireCall } from '../wire/decoder.ts';
-import { type JsonObject, objectOf, stringOf } from '../wire/loose.ts';
+import { type JsonObject, objectOf, parseJson, stringOf } from '../wire/loose.ts';
 
 interface Slot {
   index: number | undefined;
   id: string;
   name: string;
   pieces: string[];
-  /** The pieces that came with a name, where a second call to the same tool could begin. */
-  named: number[];
   replay?: Json;
 }
 
-function isWhole({ pieces }: Slot): boolean {
-  return /[}"]\s*$/.test(pieces.at(-1) ?? '') && (joinArguments(pieces) ?? '{}') !== '{}';
+interface Fragment extends Omit<Slot, 'pieces'> {
+  args: string;
 }
 
-function opensCall(slot: Slot, id: string, name: string): boolean {
+/** The slot's arguments, if nothing could be added to them. */
+function wholeArguments({ pieces }: Slot): string | undefined {
+  const args = /[}"]\s*$/.test(pieces.at(-1) ?? '') ? joinArguments(pieces) : undefined;
+  return args === '{}' ? undefined : args;
+}
+
+function opensCall(slot: Slot, { id, name, args }: Fragment): boolean {
   if (!name || !slot.name) return false;
-  if (name !== slot.name) return true;
-  return id !== '' && id !== slot.id && slot.id !== '';
+  if (name !== slot.name || (id && slot.id && id !== slot.id)) return true;
+  // Neither index nor id tells two calls to one tool apart: only new arguments after whole ones do.
+  const whole = /^\s*(["{]|$)/.test(args) ? wholeArguments(slot) : undefined;
+  return whole !== undefined && !isDeepStrictEqual(parseJson(whole), parseJson(asArguments(args) ?? ''));
 }
 
-/** Separates calls to one tool that neither index nor id told apart. */
-function split(slot: Slot): Slot[] {
-  if (slot.named.length < 2 || joinArguments(slot.pieces) !== undefined) return [slot];
-  const parts: Slot[] = [];
-  let from = 0;
-  for (const at of slot.named) {
-    if (!/^\s*"?\{|^$/.test(slot.pieces[at] ?? '')) continue;
-    const part = { ...slot, pieces: slot.pieces.slice(from, at) };
-    if (!isWhole(part)) continue;
-    parts.push(part);
-    from = at;
-  }
-  parts.push({ ...slot, pieces: slot.pieces.slice(from) });
-  const texts = parts.map(({ pieces }) => joinArguments(pieces));
-  return parts.filter(({ pieces }, at) => pieces.join('') !== '' && (at === 0 || texts[at] !== texts[at - 1]));
+function continues(last: Slot, slot: Slot): boolean {
+  if (slot.name && slot.name !== last.name) return false;
+  const text = slot.pieces.join('');
+  // A name that is only said once more, after its call.
+  if (text === '' && slot.index === last.index && (!slot.id || slot.id === last.id)) return true;
+  if (!slot.name || /^\s*(?!"?\{)\S/.test(text)) return wholeArguments(last) === undefined;
+  return joinArguments(last.pieces) === undefined && joinArguments(last.pieces.concat(slot.pieces)) !== undefined;
 }
 
-/** Mends a call whose every fragment came under a new index, or under a new id with its name. */
+/** Mends a call whose later fragments came under a new index, or under a new id with its name. */
 function rejoin(slots: Slot[]): Slot[] {
   const joined: Slot[] = [];
   for (const slot of slots) {
     const last = joined.at(-1);
-    const starts = slot.name !== '' && (slot.name !== last?.name || /^\s*("?\{|$)/.test(slot.pieces.join('')));
-    if (last && !starts && !isWhole(last)) last.pieces = last.pieces.concat(slot.pieces);
-    else joined.push({ ...slot });
+    if (last && continues(last, slot)) {
+      last.pieces = last.pieces.concat(slot.pieces);
+      last.replay ??= slot.replay;
+    } else joined.push({ ...slot });
   }
   return joined;
+}
+
+function readFragment({ index, id, function: called, extra_content }: JsonObject): Fragment {
+  const { name, arguments: args } = objectOf(called);
+  return {
+    index: typeof index === 'number' ? index : undefined,
+    id: typeof id === 'number' ? String(id) : stringOf(id),
+    name: stringOf(name),
+    args: typeof args === 'object' && args !== null ? JSON.stringify(args) : stringOf(args),
+    replay: extra_content ?? undefined,
+  };
 }
 
 /** Works out which call each fragment of a Chat Completions stream belongs to. */
@@ -61,34 +72,30 @@ export class CallAssembly {
   }
 
   /** Returns how many characters of arguments it brought. */
-  add(fragment: JsonObject): number {
-    const called = objectOf(fragment.function);
-    const id = typeof fragment.id === 'number' ? String(fragment.id) : stringOf(fragment.id);
-    const name = stringOf(called.name);
-    const slot = this.#slotFor(typeof fragment.index === 'number' ? fragment.index : undefined, id, name);
-    slot.id ||= id;
-    slot.name ||= name;
-    if (fragment.extra_content) slot.replay = fragment.extra_content;
-    const args =
-      typeof called.arguments === 'string' ? called.arguments : JSON.stringify(called.arguments ?? undefined);
-    if (name) slot.named.push(slot.pieces.length);
-    if (name || args) slot.pieces.push(args ?? '');
-    return args?.length ?? 0;
+  add(raw: JsonObject): number {
+    const fragment = readFragment(raw);
+    const slot = this.#slotFor(fragment);
+    slot.id ||= fragment.id;
+    slot.name ||= fragment.name;
+    slot.replay ??= fragment.replay;
+    if (fragment.args) slot.pieces.push(fragment.args);
+    return fragment.args.length;
   }
 
-  #slotFor(index: number | undefined, id: string, name: string): Slot {
+  #slotFor(fragment: Fragment): Slot {
+    const { index, id } = fragment;
     const inReach = (slot: Slot): boolean => index === undefined || slot.index === index;
     const byId = id ? this.#slots.findLast((slot) => inReach(slot) && slot.id === id) : undefined;
     const found = byId ?? this.#slots.findLast(inReach);
-    if (found && !opensCall(found, id, name)) return found;
-    const slot: Slot = { index, id: '', name: '', pieces: [], named: [] };
+    if (found && !opensCall(found, fragment)) return found;
+    const slot: Slot = { index, id: '', name: '', pieces: [] };
     this.#slots.push(slot);
     return slot;
   }
 
   /** `cut` says that the reply ended at its length limit. */
   finish(cut: boolean): WireCall[] {
-    const slots = rejoin(this.#slots.filter(({ name, pieces }) => name || pieces.length > 0)).flatMap(split);
+    const slots = rejoin(this.#slots.filter(({ name, pieces }) => name || pieces.length > 0));
     return slots.map(({ id, name, pieces, replay }, at) => {
       const raw = pieces.join('');
       // At the limit, a tail that parses by itself may be an inner object, and no arguments may be none yet.
