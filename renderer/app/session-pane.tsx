@@ -1,0 +1,48 @@
+import type { ReactNode } from 'react';
+import { contributions } from '../feature.ts';
+import { Overview } from '../overview/overview.tsx';
+import { useSession, useSessionValue } from '../state/sessions.ts';
+import { useView, type ViewState } from '../state/view.ts';
+import { SessionView } from '../transcript/session-view.tsx';
+import { Boundary } from '../ui/boundary.tsx';
+import { Slots } from '../ui/slots.tsx';
+import { Loading } from '../ui/states.tsx';
+import styles from './layout.module.css';
+import { SessionHeader } from './session-header.tsx';
+
+interface PaneProps {
+  pane: ViewState['focusedPane'];
+  sessionId: string;
+}
+
+/** Apart from the pane, so that a change of the summary does not render the transcript again. */
+function Top({ pane, sessionId }: PaneProps): ReactNode {
+  const session = useSession(sessionId);
+  if (!session) return null;
+  return (
+    <>
+      <SessionHeader pane={pane} session={session} />
+      <div className={styles.banners}>
+        {pane === 'main' && <Slots of={contributions('projectBanners')} props={{ project: session.project }} />}
+        <Slots of={contributions('sessionBanners')} props={{ session }} />
+      </div>
+    </>
+  );
+}
+
+export function SessionPane({ pane, sessionId }: PaneProps): ReactNode {
+  const treeId = useSessionValue(sessionId, (session) => session.treeId);
+  const overview = useView(({ page }) => page === 'overview' && pane === 'main');
+  if (treeId === undefined) return <Loading />;
+
+  function takeFocus(): void {
+    if (useView.getState().focusedPane !== pane) useView.setState({ focusedPane: pane });
+  }
+
+  return (
+    <div className={styles.fill} data-pane={pane} onFocusCapture={takeFocus} onPointerDownCapture={takeFocus}>
+      <Top pane={pane} sessionId={sessionId} />
+      <Boundary>{overview ? <Overview treeId={treeId} /> : <SessionView sessionId={sessionId} />}</Boundary>
+    </div>
+  );
+}

@@ -1,0 +1,38 @@
+import { X } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Panel } from '../feature.ts';
+import { useSession } from '../state/sessions.ts';
+import { openPanel } from '../state/view.ts';
+import { Boundary } from '../ui/boundary.tsx';
+import { IconButton } from '../ui/button.tsx';
+import { Bar } from '../ui/page.tsx';
+import styles from './layout.module.css';
+
+export function SidePanel({ panel, sessionId }: { panel: Panel; sessionId: string }): ReactNode {
+  const session = useSession(sessionId);
+  return (
+    <aside aria-label={panel.title} className={styles.fill}>
+      <Bar>
+        <h2 className={styles.panelTitle}>{panel.title}</h2>
+        <IconButton icon={X} label="Close panel" onPress={() => openPanel(undefined)} />
+      </Bar>
+      <Boundary key={`${panel.id} ${sessionId}`}>{session && <panel.component session={session} />}</Boundary>
+    </aside>
+  );
+}
+
+export function PanelRail({ panels, openId }: { panels: Panel[]; openId?: string }): ReactNode {
+  return (
+    <nav aria-label="Panels" className={styles.rail}>
+      {panels.map(({ id, title, icon }) => (
+        <IconButton
+          key={id}
+          icon={icon}
+          label={title}
+          aria-pressed={id === openId}
+          onPress={() => openPanel(id === openId ? undefined : id)}
+        />
+      ))}
+    </nav>
+  );
+}

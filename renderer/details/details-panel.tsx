@@ -1,0 +1,106 @@
+import type { ReactNode } from 'react';
+import type { Usage } from '#shared/usage.ts';
+import type { SessionProps } from '../feature.ts';
+import { useCall } from '../state/query.ts';
+import { useRollup } from '../state/sessions.ts';
+import { openOverlay } from '../state/view.ts';
+import { Button } from '../ui/button.tsx';
+import { formatCost, formatNumber, formatTime } from '../ui/format.ts';
+import { StatusIcon } from '../ui/status-icon.tsx';
+import { WorkedTime } from '../ui/worked-time.tsx';
+import { Captures } from './captures.tsx';
+import styles from './details.module.css';
+import { BudgetGauges, ContextGauge } from './gauges.tsx';
+
+const USAGE_ROWS: [string, (usage: Usage) => string][] = [
+  ['Input tokens', ({ input }) => formatNumber(input)],
+  ['Of those, cached', ({ cached }) => formatNumber(cached)],
+  ['Output tokens', ({ output }) => formatNumber(output)],
+  ['Cost', formatCost],
+];
+
+function Fact({ name, children }: { name: string; children: ReactNode }): ReactNode {
+  return (
+    <>
+      <dt>{name}</dt>
+      <dd>{children}</dd>
+    </>
+  );
+}
+
+function UsageTable({ session }: SessionProps): ReactNode {
+  const total = useRollup(session.id);
+  const hasChildren = total.descendants > 0;
+  return (
+    <section>
+      <table className={styles.usage}>
+        <thead>
+          <tr>
+            <th>
+              <h3>Usage</h3>
+            </th>
+            <th>This agent</th>
+            {hasChildren && <th>With children</th>}
+          </tr>
+        </thead>
+        <tbody>
+          {USAGE_ROWS.map(([name, format]) => (
+            <tr key={name}>
+              <th scope="row">{name}</th>
+              <td>{format(session.usage)}</td>
+              {hasChildren && <td>{format(total)}</td>}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      {total.estimated && <p className={styles.note}>Some counts are estimates, because the provider sent none.</p>}
+      {total.unpriced && (
+        <p className={styles.note}>A model has no known price. You can give it one in the settings.</p>
+      )}
+    </section>
+  );
+}
+
+export function DetailsPanel({ session }: SessionProps): ReactNode {
+  const { data } = useCall('settings.get', { project: session.project });
+  return (
+    <div className={styles.details}>
+      <dl className={styles.facts}>
+        <Fact name="State">
+          <StatusIcon kind={session.status.kind} withWord />
+        </Fact>
+        <Fact name="Agent">{session.agent}</Fact>
+        <Fact name="Model">{session.external ? 'Chosen by the agent' : (session.model ?? data?.settings.model)}</Fact>
+        <Fact name="Folder">{session.cwd}</Fact>
+        <Fact name="Started">{formatTime(session.createdAt)}</Fact>
+        <Fact name="Worked">
+          <WorkedTime session={session} />
+        </Fact>
+        {session.context && (
+          <Fact name="Context">
+            <ContextGauge context={session.context} />
+          </Fact>
+        )}
+        <Fact name="Id">
+          <code>{session.id}</code>
+        </Fact>
+      </dl>
+      <UsageTable session={session} />
+      <section>
+        <div className={styles.heading}>
+          <h3>Budget of the tree</h3>
+          <Button
+            variant="ghost"
+            size="small"
+            isDisabled={session.elsewhere}
+            onPress={() => openOverlay('budget', session.treeId)}
+          >
+            Change…
+          </Button>
+        </div>
+        <BudgetGauges treeId={session.treeId} />
+      </section>
+      <Captures session={session} />
+    </div>
+  );
+}

@@ -1,0 +1,64 @@
+import type { ReactNode } from 'react';
+import type { TreeDigest } from '#shared/api/records.ts';
+import { tokensOf } from '#shared/usage.ts';
+import { useRollup, useSessionValue } from '../state/sessions.ts';
+import { openSession } from '../state/view.ts';
+import { baseName, formatSpend } from '../ui/format.ts';
+import { StatusIcon } from '../ui/status-icon.tsx';
+import styles from './digest.module.css';
+
+function Ended({ sessionId, state, cause }: TreeDigest['ended'][number]): ReactNode {
+  const title = useSessionValue(sessionId, (session) => session.title);
+  return (
+    <li>
+      <button type="button" className={styles.row} title={cause} onClick={() => openSession(sessionId)}>
+        <StatusIcon kind={state} />
+        <span className="truncate">{title}</span>
+        <span className={styles.aside}>{cause}</span>
+      </button>
+    </li>
+  );
+}
+
+export function TreeSection({ treeId, ended, files, usage }: TreeDigest): ReactNode {
+  const root = useSessionValue(treeId, ({ title, project, status }) => ({ title, project, kind: status.kind }));
+  const { running } = useRollup(treeId);
+  if (!root) return null;
+  const troubleFirst = ended
+    .filter(({ sessionId, cause }) => sessionId !== treeId || cause)
+    .toSorted((a, b) => Number(a.state === 'done') - Number(b.state === 'done'));
+  return (
+    <section className={styles.tree}>
+      <h2>
+        <button type="button" className={styles.row} onClick={() => openSession(treeId)}>
+          <StatusIcon kind={root.kind} />
+          <span className="truncate">{root.title}</span>
+          <span className={styles.aside}>
+            {baseName(root.project)}
+            {running > 0 && ` · ${running} still at work`}
+          </span>
+          {tokensOf(usage) > 0 && <span className={styles.figure}>{formatSpend(usage)}</span>}
+        </button>
+      </h2>
+      {troubleFirst.length > 0 && (
+        <ul aria-label="Ended">
+          {troubleFirst.map((each) => (
+            <Ended key={each.sessionId} {...each} />
+          ))}
+        </ul>
+      )}
+      {files.length > 0 && (
+        <ul aria-label="Changed files">
+          {files.map(({ path, added, removed }) => (
+            <li key={path} className={styles.row}>
+              <code className="truncate">{path}</code>
+              <span className={styles.figure}>
+                <ins>+{added}</ins> <del>−{removed}</del>
+              </span>
+            </li>
+          ))}
+        </ul>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,71 @@
+import type { PersonRequest } from '#shared/requests.ts';
+import type { Session } from '#shared/session.ts';
+
+type NeedBody =
+  | { kind: 'request'; request: PersonRequest; requestIds: string[] }
+  | { kind: 'failure'; cause: string }
+  | { kind: 'interruption' }
+  | { kind: 'budget'; cause: string };
+
+/** One thing that waits for the person, in one session or alike in several. */
+export type Need = NeedBody & {
+  /** Equal for needs that one answer settles. */
+  key: string;
+  since: number;
+  /** The longest waiting first. */
+  sessionIds: [string, ...string[]];
+};
+
+/** Everything that the person sees of a request must be equal. So must the project, where "always allow" is kept. */
+function requestKey(project: string, { id, at, callId, ...shown }: PersonRequest): string {
+  return JSON.stringify([project, shown]);
+}
+
+function needsOfOne(session: Session): Need[] {
+  const { id, treeId, project, status, pause, dismissed } = session;
+  const one = { since: session.statusSince, sessionIds: [id] satisfies Need['sessionIds'] };
+  const needs = session.requests.map(
+    (request): Need => ({
+      ...one,
+      kind: 'request',
+      key: requestKey(project, request),
+      since: request.at,
+      request,
+      requestIds: [request.id],
+    }),
+  );
+  if (pause?.reason === 'budget') needs.push({ ...one, kind: 'budget', key: `budget ${treeId}`, cause: pause.cause });
+  if (dismissed) return needs;
+  if (status.kind === 'failed')
+    needs.push({ ...one, kind: 'failure', key: `failure ${treeId} ${status.cause}`, cause: status.cause });
+  if (status.kind === 'interrupted') needs.push({ ...one, kind: 'interruption', key: `interruption ${treeId}` });
+  return needs;
+}
+
+function merge(first: Need, next: Need): Need {
+  const [id] = next.sessionIds;
+  const sessionIds: Need['sessionIds'] = first.sessionIds.includes(id) ? first.sessionIds : [...first.sessionIds, id];
+  if (first.kind !== 'request' || next.kind !== 'request') return { ...first, sessionIds };
+  return { ...first, sessionIds, requestIds: [...first.requestIds, ...next.requestIds] };
+}
+
+/** The longest waiting first, with identical ones merged. */
+export function needsOf(sessions: Session[]): Need[] {
+  const merged = new Map<string, Need>();
+  for (const need of sessions.flatMap(needsOfOne).sort((a, b) => a.since - b.since)) {
+    const first = merged.get(need.key);
+    merged.set(need.key, first ? merge(first, need) : need);
+  }
+  return [...merged.values()];
+}
+
+/** The sessions that may have a need which this window can settle. */
+export function needySessions(byId: ReadonlyMap<string, Session>): Session[] {
+  const putAway = (session: Session | undefined): boolean =>
+    session !== undefined && (session.archived === true || putAway(byId.get(session.parentId ?? '')));
+  return [...byId.values()].filter((session) => {
+    const { status, requests, pause, elsewhere } = session;
+    const halted = status.kind === 'failed' || status.kind === 'interrupted' || pause?.reason === 'budget';
+    return !elsewhere && (requests.length > 0 || (halted && !putAway(session)));
+  });
+}

@@ -1,0 +1,80 @@
+import type { Lane, Span, SpanKind } from '#shared/api/records.ts';
+
+interface Stretch {
+  from: number;
+  to: number;
+}
+
+export type ClosedSpan = Span & Stretch;
+
+/** A pause in which nothing at all happened is cut from the axis once it is this long. */
+const GAP_MS = 2000;
+
+export function closeSpans(spans: Span[], now: number): ClosedSpan[] {
+  return spans.map((span) => ({ ...span, to: span.to ?? Math.max(span.from, now) }));
+}
+
+/** Joins the stretches that overlap or lie within `slack` of each other. */
+function union(stretches: Stretch[], slack: number): Stretch[] {
+  const joined: Stretch[] = [];
+  for (const { from, to } of stretches.toSorted((a, b) => a.from - b.from)) {
+    const last = joined.at(-1);
+    if (last && from <= last.to + slack) last.to = Math.max(last.to, to);
+    else joined.push({ from, to });
+  }
+  return joined;
+}
+
+const lengthOf = (stretches: Stretch[]): number => stretches.reduce((sum, { from, to }) => sum + to - from, 0);
+
+export interface Scale {
+  /** The time in which anything happened. */
+  elapsedMs: number;
+  /** The time that the agents' work on the model and tools would have taken one after another. */
+  oneByOneMs: number;
+  totals: Record<SpanKind, number>;
+  /** Where idle time was cut out, as shares of the axis. */
+  cuts: number[];
+  /** A time's place on the axis, from 0 to 1. */
+  place(time: number): number;
+}
+
+export function scaleOf(lanes: Lane[], now: number): Scale {
+  const closed = lanes.map(({ spans }) => closeSpans(spans, now));
+  const stretches = union(closed.flat(), GAP_MS);
+  const elapsedMs = lengthOf(stretches);
+  const total = (...kinds: SpanKind[]): number =>
+    lengthOf(
+      closed.flatMap((spans) =>
+        union(
+          spans.filter(({ kind }) => kinds.includes(kind)),
+          0,
+        ),
+      ),
+    );
+
+  function place(time: number): number {
+    let before = 0;
+    for (const { from, to } of stretches) before += Math.max(0, Math.min(time, to) - from);
+    return before / Math.max(1, elapsedMs);
+  }
+
+  return {
+    elapsedMs,
+    oneByOneMs: total('model', 'tool'),
+    totals: { model: total('model'), tool: total('tool'), you: total('you'), queued: total('queued') },
+    cuts: stretches.slice(1).map(({ from }) => place(from)),
+    place,
+  };
+}
+
+/** Drops the spans that would hide behind the last one of their kind, on an axis of `columns` columns. */
+export function visibleSpans(spans: ClosedSpan[], scale: Scale, columns: number): ClosedSpan[] {
+  const drawnTo = new Map<SpanKind, number>();
+  return spans.filter(({ kind, to }) => {
+    const column = Math.floor(scale.place(to) * columns);
+    if (column === drawnTo.get(kind)) return false;
+    drawnTo.set(kind, column);
+    return true;
+  });
+}
