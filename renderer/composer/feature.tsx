@@ -1,23 +1,9 @@
-import { FoldVertical, MessageSquare } from 'lucide-react';
+import { FoldVertical } from 'lucide-react';
 import type { WindowFeature } from '../feature.ts';
 import { call } from '../state/bridge.ts';
-import { openSession } from '../state/view.ts';
-import { focusComposer } from './drafts.ts';
 
 export const feature: WindowFeature = {
   commands: [
-    {
-      id: 'composer.focus',
-      title: 'Write a message',
-      icon: MessageSquare,
-      shortcut: 'Mod+L',
-      when: ({ session }) => session !== undefined,
-      run: ({ session }) => {
-        if (!session) return;
-        openSession(session.id);
-        focusComposer(session.id);
-      },
-    },
     {
       id: 'session.compact',
       title: 'Compact the conversation',
