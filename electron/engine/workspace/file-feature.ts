@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { Fault } from '#shared/errors.ts';
 import type { Core } from '../core.ts';
 import type { Feature } from '../feature.ts';
+import { applyPatch } from '../tools/apply-patch.ts';
 import { directoryTree } from '../tools/directory-tree.ts';
 import { editFile } from '../tools/edit-file.ts';
 import { listFiles as listFilesTool } from '../tools/list-files.ts';
@@ -32,7 +33,7 @@ async function readCited(core: Core, sessionId: string, path: string): Promise<{
 }
 
 export function fileFeature(core: Core): Feature {
-  const tools = [readFile, listFilesTool, searchCode, directoryTree, writeFile, editFile];
+  const tools = [readFile, listFilesTool, searchCode, directoryTree, writeFile, editFile, applyPatch];
   let listing: { folder: string; at: number; listed: ReturnType<typeof listFiles> } | undefined;
   return {
     tools: () => tools,
