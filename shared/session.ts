@@ -27,6 +27,8 @@ export interface Facts extends LandingFacts {
   cwd: string;
   commands?: BackgroundCommand[];
   external?: ExternalLink;
+  /** The session or one of its descendants has published an artifact. */
+  artifacts?: boolean;
 }
 
 export type Fact = { [Key in keyof Facts]-?: { key: Key; value: Facts[Key] } }[keyof Facts];

@@ -30,7 +30,7 @@ export interface Feature {
   authorize?(call: Call, access: Access[]): Soon<void>;
   /** The call is allowed and about to run. */
   beforeCall?(call: Call, access: Access[]): Soon<void>;
-  /** The call has run, well or not. Text that is returned is added to its output. */
+  /** Follows every `beforeCall`, whether the call went well or not. Text that is returned is added to its output. */
   afterCall?(call: Call, access: Access[], result: CallResult | undefined): Soon<string | undefined>;
   /** The session has answered. Posting it a message keeps the run going; returning an ending replaces this one. */
   onIdle?(run: Run, ending: Ending): Soon<Ending | undefined>;

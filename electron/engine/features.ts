@@ -15,9 +15,9 @@ import { workspaceFeatures } from './workspace/features.ts';
 /** Everything that hooks into the engine. The order is that of hooks, tools and prompt sections. */
 export function createFeatures(core: Core): Feature[] {
   return [
+    ...configFeatures(core),
     sessionFeature(core),
     recordFeature(core),
-    ...configFeatures(core),
     ...modelFeatures(core),
     ...workspaceFeatures(core),
     delegationFeature(core),

@@ -8,6 +8,8 @@ export interface Agent {
   prompt: string;
   /** The only tools that it is offered and may run; a name can end in `*`. Without a list, all. */
   tools?: readonly string[];
+  /** Tools that it is never offered and may not run, whatever `tools` says. */
+  withheld?: readonly string[];
   model?: string;
   /** Without one, it is run by our own loop. */
   runner?: Runner;

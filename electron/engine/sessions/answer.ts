@@ -33,3 +33,8 @@ export function settledAnswer(core: Core, run: Run): string | undefined {
   core.sessions.post(run.session.id, last.reply.cut === 'length' ? CUT_OFF : CARRY_ON);
   return undefined;
 }
+
+/** The last thing that the session said, if that was an answer. */
+export function lastAnswer({ store }: Core, sessionId: string): string {
+  return piecesOf(store.log.conversation(sessionId)).join('');
+}

@@ -5,10 +5,10 @@ import type { Tool } from '../tools/tool.ts';
 import type { Agent } from './agents.ts';
 import type { Run } from './run.ts';
 
-function mayUse({ tools }: Agent, { name }: Tool): boolean {
-  return (
-    tools?.some((allowed) => (allowed.endsWith('*') ? name.startsWith(allowed.slice(0, -1)) : name === allowed)) ?? true
-  );
+function mayUse({ tools = ['*'], withheld = [] }: Agent, { name }: Tool): boolean {
+  const names = (entry: string): boolean =>
+    entry.endsWith('*') ? name.startsWith(entry.slice(0, -1)) : name === entry;
+  return tools.some(names) && !withheld.some(names);
 }
 
 /** The date is the session's first, because a prompt that changed at midnight would miss the provider's cache. */

@@ -6,6 +6,7 @@ import { parseArguments } from './arguments.ts';
 import { type Access, type Call, Denial, type Tool, type ToolOutput, type ToolReturn } from './tool.ts';
 
 const MAX_OUTPUT_CHARS = 50_000;
+const MAX_LABEL_CHARS = 500;
 
 /** Validates, authorizes and runs one call, and commits its one result. It throws only when that cannot be stored. */
 export async function runCall(
@@ -25,10 +26,11 @@ export async function runCall(
       for (const feature of core.features) if (feature.authorize) await feature.authorize(call, access);
     },
   };
+  const additions: string[] = [];
   const commit = (output: ToolOutput): void =>
-    run.record({ type: 'result', callId: call.id, result: tidy(core, resultOf(output)) });
+    run.record({ type: 'result', callId: call.id, result: tidy(core, resultOf(output), additions) });
   try {
-    const returned = await attempt(call, findTool(tools, made.name), made);
+    const returned = await attempt(call, findTool(tools, made.name), made, additions);
     core.store.transact(() => commit(typeof returned === 'function' ? returned() : returned));
   } catch (error) {
     // The call may well have had its effect, so a failure to store its result must not read as a failure of the call.
@@ -43,29 +45,27 @@ function findTool(tools: readonly Tool[], name: string): Tool {
   throw new Fault(`You have no tool "${name}". Your tools are: ${tools.map((one) => one.name).join(', ')}.`);
 }
 
-async function attempt(call: Call, tool: Tool, made: ToolCall): Promise<ToolReturn> {
+/** `additions` collects what features have to add to the output, however the call ends. */
+async function attempt(call: Call, tool: Tool, made: ToolCall, additions: string[]): Promise<ToolReturn> {
   const { core, run } = call;
   const input = parseArguments(tool, made);
   const access = (await tool.access?.(input, call)) ?? [];
   await call.authorize(access);
-  for (const feature of core.features) if (feature.beforeCall) await feature.beforeCall(call, access);
-  run.signal.throwIfAborted();
-
-  const label = core.secrets.redact(tool.label(input)).slice(0, 500);
-  core.store.transact(() => {
-    run.record({ type: 'call', callId: call.id, kind: tool.kind, label });
-    run.show({ kind: 'working', phase: 'tool', activity: tool.kind === 'delegate' ? 'Starting subagents' : label });
-  });
-  let returned: ToolReturn;
+  let returned: ToolReturn | undefined;
   try {
+    for (const feature of core.features) if (feature.beforeCall) await feature.beforeCall(call, access);
+    run.signal.throwIfAborted();
+    const label = core.secrets.redact(tool.label(input)).slice(0, MAX_LABEL_CHARS);
+    core.store.transact(() => {
+      run.record({ type: 'call', callId: call.id, kind: tool.kind, label });
+      run.show({ kind: 'working', phase: 'tool', activity: tool.kind === 'delegate' ? 'Starting subagents' : label });
+    });
     returned = await tool.run(input, call);
-  } catch (error) {
-    await afterCall(call, access, undefined);
-    throw error;
+    return returned;
+  } finally {
+    const result = returned === undefined || typeof returned === 'function' ? undefined : resultOf(returned);
+    additions.push(...(await afterCall(call, access, result)));
   }
-  const result = typeof returned === 'function' ? undefined : resultOf(returned);
-  const additions = await afterCall(call, access, result);
-  return result ? { ...result, output: [result.output, ...additions].join('\n\n') } : returned;
 }
 
 /** The call has had its effect by now, so a hook that fails must not replace its result. */
@@ -92,16 +92,19 @@ function failureOf({ run, core, tool }: Call, error: unknown): CallResult {
   return { outcome: error instanceof Denial ? 'denied' : 'error', output: messageOf(error) };
 }
 
-/** Reports are passed on whole; anything else keeps its head and tail. */
-function tidy({ secrets }: Core, result: CallResult): CallResult {
+function headAndTail(text: string): string {
+  const [excess, half] = [text.length - MAX_OUTPUT_CHARS, MAX_OUTPUT_CHARS / 2];
+  return excess > 0 ? `${text.slice(0, half)}\n[${excess} characters left out]\n${text.slice(-half)}` : text;
+}
+
+/** Removes keys, and bounds everything but reports, which are passed on whole. */
+function tidy({ secrets }: Core, { outcome, images, ...result }: CallResult, additions: string[]): CallResult {
   const output = secrets.redact(result.output) || '(no output)';
-  const detail = result.detail && JSON.parse(secrets.redact(JSON.stringify(result.detail)));
-  const excess = output.length - MAX_OUTPUT_CHARS;
-  if (excess <= 0 || result.detail?.kind === 'reports') return { ...result, output, detail };
-  const half = MAX_OUTPUT_CHARS / 2;
+  const bounded = result.detail?.kind === 'reports' ? output : headAndTail(output);
   return {
-    ...result,
-    output: `${output.slice(0, half)}\n[${excess} characters left out]\n${output.slice(-half)}`,
-    detail,
+    outcome,
+    images,
+    output: [bounded, ...additions.map((addition) => secrets.redact(addition))].join('\n\n'),
+    detail: result.detail && JSON.parse(secrets.redact(JSON.stringify(result.detail))),
   };
 }

@@ -1,0 +1,64 @@
+import { type ParseArgsConfig, parseArgs } from 'node:util';
+import { Fault, messageOf } from '#shared/errors.ts';
+
+export interface RunArgs {
+  prompt: string;
+  model?: string;
+  cwd?: string;
+  session?: string;
+  check?: string;
+  continue?: boolean;
+  json?: boolean;
+  demo?: boolean;
+  auto?: boolean;
+  trust?: boolean;
+  goal?: boolean;
+}
+
+const [text, flag] = [{ type: 'string' }, { type: 'boolean' }] as const;
+
+function wrong(message: string): Fault {
+  return new Fault(`${message} See "coppice --help".`, 'usage');
+}
+
+function parse<Config extends ParseArgsConfig>(config: Config): ReturnType<typeof parseArgs<Config>> {
+  try {
+    return parseArgs(config);
+  } catch (error) {
+    throw wrong(`${messageOf(error).replace(/\.$/, '')}.`);
+  }
+}
+
+export function parseRunArgs(args: string[]): RunArgs {
+  const { values, positionals } = parse({
+    args,
+    allowPositionals: true,
+    options: {
+      model: text,
+      cwd: text,
+      session: text,
+      check: text,
+      continue: flag,
+      json: flag,
+      demo: flag,
+      auto: flag,
+      trust: flag,
+      goal: flag,
+    },
+  });
+  const prompt = positionals.join(' ');
+  const resumes = values.continue || values.session !== undefined;
+  const empty = Object.entries(values).find(([, value]) => value === '');
+  if (empty) throw wrong(`--${empty[0]} needs a value.`);
+  if (values.continue && values.session) throw wrong('Give --continue or --session, not both.');
+  if (values.check && !values.goal) throw wrong('--check goes with --goal.');
+  if (values.demo && (resumes || values.goal || values.model)) {
+    throw wrong('--demo tells its own story, so it takes no --continue, --session, --goal or --model.');
+  }
+  if (!prompt.trim() && !values.demo && (!resumes || values.goal)) throw wrong('Say what to do: coppice run "PROMPT".');
+  return { ...values, prompt };
+}
+
+export function parseAcpArgs(args: string[]): { model?: string; auto?: boolean } {
+  return parse({ args, options: { model: text, auto: flag } }).values;
+}

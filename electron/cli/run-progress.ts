@@ -1,0 +1,58 @@
+import { stripVTControlCharacters } from 'node:util';
+import type { SessionEvent } from '#shared/events.ts';
+import { planText } from '#shared/plan-text.ts';
+import type { Session } from '#shared/session.ts';
+import type { Status } from '#shared/status.ts';
+import { tokensOf, totalUsage } from '#shared/usage.ts';
+
+/** Models and files write this text, so it must not be able to steer the terminal. */
+export function printable(text: string): string {
+  return stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]/gu, '');
+}
+
+function statusLine(status: Status): string | undefined {
+  if (status.kind === 'retrying') {
+    return `Retrying in ${Math.max(0, Math.round((status.at - Date.now()) / 1000))} s: ${status.cause}`;
+  }
+  if (status.kind === 'failed' || status.kind === 'stopped') return `${status.kind}: ${status.cause}`;
+  return status.kind === 'done' ? 'done' : undefined;
+}
+
+/** What a person at a terminal wants to hear of an event, if anything. A root's ending is told by the exit. */
+export function progressOf(event: SessionEvent): string | undefined {
+  switch (event.type) {
+    case 'call':
+      return event.label.split('\n', 1)[0];
+    case 'result':
+      return event.result.outcome === 'ok'
+        ? undefined
+        : `${event.result.outcome}: ${event.result.output.split('\n', 1)[0]?.slice(0, 300)}`;
+    case 'status':
+      return event.sessionId === event.treeId && event.status.kind !== 'retrying'
+        ? undefined
+        : statusLine(event.status);
+    case 'notice':
+      return event.text;
+    case 'plan':
+      return `Plan: ${planText(event.plan)}`;
+    case 'compacted':
+      return 'Compacted the history';
+    case 'card':
+      if (event.card.kind === 'plan') return `Plan: ${event.card.text}`;
+      if (event.card.kind === 'checks')
+        return event.card.runs
+          .map(({ command, passed }) => `Check ${passed ? 'passed' : 'failed'}: ${command}`)
+          .join('\n');
+      return event.card.kind === 'goal' && event.card.met ? event.card.account : undefined;
+    default:
+      return undefined;
+  }
+}
+
+export function spendingOf(tree: Session[]): string {
+  const usage = totalUsage(tree);
+  const dollars = `$${usage.usd.toFixed(usage.usd < 1 ? 4 : 2)}`;
+  const cost = usage.unpriced ? (usage.usd > 0 ? `at least ${dollars}` : 'cost unknown') : dollars;
+  const agents = tree.length === 1 ? '1 agent' : `${tree.length} agents`;
+  return `${agents}, ${usage.estimated ? 'about ' : ''}${tokensOf(usage)} tokens, ${cost}`;
+}
