@@ -1,10 +1,10 @@
 import { Pencil, Plus, Trash2 } from 'lucide-react';
-import { type FormEvent, type ReactNode, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import type { Rule } from '#shared/rules.ts';
 import { attempt } from '../state/act.ts';
 import { Badge, type Tone } from '../ui/badge.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
-import { Dialog } from '../ui/dialog.tsx';
+import { FormDialog } from '../ui/form-dialog.tsx';
 import { Segmented } from '../ui/segmented.tsx';
 import { TextField } from '../ui/text-field.tsx';
 import { Section } from './rows.tsx';
@@ -95,50 +95,42 @@ function RuleDialog({ rule, allowOnly, onSave, onClose }: RuleDialogProps): Reac
   const [draft, setDraft] = useState<Rule>(rule ?? { action: allowOnly ? 'allow' : 'ask' });
   const filled = FIELDS.filter(({ key }) => draft[key]?.trim());
 
-  async function submit(event: FormEvent): Promise<void> {
-    event.preventDefault();
-    const next: Rule = { ...draft };
-    for (const { key } of FIELDS) {
-      next[key] = draft[key]?.trim();
-      if (!next[key]) delete next[key];
-    }
-    if (await attempt(() => onSave(next))) onClose();
+  function submit(): Promise<void> {
+    const next: Rule = { action: draft.action };
+    for (const { key } of filled) next[key] = draft[key]?.trim();
+    return onSave(next);
   }
 
-  const footer = (
-    <>
-      <Button onPress={onClose}>Cancel</Button>
-      <Button type="submit" form="rule" variant="primary" isDisabled={filled.length === 0}>
-        Save
-      </Button>
-    </>
-  );
   return (
-    <Dialog title={rule ? 'Edit rule' : 'Add rule'} footer={footer} onClose={onClose}>
-      <form id="rule" className={styles.form} onSubmit={submit}>
-        {!allowOnly && (
-          <Segmented
-            label="Action"
-            options={ACTIONS}
-            value={draft.action}
-            onChange={(action) => setDraft({ ...draft, action })}
+    <FormDialog
+      title={rule ? 'Edit rule' : 'Add rule'}
+      action="Save"
+      isValid={filled.length > 0}
+      onSubmit={submit}
+      onClose={onClose}
+    >
+      {!allowOnly && (
+        <Segmented
+          label="Action"
+          options={ACTIONS}
+          value={draft.action}
+          onChange={(action) => setDraft({ ...draft, action })}
+        />
+      )}
+      <p className={styles.note}>Fill in one field or more. The rule applies to calls that match them all.</p>
+      <div className={styles.fields}>
+        {FIELDS.map(({ key, label, example }) => (
+          <TextField
+            key={key}
+            mono
+            autoFocus={key === 'command'}
+            label={label}
+            placeholder={example}
+            value={draft[key] ?? ''}
+            onChange={(text) => setDraft({ ...draft, [key]: text })}
           />
-        )}
-        <p className={styles.note}>Fill in one field or more. The rule applies to calls that match them all.</p>
-        <div className={styles.fields}>
-          {FIELDS.map(({ key, label, example }) => (
-            <TextField
-              key={key}
-              mono
-              autoFocus={key === 'command'}
-              label={label}
-              placeholder={example}
-              value={draft[key] ?? ''}
-              onChange={(text) => setDraft({ ...draft, [key]: text })}
-            />
-          ))}
-        </div>
-      </form>
-    </Dialog>
+        ))}
+      </div>
+    </FormDialog>
   );
 }

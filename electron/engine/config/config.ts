@@ -3,14 +3,14 @@ import { isDeepStrictEqual } from 'node:util';
 import type { SettingsView } from '#shared/api/settings.ts';
 import type { Json } from '#shared/calls.ts';
 import { Fault } from '#shared/errors.ts';
-import { type JsonPath, pathText } from '#shared/json.ts';
+import type { JsonPath } from '#shared/json.ts';
 import type { Rule } from '#shared/rules.ts';
-import { type Settings, settingsSchema } from '#shared/settings.ts';
+import type { Settings } from '#shared/settings.ts';
 import type { Core } from '../core.ts';
-import { mergeSettings } from './merge-settings.ts';
-import { type ProjectRecord, readRecord, realFolder, updateRecord } from './project-records.ts';
+import { readMcpGrants } from './mcp-grants.ts';
+import { type ProjectRecord, readRecord, realFolder, updateRecord, withRules } from './project-records.ts';
 import { SettingsFile } from './settings-file.ts';
-import { grantsOf, withoutGrants } from './trust.ts';
+import { noticesOf, type ProjectState, viewOf } from './view.ts';
 
 /** Settings, trust and remembered approvals. */
 export interface Config {
@@ -36,12 +36,6 @@ export interface Config {
   refresh(): void;
 }
 
-interface ProjectState {
-  folder: string;
-  file: SettingsFile;
-  record: ProjectRecord;
-}
-
 const TOPICS = ['settings', 'models.list', 'agents', 'pool'];
 
 export function createConfig(core: Core): Config {
@@ -58,13 +52,14 @@ export function createConfig(core: Core): Config {
       folder,
       file: new SettingsFile(join(folder, '.coppice', 'config.jsonc')),
       record: readRecord(core, folder),
+      mcpGrants: readMcpGrants(folder),
     };
     projects.set(folder, state);
     return state;
   }
 
   function view(project?: string): SettingsView {
-    const known = views.get(project) ?? resolve(home(), project ? stateOf(project) : undefined, core.host.trust);
+    const known = views.get(project) ?? viewOf(home(), project ? stateOf(project) : undefined, core.host.trust);
     views.set(project, known);
     return known;
   }
@@ -72,9 +67,9 @@ export function createConfig(core: Core): Config {
   function refresh(): void {
     let changed = home().refresh();
     for (const state of projects.values()) {
-      const record = readRecord(core, state.folder);
-      if (state.file.refresh() || !isDeepStrictEqual(record, state.record)) changed = true;
-      state.record = record;
+      const now = { record: readRecord(core, state.folder), mcpGrants: readMcpGrants(state.folder) };
+      if (state.file.refresh() || !isDeepStrictEqual(state, { ...state, ...now })) changed = true;
+      Object.assign(state, now);
     }
     if (!changed) return;
     views.clear();
@@ -111,41 +106,4 @@ export function createConfig(core: Core): Config {
       refresh();
     },
   };
-}
-
-export function withRules(rules: Rule[], added: Rule[]): Rule[] {
-  return [...rules, ...added].filter((rule, index, all) => all.findIndex((one) => sameRule(one, rule)) === index);
-}
-
-export function sameRule(a: Rule, b: Rule): boolean {
-  const fields = (rule: Rule): object => Object.fromEntries(Object.entries(rule).filter(([, value]) => value));
-  return isDeepStrictEqual(fields(a), fields(b));
-}
-
-function resolve(home: SettingsFile, project: ProjectState | undefined, trustAll = false): SettingsView {
-  const base = home.layer?.settings ?? settingsSchema.parse({});
-  const files = { home: home.view(), project: project?.file.view() };
-  if (!project) return { settings: base, files, trust: 'undecided', grants: [], remembered: [] };
-
-  const { layer } = project.file;
-  const trust = trustAll ? 'trusted' : project.record.trust;
-  const grants = layer ? grantsOf(layer, base) : [];
-  const values = layer && (trust === 'trusted' ? layer.values : withoutGrants(layer, grants));
-  const settings = mergeSettings(base, values ?? {});
-  settings.permissions.rules.push(...project.record.rules);
-  return { settings, files, trust, grants, remembered: project.record.rules };
-}
-
-function noticesOf({ files, trust, grants }: SettingsView): string[] {
-  const skipped = trust === 'trusted' ? [] : [...new Set(grants.map(({ path }) => pathText(path)))];
-  return [
-    ...[files.home, files.project].flatMap((file) => [
-      ...(file?.problem?.keptLastGood ? [`${file.problem.text} The last valid settings still apply.`] : []),
-      ...(file?.notices ?? []),
-    ]),
-    ...skipped.map(
-      (key) =>
-        `${files.project?.path}: ${key === 'permissions.rules' ? 'each allow rule' : key} is skipped until you trust the project, in the window or with --trust.`,
-    ),
-  ];
 }

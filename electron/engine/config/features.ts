@@ -1,7 +1,8 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Fault, messageOf } from '#shared/errors.ts';
 import type { Core } from '../core.ts';
 import type { Feature } from '../feature.ts';
-import { sameRule, withRules } from './config.ts';
+import { withRules } from './project-records.ts';
 import { projectsFeature } from './projects.ts';
 
 /** File watchers miss folders that do not exist yet, network drives and other processes' database writes. */
@@ -43,7 +44,7 @@ function settingsFeature(core: Core): Feature {
           const added = add ? [add] : [];
           return {
             rules: withRules(
-              rules.flatMap((rule) => (drop && sameRule(rule, drop) ? added : [rule])),
+              rules.flatMap((rule) => (drop && isDeepStrictEqual(rule, drop) ? added : [rule])),
               added,
             ),
           };

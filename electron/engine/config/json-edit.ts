@@ -26,7 +26,8 @@ function change(text: string, path: JsonPath, node: Node, value: Json): string {
   if (isDeepStrictEqual(old, value)) return text;
   if (isObject(old) && isObject(value)) {
     const keys = [...new Set([...Object.keys(old), ...Object.keys(value)])];
-    return keys.reduce((edited, key) => editJson(edited, [...path, key], value[key]), text);
+    const wanted = new Map(Object.entries(value));
+    return keys.reduce((edited, key) => editJson(edited, [...path, key], wanted.get(key)), text);
   }
   if (!Array.isArray(old) || !Array.isArray(value)) {
     return splice(text, node.offset, endOf(node), print(text, value, indentAt(text, node.offset)));

@@ -1,5 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import type { Rule } from '#shared/rules.ts';
 import type { Core } from '../core.ts';
 import type { Shelf } from '../store/store.ts';
@@ -35,4 +36,10 @@ export function updateRecord(
     const record = readRecord(core, folder);
     shelfOf(core).put(folder, { ...record, ...change(record) });
   });
+}
+
+export function withRules(rules: Rule[], added: Rule[]): Rule[] {
+  // As stored, a rule has no fields that are undefined.
+  const all: Rule[] = JSON.parse(JSON.stringify([...rules, ...added]));
+  return all.filter((rule, index) => all.findIndex((other) => isDeepStrictEqual(other, rule)) === index);
 }

@@ -50,7 +50,8 @@ export class SettingsFile {
       const kept = decoded.encode(text);
       // A legacy encoding cannot hold every character.
       const bytes = decodeText(kept).text === text ? kept : Buffer.from(text);
-      if (bytes.length > MAX_SETTINGS_BYTES) throw new Fault(`${this.path} would be larger than the limit of 1024 KB.`);
+      if (bytes.length > MAX_SETTINGS_BYTES)
+        throw new Fault(`${this.path} would be larger than the limit of ${MAX_SETTINGS_BYTES / 1024} KB.`);
       replaceFile(this.path, bytes);
     } catch (error) {
       throw new Fault(`Nothing was saved. ${messageOf(error)}`, 'settings');

@@ -44,7 +44,7 @@ export function agentOf({ fields, body }: Document, fileName: string, providers:
 
   const granted = tools ? tools.join(', ') || 'none' : `all${withheld.length ? ` but ${withheld.join(', ')}` : ''}`;
   return {
-    value: { name, description: describe(fields, body), prompt: body, tools, ...{ withheld }, model },
+    value: { name, description: describe(fields, body), prompt: body, tools, withheld, model },
     facts: [`Tools: ${granted}`, ...(model ? [`Model: ${model}`] : [])],
     problems: [...new Set(problems)],
   };

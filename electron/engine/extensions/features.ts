@@ -35,9 +35,9 @@ function filesFeature(core: Core, libraries: Libraries): Feature {
     },
     // Whatever the person saved before they wrote applies to that message.
     expand: async ({ project }, text) => expandCommand(await rescan(project), text),
-    afterCall: (call, access, result) => {
+    afterCall: (call, access) => {
       if (access.some(writesLibraryFile)) libraries.expire();
-      return result?.outcome === 'ok' ? nestedInstructions(call, access) : undefined;
+      return nestedInstructions(call, access);
     },
     handlers: {
       'library.commands': async ({ project }) => commandsOf(await rescan(project)),

@@ -59,8 +59,8 @@ export function standingInstructions(
 }
 
 /** The reply whose call last dealt with each file. Calls of one reply overlap before any result is in the history. */
-const handled = new WeakMap<Run, Map<string, string | typeof FAILED>>();
-const FAILED = Symbol('failed');
+const handled = new WeakMap<Run, Map<string, string>>();
+const FAILED = 'failed';
 
 /** The instructions of the folders that a call touched, unless the session's history still holds them. */
 export function nestedInstructions({ run, core, replyId }: Call, access: Access[]): string | undefined {
@@ -73,7 +73,7 @@ export function nestedInstructions({ run, core, replyId }: Call, access: Access[
     .flatMap((path) => (isWithin(cwd, path) ? foldersBetween(cwd, path).slice(1) : []))
     .filter((folder) => !/(^|[\\/])node_modules($|[\\/])/.test(relative(cwd, folder)));
 
-  const seen = handled.get(run) ?? new Map();
+  const seen = handled.get(run) ?? new Map<string, string>();
   handled.set(run, seen);
   const found: Instructions[] = [];
   for (const file of [...new Set(folders)].flatMap((folder) => fileIn(folder) ?? [])) {

@@ -1,0 +1,25 @@
+import { join } from 'node:path';
+import type { Grant } from '#shared/api/settings.ts';
+import { parseMcpJson } from '../workbench/mcp/definitions.ts';
+import { decodeText } from '../workspace/text.ts';
+import { MAX_SETTINGS_BYTES } from './settings-file.ts';
+import { readSmallFile } from './text-file.ts';
+import { targetOf } from './trust.ts';
+
+/** What `.mcp.json` would start, read by the parser that starts it so that the two cannot disagree. */
+export function readMcpGrants(folder: string): Grant[] {
+  const unread: Grant = { path: [], what: 'Use any MCP server named in', subject: '.mcp.json' };
+  try {
+    const bytes = readSmallFile(join(folder, '.mcp.json'), MAX_SETTINGS_BYTES);
+    if (!bytes) return [];
+    const { servers, problems } = parseMcpJson(decodeText(bytes).text);
+    const grants = servers.map(({ name, settings }) => ({
+      path: [],
+      what: `Use the MCP server ${name}`,
+      subject: targetOf(settings),
+    }));
+    return problems.length > 0 ? [...grants, unread] : grants;
+  } catch {
+    return [unread];
+  }
+}
