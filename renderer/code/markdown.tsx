@@ -1,4 +1,5 @@
 import { memo, type ReactNode, useDeferredValue, useRef } from 'react';
+import { Boundary } from '../ui/boundary.tsx';
 import { classes } from '../ui/classes.ts';
 import { type Block, type Split, splitBlocks } from './blocks.ts';
 import { Code } from './code.tsx';
@@ -50,6 +51,11 @@ const Sheaf = memo(
 );
 
 const BlockView = memo(function BlockView(block: Block): ReactNode {
-  if (block.kind === 'prose') return <Prose text={block.text} />;
-  return <Code text={block.text} language={block.closed ? block.language : undefined} />;
+  if (block.kind === 'code') return <Code text={block.text} language={block.closed ? block.language : undefined} />;
+  // Thousands of levels of quotes or emphasis overflow the parser's stack.
+  return (
+    <Boundary fallback={<p>{block.text}</p>}>
+      <Prose text={block.text} />
+    </Boundary>
+  );
 });

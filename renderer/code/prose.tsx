@@ -31,12 +31,8 @@ const PLUGINS: Parameters<typeof ReactMarkdown>[0]['remarkPlugins'] = [
   remarkCitations,
 ];
 
-/** Hundreds of levels of quotes, lists or emphasis would overflow the stack. */
-const TOO_DEEP = /^(?:[ \t]*(?:>|[-*+] |\d+[.)] )){40}|[*_]{200}/m;
-
 /** Raw HTML stays text. Addresses reach only `Link`, which decides what they may do. */
 export function Prose({ text }: { text: string }): ReactNode {
-  if (TOO_DEEP.test(text)) return <p>{text}</p>;
   return (
     <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS} urlTransform={(url) => url}>
       {text}

@@ -12,6 +12,7 @@ import { useCall } from '../state/query.ts';
 import { openSession, useView } from '../state/view.ts';
 import { baseName } from '../ui/format.ts';
 import { Select } from '../ui/select.tsx';
+import { Slots } from '../ui/slots.tsx';
 import { Checkbox } from '../ui/toggle.tsx';
 import styles from './composer.module.css';
 import { Composer } from './composer.tsx';
@@ -100,9 +101,7 @@ export function NewSession({ project }: { project: string }): ReactNode {
           >
             In its own worktree
           </Checkbox>
-          {contributions('newSessionControls').map(({ id, component: Control }) => (
-            <Control key={id} project={project} options={choices} onChange={choose} />
-          ))}
+          <Slots of={contributions('newSessionControls')} props={{ project, options: choices, onChange: choose }} />
           <span>@ mentions a file, / lists commands</span>
         </div>
       </div>

@@ -2,14 +2,12 @@ import { GitBranch, ListOrdered, TextSearch } from 'lucide-react';
 import { menuCommands } from '#shared/menu.ts';
 import type { WindowFeature } from '../feature.ts';
 import { openOverlay, openSession } from '../state/view.ts';
+import { overlay } from '../ui/overlay.tsx';
 import { startFinding } from './find-bar.tsx';
 import { ForkPicker, JumpPicker } from './prompt-pickers.tsx';
 
 export const feature: WindowFeature = {
-  overlays: [
-    { id: 'jump', component: JumpPicker },
-    { id: 'fork', component: ForkPicker },
-  ],
+  overlays: [overlay('jump', JumpPicker), overlay('fork', ForkPicker)],
   commands: [
     {
       id: 'transcript.jump',

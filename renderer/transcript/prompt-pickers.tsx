@@ -4,22 +4,19 @@ import { messageOf } from '#shared/errors.ts';
 import { promptAt } from '../composer/history.ts';
 import { attempt } from '../state/act.ts';
 import { useCall } from '../state/query.ts';
-import { closeOverlay, openSession, useOverlay } from '../state/view.ts';
-import { useNow } from '../ui/clock.ts';
-import { formatAge } from '../ui/format.ts';
+import { closeOverlay, openSession } from '../state/view.ts';
+import { Age } from '../ui/age.tsx';
 import { Picker, PickerRow } from '../ui/picker.tsx';
 import { forkAt } from './prompt.tsx';
 
-export function JumpPicker(): ReactNode {
-  const sessionId = useOverlay('jump')?.argument;
+export function JumpPicker({ argument: sessionId }: { argument?: string }): ReactNode {
   if (!sessionId) return null;
   return (
     <PromptPicker label="Jump to message" sessionId={sessionId} onPick={(index) => openSession(sessionId, { index })} />
   );
 }
 
-export function ForkPicker(): ReactNode {
-  const sessionId = useOverlay('fork')?.argument;
+export function ForkPicker({ argument: sessionId }: { argument?: string }): ReactNode {
   if (!sessionId) return null;
   const fork = (index: number): unknown =>
     attempt(async () => forkAt(sessionId, index, (await promptAt(sessionId, index))?.images));
@@ -31,7 +28,6 @@ const textOf = ({ text }: PromptEntry): string => text;
 function PromptPicker(props: { label: string; sessionId: string; onPick(index: number): void }): ReactNode {
   const { label, sessionId, onPick } = props;
   const prompts = useCall('transcript.prompts', { sessionId }, { staleTime: 0 });
-  const now = useNow('minute');
   const none = prompts.data?.length === 0 ? 'This session has no messages yet.' : undefined;
   return (
     <Picker
@@ -44,7 +40,7 @@ function PromptPicker(props: { label: string; sessionId: string; onPick(index: n
       onPick={({ index }) => onPick(index)}
       onClose={closeOverlay}
     >
-      {({ text, at }) => <PickerRow hint={formatAge(at, now)}>{text || 'An image'}</PickerRow>}
+      {({ text, at }) => <PickerRow hint={<Age at={at} />}>{text || 'An image'}</PickerRow>}
     </Picker>
   );
 }

@@ -15,6 +15,7 @@ import { openSession } from '../state/view.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { formatTime } from '../ui/format.ts';
+import { Slots } from '../ui/slots.tsx';
 import { toast } from '../ui/toast.tsx';
 import { Clipped } from './cards.tsx';
 import styles from './message.module.css';
@@ -57,9 +58,7 @@ export function Prompt({ entry, latest }: { entry: EntryOf<'prompt'>; latest: bo
             onPress={() => attempt(() => forkAt(sessionId, index, images))}
           />
         )}
-        {contributions('promptActions').map(({ id, component: Action }) => (
-          <Action key={id} sessionId={sessionId} index={index} text={text} />
-        ))}
+        <Slots of={contributions('promptActions')} props={{ sessionId, index, text }} />
       </div>
     </article>
   );

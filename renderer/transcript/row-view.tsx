@@ -1,6 +1,7 @@
 import { memo, type ReactNode, useEffect, useRef } from 'react';
 import type { Entry } from '#shared/transcript.ts';
 import { type Row, sameRow } from '#shared/transcript-rows.ts';
+import { Boundary } from '../ui/boundary.tsx';
 import { ActivityLine } from './activity-line.tsx';
 import { Answer } from './answer.tsx';
 import { CallLine } from './call-line.tsx';
@@ -52,7 +53,9 @@ export const RowView = memo(
         data-shape={(row.kind === 'entry' && SHAPES[row.entry.kind]) || 'line'}
         data-nested={(row.kind === 'entry' && row.nested) || undefined}
       >
-        <div>{row.kind === 'activity' ? <ActivityLine row={row} /> : draw(row.entry, latest)}</div>
+        <div>
+          <Boundary>{row.kind === 'activity' ? <ActivityLine row={row} /> : draw(row.entry, latest)}</Boundary>
+        </div>
       </div>
     );
   },
