@@ -97,7 +97,8 @@ function changesOf(session: Session, event: SessionEvent): Partial<Session> {
       return {
         status: event.status,
         statusSince: event.at,
-        workedMs: workedMs(session, event.at),
+        // A crash is noticed later than it happened, and the time between was not work.
+        workedMs: workedMs(session, event.status.kind === 'interrupted' ? session.updatedAt : event.at),
         dismissed: undefined,
       };
     case 'queued':

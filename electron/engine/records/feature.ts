@@ -1,12 +1,57 @@
+import type { SearchHit } from '#shared/api/records.ts';
+import { messageOf } from '#shared/errors.ts';
 import type { Core } from '../core.ts';
 import type { Feature } from '../feature.ts';
+import type { Store } from '../store/store.ts';
+import { digestOf } from './digest.ts';
+import { exportTree } from './export.ts';
 import { pageOf, promptsOf } from './pages.ts';
+import { SearchIndex } from './search-index.ts';
+import { anyOf, hitOf, SEARCHABLE, searchableText } from './searchable.ts';
+import { Timelines } from './timeline.ts';
+
+const INDEX_AFTER_MS = 3000;
+const MAX_FINDS = 1000;
+
+/** Within one session the text is matched as it stands, in the middle of words too, as "find" does everywhere. */
+function findIn(store: Store, sessionId: string, query: string): SearchHit[] {
+  if (!query.trim()) return [];
+  const pattern = anyOf([query]);
+  const found = store.events(sessionId, ...SEARCHABLE).filter((event) => pattern.test(searchableText(event)));
+  return found.slice(-MAX_FINDS).map((event) => hitOf(event, pattern));
+}
 
 export function recordFeature(core: Core): Feature {
+  const { store, host } = core;
+  const index = new SearchIndex(store, host.folders.data);
+  const timelines = new Timelines(store);
+  let timer: NodeJS.Timeout | undefined;
+
+  function indexSoon(): void {
+    timer ??= setTimeout(() => {
+      timer = undefined;
+      index.catchUp().catch((error) => host.log('warn', `Indexing for search: ${messageOf(error)}`));
+    }, INDEX_AFTER_MS).unref();
+  }
+  // Only a window searches, so only a window pays for the index.
+  if (host.answers === 'everything') {
+    store.onEvent(indexSoon);
+    indexSoon();
+  }
+
   return {
     handlers: {
       'transcript.page': ({ sessionId, ...at }) => pageOf(core, sessionId, at),
-      'transcript.prompts': ({ sessionId }) => promptsOf(core.store, sessionId),
+      'transcript.prompts': ({ sessionId }) => promptsOf(store, sessionId),
+      'records.search': ({ query, sessionId }) => (sessionId ? findIn(store, sessionId, query) : index.search(query)),
+      'records.timeline': ({ treeId }) => timelines.of(treeId),
+      'records.digest': ({ since }) => digestOf(store, since),
+      'records.export': ({ treeId, format }) => exportTree(store, treeId, format),
+    },
+    onDelete: ({ id }) => index.forget(id),
+    close: () => {
+      clearTimeout(timer);
+      index.close();
     },
   };
 }

@@ -16,11 +16,11 @@ export function interruptAbandoned({ store }: Core): Session[] {
       .map(({ id, status }) => {
         const last = store.log.last(id, ['message', 'reply', 'result']);
         const answered = last?.type === 'reply' && last.reply.calls.length === 0;
-        tieLooseEnds(store, id);
         store.append(id, {
           type: 'status',
           status: { kind: 'interrupted', midRun: !(answered && status.kind === 'waiting') },
         });
+        tieLooseEnds(store, id);
         return store.get(id);
       }),
   );

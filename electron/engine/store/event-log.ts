@@ -45,6 +45,16 @@ export class EventLog {
     return this.#select(where, sessionId, from, JSON.stringify(types));
   }
 
+  /** The events of these types that happened after the time `at`. */
+  after<Type extends EventType>(sessionId: string, types: Type[], at: number): EventOf<Type>[] {
+    return this.#select(
+      `session_id = ? AND at > ? AND ${OF_TYPES} ORDER BY position`,
+      sessionId,
+      at,
+      JSON.stringify(types),
+    );
+  }
+
   /** The last event of these types whose index is at most `upTo`. */
   last<Type extends EventType>(sessionId: string, types: Type[], upTo: number = END): EventOf<Type> | undefined {
     const where = `session_id = ? AND position <= ? AND ${OF_TYPES} ORDER BY position DESC LIMIT 1`;
@@ -66,7 +76,7 @@ export class EventLog {
 
   /** Marks the present end of the log, for `since`. */
   mark(): number {
-    return this.#sql.value<number>('SELECT max(id) FROM events') ?? 0;
+    return this.#sql.value<number>(`SELECT seq FROM sqlite_sequence WHERE name = 'events'`) ?? 0;
   }
 
   since(mark: number, upTo: number): SessionEvent[] {
