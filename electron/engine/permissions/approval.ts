@@ -1,5 +1,5 @@
 import type { Approval } from '#shared/requests.ts';
-import type { Access } from '../tools/tool.ts';
+import type { Access, Call } from '../tools/tool.ts';
 import type { Verdict } from './verdict.ts';
 
 function describe(access: Access): [verb: string, subject: string] {
@@ -21,18 +21,20 @@ function describe(access: Access): [verb: string, subject: string] {
 
 /** One request for the whole call, showing all that it would do. */
 export function approvalFor(
-  tool: string,
+  { tool, core: { secrets } }: Call,
   accesses: Access[],
   { reason, always }: Extract<Verdict, { action: 'ask' }>,
 ): Approval {
   const described = accesses.map(describe);
-  const diffs = accesses.flatMap((access) => (access.kind === 'write' && access.diff ? [access.diff] : []));
+  const diffs = accesses.flatMap((access) =>
+    access.kind === 'write' && access.diff ? [{ ...access.diff, patch: secrets.redact(access.diff.patch) }] : [],
+  );
   return {
     kind: 'approval',
     tool,
     verb: [...new Set(described.map(([verb]) => verb))].join(' and ') || 'use',
-    subject: [...new Set(described.map(([, subject]) => subject))].join('\n') || tool,
-    reason,
+    subject: secrets.redact([...new Set(described.map(([, subject]) => subject))].join('\n')) || tool,
+    reason: secrets.redact(reason),
     diffs: diffs.length > 0 ? diffs : undefined,
     always: always && { label: always.map(({ label }) => label).join(', '), rules: always.map(({ rule }) => rule) },
   };

@@ -51,7 +51,7 @@ export async function authorize(call: Call, accesses: Access[]): Promise<void> {
         `Refused: this needs approval, and nobody is here to give it. ${verdict.reason} The person can allow it with a permission rule, or by running again with --auto.`,
       );
     }
-    const approval = approvalFor(call.tool, accesses, verdict);
+    const approval = approvalFor(call, accesses, verdict);
     const answer = await askPerson(call, accesses, approval);
     if (!answer) continue;
     if (answer.kind !== 'allow') {

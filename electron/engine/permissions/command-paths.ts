@@ -60,18 +60,18 @@ function candidates(word: string): string[] {
   return [word, ...values, ...attached].flatMap((each) => each || []);
 }
 
-/** The files that a command's words may name. Only the program knows, so whatever could be a path counts. */
+/** The files that a command's words may name. Only the program knows, so whatever could be a path counts. `absentToo` adds those that do not exist. */
 export function operandsOf(
   [program = '', ...args]: string[],
   cwds: string[],
   home: string,
-  writes: boolean,
+  absentToo: boolean,
 ): Operand[] {
   if (TAKES_NO_PATHS.includes(program)) return [];
   const paths = args.flatMap(candidates).flatMap((path) => cwds.map((cwd) => absolutePath(path, cwd, home)));
   const plausible = (path: string): boolean =>
     kindOf(path) !== undefined ||
-    (writes && (cwds.some((cwd) => path.startsWith(cwd)) || kindOf(topOf(path)) === 'folder'));
+    (absentToo && (cwds.some((cwd) => path.startsWith(cwd)) || kindOf(topOf(path)) === 'folder'));
   return [...new Set(paths)]
     .filter((path) => path !== '/dev/null' && plausible(path))
     .map((path) => ({ real: realPath(path), named: join(path) }));

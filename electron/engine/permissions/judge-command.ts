@@ -44,7 +44,7 @@ function judgeProgram(situation: Situation, words: string[]): Verdict {
   if (allowing.some(({ command = '' }) => covers(ruleWords(command), words))) return ALLOW;
 
   const program = programName(words[0]);
-  if (flag) return ask(`${program} ${flag} can write files or run other programs.`);
+  if (flag) return ask(`${program} ${flag} can reach beyond what the command shows.`);
   const prefix = usualPrefix(words);
   const command = prefix.map((word) => (/^[^\s"']+$/.test(word) ? word : `"${word}"`)).join(' ');
   const rememberable = covers(prefix, words) && ruleWords(command).join('\0') === prefix.join('\0');
@@ -54,7 +54,8 @@ function judgeProgram(situation: Situation, words: string[]): Verdict {
 
 async function judgeOperands(situation: Situation, words: string[], cwds: string[]): Promise<Verdict> {
   const writes = !onlyReads(words) || riskyFlags(words).length > 0;
-  const operands = operandsOf(words, cwds, situation.home, writes || words[0] === 'git');
+  const fromHistory = words[0] === 'git' && (words[1] !== 'grep' || words.includes('--'));
+  const operands = operandsOf(words, cwds, situation.home, writes || fromHistory);
   const reading = strictest(operands.map((operand) => judgeFile(situation, { use: 'read', ...operand })));
   // That a command is allowed covers what it changes in the project, so only the guarded places are left to ask for.
   const editing = { ...situation, mode: situation.mode === 'ask' ? 'edits' : situation.mode } as const;

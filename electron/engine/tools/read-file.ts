@@ -75,9 +75,7 @@ Very long lines are cut; read one with limit 1 to get more of it. Ask for all th
     window.push(withPlainEnds((await decodeAnyText(bytes)).text));
     window.end();
     const output = describe(window, first, true);
-    return () => {
-      markSeen(call.core, call.run.session.id, place.real, bytes);
-      return output;
-    };
+    markSeen(call.core, call.run.session.id, place.real, bytes);
+    return output;
   },
 });

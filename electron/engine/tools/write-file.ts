@@ -27,6 +27,9 @@ function planner({ path, content }: z.infer<typeof input>, call: Call): Planner 
         `${place.shown} has changed in a way that you have not seen, and writing it whole would undo that. Read it first, or use edit_file.`,
       );
     }
+    if (text.includes('[key removed]') && call.core.secrets.redact(before.text) !== before.text) {
+      throw new Fault(`${place.shown} holds a key that was hidden from you, and this would erase it. Use edit_file.`);
+    }
     return [{ place, before, after }];
   };
 }

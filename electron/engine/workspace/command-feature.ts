@@ -1,5 +1,6 @@
 import { rm } from 'node:fs/promises';
-import { Fault } from '#shared/errors.ts';
+import { Fault, messageOf } from '#shared/errors.ts';
+import { isActive } from '#shared/status.ts';
 import type { Core } from '../core.ts';
 import type { Feature } from '../feature.ts';
 import { commandOutput } from '../tools/command-output.ts';
@@ -17,12 +18,15 @@ export function commandFeature(core: Core): Feature {
   const mustOwn = (sessionId: string): void => {
     if (core.store.get(sessionId).elsewhere) throw new Fault('Another Coppice process is running this session.');
   };
+  // Another process may have run the session since this one started, and left it commands to follow.
+  core.store.onEvent((event) => {
+    if (event.type !== 'status' || !isActive(event.status) || !core.store.find(event.sessionId)?.commands) return;
+    commands.adopt(event.sessionId).catch((error: unknown) => core.host.log('error', messageOf(error)));
+  });
   return {
     tools: () => tools,
     running: (session) => (session.commands ?? []).map(({ id, command }) => `command ${id} (${brief(command)})`),
     recover: () => commands.adopt(),
-    // Another process may have run the session since this one started.
-    beforeRun: ({ session }) => session.commands && commands.adopt(session.id),
     onStop: async (session) => {
       if (session.commands) await commands.adopt(session.id);
       await commands.stopAll(session.id);

@@ -4,6 +4,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { startRig } from '#testing/rig.ts';
 import { put } from '#testing/scratch.ts';
 import { call, delegate } from '#testing/scripted-model.ts';
+import { createEngine } from '../engine.ts';
 import { commandRecords } from './command-records.ts';
 import { identify } from './process-identity.ts';
 import { endProcessTree } from './process-tree.ts';
@@ -160,4 +161,19 @@ test('a background command outlives a restart, and a process that took its id is
     expect.stringContaining('exit code 7'),
   ]);
   expect(identify(other.process.pid)).toEqual(other.process);
+});
+
+test('an engine that was already open takes over the command of one that quit', async () => {
+  const rig = await startRig();
+  const second = await createEngine(rig.host);
+  rig.model.script([call(shell(GATED, { background: true }))]);
+  const id = await rig.start();
+  await expect.poll(() => rig.session(id).status.kind).toBe('waiting');
+  await rig.engine.close();
+  rig.engine = second;
+  await expect.poll(() => second.core.store.find(id)?.status.kind).toBe('interrupted');
+  await rig.call('sessions.resume', { sessionId: id });
+  rig.put('go', '');
+  await rig.idle(id);
+  expect(notices(rig)).toEqual([expect.stringContaining('exit code 7')]);
 });

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { Fault, messageOf } from '#shared/errors.ts';
 import type { Core } from '../core.ts';
 import { commandFolder, outputTail } from './command-files.ts';
@@ -28,6 +29,7 @@ export class Commands {
 
   constructor(core: Core) {
     this.#core = core;
+    setMaxListeners(0, this.#closed.signal);
   }
 
   /** Waits for a foreground command, or for what the person wants done with it. */
@@ -78,9 +80,9 @@ export class Commands {
   }
 
   async stopAll(sessionId: string): Promise<void> {
-    const ids = [...this.#background.values()].filter(({ record }) => record.sessionId === sessionId);
+    const own = [...this.#background.values()].filter(({ record }) => record.sessionId === sessionId);
     await Promise.all([
-      ...ids.map(({ record }) => this.stop(sessionId, record.id, 'session')),
+      ...own.map(({ record }) => this.stop(sessionId, record.id, 'session')),
       this.#endLeftovers(sessionId),
     ]);
   }
@@ -124,9 +126,9 @@ export class Commands {
     const core = this.#core;
     const closed = this.#closed.signal;
     const timeoutMs = record.deadline && Math.max(0, record.deadline - Date.now());
-    const how = await awaitCommand(process, AbortSignal.any([closed]), timeoutMs);
+    const how = await awaitCommand(process, closed, timeoutMs);
     if (how === 'aborted') return;
-    if (how === 'timed-out' && timeoutMs !== undefined) {
+    if (how === 'timed-out') {
       watched.cause ??= 'timeout';
       await process.stop();
     }

@@ -3,6 +3,7 @@ import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { Fault } from '#shared/errors.ts';
 
 const MAX_LINKS = 40;
+const MAX_PATH_CHARS = 4096;
 
 /** Where the system would end up, through every link. What does not exist yet, a link's target too, is kept as written. */
 export function realPath(path: string, links = 0): string {
@@ -37,6 +38,7 @@ function under(folder: string, path: string): string {
 /** Makes a path absolute as a shell would, without following its links. */
 export function absolutePath(path: string, cwd: string, home: string): string {
   if (path.includes('\0')) throw new Fault('A path cannot contain a NUL character.');
+  if (path.length > MAX_PATH_CHARS) throw new Fault(`A path can be at most ${MAX_PATH_CHARS} characters long.`);
   return under(cwd, /^~($|[\\/])/.test(path) ? home + path.slice(1) : path);
 }
 

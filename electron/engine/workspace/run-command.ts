@@ -53,8 +53,7 @@ export function awaitCommand(
       resolve(how);
     };
     const abort = (): void => finish('aborted');
-    // A longer delay overflows, and fires at once.
-    const timer = setTimeout(() => finish('timed-out'), Math.min(timeoutMs ?? Infinity, 2 ** 31 - 1));
+    const timer = timeoutMs === undefined ? undefined : setTimeout(() => finish('timed-out'), timeoutMs);
     signal.addEventListener('abort', abort);
     if (signal.aborted) abort();
     void command.ended.then(() => finish('ended'));
