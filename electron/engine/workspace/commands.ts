@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import { setTimeout as delay } from 'node:timers/promises';
 import { Fault, messageOf } from '#shared/errors.ts';
 import type { Core } from '../core.ts';
 import { commandFolder, outputTail } from './command-files.ts';
@@ -9,6 +10,7 @@ import { isAlive } from './process-identity.ts';
 import { awaitCommand, type Started } from './run-command.ts';
 
 const NOTICE_CHARS = 4000;
+const SAVE_AGAIN_MS = 2000;
 
 type Wish = 'detach' | 'stop';
 
@@ -134,14 +136,26 @@ export class Commands {
     }
     const exitCode = await process.ended;
     const tail = await outputTail(core, process.folder, NOTICE_CHARS);
-    if (closed.aborted || this.#elsewhere(record)) return;
     this.#keepLeftovers(watched);
+    while (!closed.aborted && !this.#elsewhere(record)) {
+      try {
+        return this.#recordEnd(watched, exitCode, tail);
+      } catch (error) {
+        // The session would otherwise wait for ever, even once the disk has room again.
+        if (!(error instanceof Fault && error.kind === 'storage')) throw error;
+        await delay(SAVE_AGAIN_MS, undefined, { ref: false });
+      }
+    }
+  }
+
+  /** Whichever process takes the record tells the agent, so it is told once. */
+  #recordEnd({ record, cause }: Watched, exitCode: number | undefined, tail: string): void {
+    const core = this.#core;
     core.store.transact(() => {
       if (!commandRecords(core).delete(record.id)) return;
       showBackground(core, record.sessionId);
       // An agent that stops its own command learns of it from that call's result.
-      if (watched.cause === 'agent') return;
-      core.sessions.post(record.sessionId, endNotice(record, { exitCode, cause: watched.cause, tail }));
+      if (cause !== 'agent') core.sessions.post(record.sessionId, endNotice(record, { exitCode, cause, tail }));
     });
   }
 
