@@ -12,7 +12,7 @@ import {
   type ServerCapabilities,
 } from '@modelcontextprotocol/sdk/types.js';
 import { Fault, messageOf } from '#shared/errors.ts';
-import { version } from '../../../../package.json' with { type: 'json' };
+import manifest from '../../../../package.json' with { type: 'json' };
 import type { Account } from './account.ts';
 import { Refusal, SessionExpired, SignInNeeded, Silence } from './failures.ts';
 import { httpTransport } from './http-transport.ts';
@@ -41,7 +41,7 @@ const MAX_TIMER_MS = 2 ** 31 - 1;
 
 /** One MCP session, from the handshake until it is lost or closed. Importing this file loads the SDK. */
 export class Link {
-  readonly #client = new Client({ name: 'Coppice', version });
+  readonly #client = new Client({ name: 'Coppice', version: manifest.version });
   readonly #transport: Transport;
   readonly #listeners: Listeners;
   #onSent?: Asking['onSent'];
