@@ -35,6 +35,8 @@ export interface Errand<Value> {
   ceiling?(weight: number): number;
   /** The most output that it can have a use for. */
   maxOutput?: number;
+  /** Throws if the errand is no longer wanted. It is called after each wait, which can last hours. */
+  confirm?(): void;
   /** Makes the result, and the events that commit it. They must include the usage. */
   settle(answer: { id: string; decoded: Decoded; usage: Usage; weight: number }): { value: Value; events: EventBody[] };
 }
@@ -91,8 +93,10 @@ export async function exchange<Value>(
     });
     const id = newId('reply');
     const body = request.body(maxOutput);
-    let failure: Failure | undefined;
+    let failure: Failure;
+    let served = false;
     try {
+      errand.confirm?.();
       run.show({ kind: 'working', phase: 'model', activity: errand.activity });
       const draftId = errand.watched ? id : undefined;
       const made = await attempt(run, model, { ...request, body, draftId }, core.secrets);
@@ -103,6 +107,7 @@ export async function exchange<Value>(
         if (billed) run.record({ type: 'usage', usage: usageOf(made, weight, await model.price()) });
         captures.keep(run, model.target.ref, made);
       } else {
+        served = true;
         const usage = usageOf(made, weight, await model.price());
         const { value, events } = errand.settle({ id, decoded: result, usage, weight });
         core.store.transact(() => {
@@ -115,7 +120,7 @@ export async function exchange<Value>(
       }
     } finally {
       release();
-      throttle.leave(!failure);
+      throttle.leave(served);
     }
     run.signal.throwIfAborted();
     run.dropDraft();

@@ -13,7 +13,7 @@ import type { Services } from './exchange.ts';
 import { type Judgement, judge } from './judge.ts';
 import type { Model } from './model.ts';
 import { Registry } from './registry.ts';
-import { nextReply } from './reply.ts';
+import { ModelChanged, nextReply } from './reply.ts';
 import type { InProcessProvider } from './target.ts';
 
 export interface Prompt {
@@ -55,7 +55,18 @@ export function createModels(core: Core): Models {
   const { providers } = registry;
   const services: Services = { core, registry, ledger: new Ledger(core), captures: new Captures(core) };
   const toCompact = new Set<string>();
-  const modelOf = (run: Run): Model => registry.model(run.settings, run.session.model ?? run.agent.model);
+
+  async function reply(run: Run, prompt: Prompt): Promise<Reply> {
+    const model = registry.modelOf(run);
+    requireChat(model);
+    if (toCompact.delete(run.session.id)) await compact(services, run, model, 'asked');
+    try {
+      return await nextReply(services, run, model, prompt);
+    } catch (error) {
+      if (error instanceof ModelChanged) return reply(run, prompt);
+      throw error;
+    }
+  }
 
   async function listOne(settings: Settings, name: string): Promise<ProviderModels> {
     try {
@@ -76,14 +87,9 @@ export function createModels(core: Core): Models {
       requireChat(model);
       if (settings.budget.usd !== undefined && !(await model.price())) throw unpricedFault(model.target);
     },
-    reply: async (run, prompt) => {
-      const model = modelOf(run);
-      requireChat(model);
-      if (toCompact.delete(run.session.id)) await compact(services, run, model, 'asked');
-      return nextReply(services, run, model, prompt);
-    },
+    reply,
     judge: async (run, ask) => {
-      const own = modelOf(run);
+      const own = registry.modelOf(run);
       const model = ask.model ? registry.model(run.settings, ask.model) : own;
       if (model !== own) await registry.survey(model);
       return judge(services, run, model, ask.question, ask.evidence);
@@ -94,7 +100,9 @@ export function createModels(core: Core): Models {
         toCompact.add(sessionId);
         return;
       }
-      const done = await core.sessions.borrow(sessionId, (run) => compact(services, run, modelOf(run), 'asked'));
+      const done = await core.sessions.borrow(sessionId, (run) =>
+        compact(services, run, registry.modelOf(run), 'asked'),
+      );
       if (!done) throw new Fault('There is nothing to compact yet.', 'usage');
     },
     register: (provider) => providers.register(provider),

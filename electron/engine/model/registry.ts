@@ -1,6 +1,7 @@
 import type { ModelChoice } from '#shared/api/models.ts';
 import type { Settings } from '#shared/settings.ts';
 import type { Core } from '../core.ts';
+import type { Run } from '../sessions/run.ts';
 import { type Discovered, discover } from './discovery/discover.ts';
 import { Endpoint } from './endpoint.ts';
 import { Model } from './model.ts';
@@ -41,6 +42,10 @@ export class Registry {
     const discovered = (): Discovered | undefined => this.#discovered.get(at) ?? this.#discovered.get(`${at}:latest`);
     const key = JSON.stringify([shared, id, models?.[id]]);
     return remember(this.#models, key, () => new Model(target, this.#endpoint(provider), discovered));
+  }
+
+  modelOf({ settings, session, agent }: Run): Model {
+    return this.model(settings, session.model ?? agent.model);
   }
 
   /** Asks the provider for its models, or only for the one named. */

@@ -23,6 +23,9 @@ interface RunMemory {
   warnedOfTruncation?: boolean;
 }
 
+/** The person chose another model, or mended its settings, while a request waited. */
+export class ModelChanged extends Error {}
+
 const memories = new WeakMap<Run, RunMemory>();
 
 /** A model that takes no raw input can then be shown the call as JSON. */
@@ -50,6 +53,9 @@ function ask(
     activity: 'Thinking',
     watched: true,
     write: (quirks) => model.writer(quirks).write(question, run.session.id),
+    confirm: () => {
+      if (services.registry.modelOf(run) !== model) throw new ModelChanged();
+    },
     ceiling: (weight) => tokensBy(memory, model, weight),
     settle: ({ id, decoded, usage, weight }) => {
       const counted: EventBody = { type: 'usage', usage, context: { tokens: tokensOf(usage), limit: model.context } };

@@ -24,7 +24,7 @@ interface Part {
 }
 
 const MAX_SYSTEM_PROMPTS = 256;
-const IMAGE_DATA = /"data:image\/\w+;base64,[^"]*"/g;
+const IMAGE_DATA = /url":"data:image\/\w+;base64,[^"]*/g;
 
 /** Text that was cut between the halves of a surrogate pair is refused as invalid JSON, in every later request too. */
 function wellFormed(_key: string, value: unknown): unknown {

@@ -69,7 +69,8 @@ export class Providers {
       if (saved?.baseURL !== baseURL) return { ...saved, name, baseURL, key: OPENAI_API_KEY?.trim() };
       return this.withKey(name, saved, OPENAI_API_KEY);
     }
-    return saved ? this.withKey(name, saved) : this.#inProcess.get(name);
+    if (!saved) return this.#inProcess.get(name);
+    return this.withKey(name, name === DEFAULT ? { apiKeyEnv: 'OPENAI_API_KEY', ...saved } : saved);
   }
 
   withKey(name: string, provider: ProviderSettings, given?: string): Provider {

@@ -1,4 +1,4 @@
-import { Bell } from './bell.ts';
+import { Bell } from '../sessions/bell.ts';
 
 /** How long after the last refusal an endpoint is trusted with any number of requests again. */
 const FORGIVE_MS = 60_000;

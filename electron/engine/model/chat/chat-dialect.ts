@@ -25,7 +25,7 @@ function wordsOf(reply: Reply, { target, quirks }: Style): object {
   const field = stringOf(replay.field);
   if (field === IN_TAGS) return { content: `<think>${reply.reasoning}</think>\n\n${content}` };
   return {
-    content,
+    content: content || null,
     ...(field && !quirks.has('reasoning') ? { [field]: reply.reasoning } : {}),
     ...(replay.details && !quirks.has('reasoning_details') ? { reasoning_details: replay.details } : {}),
   };

@@ -1,8 +1,8 @@
 import type { Budget } from '#shared/settings.ts';
 import { tokensOf, totalUsage } from '#shared/usage.ts';
 import type { Core } from '../../core.ts';
+import { Bell } from '../../sessions/bell.ts';
 import type { Run } from '../../sessions/run.ts';
-import { Bell } from '../bell.ts';
 import type { Price } from './prices.ts';
 
 /** The least output that is worth a request, when nothing else is left to wait for. */

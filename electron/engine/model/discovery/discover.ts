@@ -18,6 +18,8 @@ export interface Discovered extends ModelChoice {
 }
 
 const TIMEOUT_MS = 15_000;
+/** Lists hold speech and image models too, and mark them in no other way. */
+const NOT_TEXT = /\b(tts|whisper|transcribe|realtime|dall-e|gpt-image|sora|moderation)\b/i;
 
 /** Whether a provider's port or name says that it is LM Studio or Ollama. */
 export function isLocalServer({ name, baseURL }: Provider): boolean {
@@ -74,6 +76,6 @@ export async function discover(
   }
   return listOf(entries)
     .map((entry) => listed(objectOf(entry)))
-    .filter(({ id }) => id)
+    .filter(({ id }) => id && !NOT_TEXT.test(id))
     .sort((a, b) => a.id.localeCompare(b.id));
 }

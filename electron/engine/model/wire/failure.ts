@@ -71,11 +71,11 @@ function wordsOf(body: Json | undefined): string {
   return [own || JSON.stringify(body ?? ''), stringOf(objectOf(metadata).raw)].filter(Boolean).join(': ');
 }
 
-/** Reads an error response. */
+/** Reads an error response. Without `headers`, the status was only inferred, and is not quoted. */
 export function refusal(to: Addressee, status: number, body: string, headers?: Headers): Failure {
   const page = isWebPage(body);
   const words = page ? 'a web page' : wordsOf(parseJson(body) ?? body).trim();
-  const quoted = `${status}${words ? `: ${words.slice(0, MAX_SAID_CHARS)}` : ''}`;
+  const quoted = [headers && status, words.slice(0, MAX_SAID_CHARS)].filter(Boolean).join(': ');
   const said = page ? '' : body;
   const fail = (kind: FailureKind, message: string): Failure =>
     new Failure(kind, `${message} (${quoted})`, { said, delayMs: retryDelay(headers, said) });
@@ -111,9 +111,12 @@ export function refusal(to: Addressee, status: number, body: string, headers?: H
 /** Reads an error object that arrived inside a 200. */
 export function errorInStream(to: Addressee, error: Json): Failure {
   const { code, status, type } = objectOf(error);
+  const body = JSON.stringify(error);
   const given = countOf(Number(code)) ?? countOf(status) ?? 0;
-  const implied = /invalid|not_found/.test(`${type} ${code}`) ? 400 : 500;
-  return refusal(to, given >= 400 && given < 600 ? given : implied, JSON.stringify(error));
+  const implied = /invalid|not_found/.test(`${type} ${code}`) || BAD_MODEL.test(body) ? 400 : 500;
+  // LM Studio answers a path that it does not know with a 200.
+  if (/unexpected endpoint/i.test(body)) return refusal(to, 404, body);
+  return refusal(to, given >= 400 && given < 600 ? given : implied, body);
 }
 
 export function connectionFailure({ url }: Addressee, error: unknown): Failure {
