@@ -1,0 +1,81 @@
+import { childTitled, type History, matchesIn, reportOf, resultOf } from './history.ts';
+import { awaiting, bullets, type Move, start, wordsOf } from './moves.ts';
+import { mapper, planner, ROLES, tester, workers } from './subagents.ts';
+
+export const OPENING = 'Get to know this project, run its tests, then plan and do the open jobs.';
+
+export interface Stage {
+  /** The sample is a git repository, so work can be done in worktrees. */
+  git: boolean;
+  /** A person is there to review the work and land it. */
+  attended: boolean;
+}
+
+function survey(history: History): Move | undefined {
+  const todos = resultOf(history, 'search_code');
+  if (todos === undefined) {
+    return {
+      text: 'This is a **scripted** model, but the engine, the tools and their results are real. First, a look around.',
+      calls: [
+        ['directory_tree', {}],
+        ['search_code', { pattern: 'TODO', path: 'src' }],
+      ],
+    };
+  }
+  if (resultOf(history, 'subagent') === undefined) {
+    const text = `There are ${matchesIn(todos).length} open jobs. Three subagents can prepare the ground at the same time.`;
+    return { text, calls: [mapper, tester, planner].map((role) => start(role)) };
+  }
+  return awaiting(history, [mapper, tester, planner]);
+}
+
+function plan(history: History): Move | undefined {
+  const verdict = resultOf(history, 'submit_plan');
+  if (verdict?.includes('did not accept'))
+    return { text: 'You sent the plan back, so nothing has been changed. My script ends here.' };
+  if (verdict !== undefined) return undefined;
+  const words = wordsOf(history, planner);
+  const field = (name: string): string[] =>
+    [...words.matchAll(new RegExp(`^${name} (.*)`, 'gm'))].map((match) => match[1] ?? '');
+  const [summary] = field('Summary:');
+  if (!summary) return { text: `There is no plan to follow. ${words}` };
+  return {
+    text: `${wordsOf(history, mapper)}\n\n${wordsOf(history, tester).split(' The cases:')[0]}`,
+    calls: [['submit_plan', { summary, steps: field('\\d+\\.'), risks: field('Risks:') }]],
+  };
+}
+
+function build(history: History, { git }: Stage): Move | undefined {
+  if (workers.some(({ title }) => childTitled(history, title))) return awaiting(history, workers);
+  if (history.calls.at(-1)?.name === 'subagent')
+    return { text: `The jobs could not be started. ${resultOf(history, 'subagent')}` };
+  return {
+    text: git ? 'Each job gets a subagent and a worktree of its own.' : 'Each job gets a subagent.',
+    calls: workers.map((role) => start(role, git ? 'worktree' : undefined)),
+  };
+}
+
+function finish(history: History, { git, attended }: Stage): Move {
+  const landing = resultOf(history, 'land_changes');
+  const asked = history.news.some((text) => !text.startsWith('[Automatic') && /\bland\b/i.test(text));
+  if (git && (asked || (!attended && landing === undefined))) return { text: '', calls: [['land_changes', {}]] };
+  if (landing !== undefined)
+    return {
+      text: `${wordsOf(history, tester).split(' The cases:')[0]} That was before the changes. Landing them gave:\n\n${landing}`,
+    };
+  const reports = workers.map(
+    (role) =>
+      `**${role.title}**: ${reportOf(history, role.title)?.notes.join(' ') || wordsOf(history, role).replace(/^- /gm, '').replaceAll('\n', ' ')}`,
+  );
+  const next = git
+    ? '\n\nWork in a worktree reaches your files only when it lands. Open either subagent and its **Changes** tab, comment on a line and send the comment. Then press **Land**, or tell me to land them.'
+    : '';
+  return { text: `${bullets(reports)}${next}` };
+}
+
+/** The scripted model. It keeps nothing between requests, so the story goes on after a restart. */
+export function nextMove(history: History, stage: Stage): Move {
+  if (!history.mayCall) return { text: `I am scripted, and stopping here after ${history.calls.length} calls.` };
+  const role = ROLES.find(({ prompt }) => history.told[0]?.includes(prompt));
+  return role?.play(history) ?? survey(history) ?? plan(history) ?? build(history, stage) ?? finish(history, stage);
+}
