@@ -34,7 +34,7 @@ export function Layout(): ReactNode {
       <Group>
         {!sidebarHidden && (
           <>
-            <Panel {...keptWidth('sidebar', 280)} minSize={190} maxSize={480} className={styles.pane}>
+            <Panel {...keptWidth('sidebar', 280)} minSize={220} maxSize={480} className={styles.pane}>
               <Boundary>
                 <Sidebar />
               </Boundary>
@@ -48,7 +48,7 @@ export function Layout(): ReactNode {
         {panel && sessionId && (
           <>
             <Separator className={styles.separator} aria-label="Resize the panel" />
-            <Panel {...keptWidth('panel', 420)} minSize={280} className={styles.pane}>
+            <Panel {...keptWidth('panel', 400)} minSize={280} className={styles.pane}>
               <SidePanel panel={panel} sessionId={sessionId} />
             </Panel>
           </>

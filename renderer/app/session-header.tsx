@@ -114,6 +114,7 @@ export function SessionHeader({ pane, session }: SessionProps & { pane: ViewStat
           <Button
             size="small"
             icon={Square}
+            className={styles.stop}
             aria-label="Stop"
             onPress={() => act('sessions.stop', { sessionId: id, subtree: true })}
           >

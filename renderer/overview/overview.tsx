@@ -35,7 +35,8 @@ function Counts({ treeId }: { treeId: string }): ReactNode {
       {COUNTED.filter((kind) => kinds.includes(kind)).map((kind) => (
         <li key={kind}>
           <StatusIcon kind={kind} />
-          <b>{kinds.filter((each) => each === kind).length}</b> {STATUS_WORDS[kind].toLowerCase()}
+          <b>{kinds.filter((each) => each === kind).length}</b>{' '}
+          {kind === 'needs-you' ? 'waiting for you' : STATUS_WORDS[kind].toLowerCase()}
         </li>
       ))}
     </ul>
@@ -114,7 +115,7 @@ export function Overview({ treeId }: { treeId: string }): ReactNode {
       <table className={styles.table} aria-label="Agents">
         <thead>
           <tr>
-            <th>Agent</th>
+            <th className={styles.name}>Agent</th>
             <th className={styles.state}>State</th>
             <th className={styles.doing}>Doing</th>
             <th className={styles.silent}>Silent</th>

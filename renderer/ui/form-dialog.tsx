@@ -9,13 +9,14 @@ interface FormDialogProps {
   /** The label of the button that submits. */
   action: string;
   isValid: boolean;
+  size?: 'small' | 'medium';
   /** A failure is shown in the dialog, which keeps what was typed. */
   onSubmit(): Promise<unknown>;
   onClose(): void;
   children: ReactNode;
 }
 
-export function FormDialog({ title, action, isValid, onSubmit, onClose, children }: FormDialogProps): ReactNode {
+export function FormDialog({ title, action, isValid, size, onSubmit, onClose, children }: FormDialogProps): ReactNode {
   const id = useId();
   const [busy, setBusy] = useState(false);
   const [failure, setFailure] = useState<string>();
@@ -35,13 +36,13 @@ export function FormDialog({ title, action, isValid, onSubmit, onClose, children
   const footer = (
     <>
       <Button onPress={onClose}>Cancel</Button>
-      <Button type="submit" form={id} variant="primary" isDisabled={!isValid}>
+      <Button type="submit" form={id} variant="primary" isDisabled={!isValid} isPending={busy}>
         {action}
       </Button>
     </>
   );
   return (
-    <Dialog title={title} footer={footer} onClose={onClose}>
+    <Dialog title={title} size={size} footer={footer} onClose={onClose}>
       <form
         id={id}
         style={{ display: 'contents' }}
