@@ -8,7 +8,7 @@ export type Verbosity = z.infer<typeof verbositySchema>;
 export const permissionModeSchema = z.enum(['ask', 'edits', 'auto']);
 export type PermissionMode = z.infer<typeof permissionModeSchema>;
 
-const text = z.string().min(1);
+const text = z.string().trim().min(1);
 const count = z.int().positive();
 const seconds = z.number().positive().max(86_400);
 const dollars = z.number().nonnegative();
