@@ -26,8 +26,11 @@ function isGrouped(entry: Entry, verbosity: Verbosity): entry is Step {
   return verbosity === 'low' || !entry.start || !OWN_ROW_AT_MEDIUM.includes(entry.start.kind);
 }
 
-/** A waiting request is drawn from the session's summary, and an accepted plan by the `plan` entry that follows. */
-function isShown(entry: Entry): boolean {
+function isShown(entry: Entry, verbosity: Verbosity): boolean {
+  // A request says all there is to say of a call that it holds back.
+  if (entry.kind === 'call' && entry.asked && !entry.start)
+    return verbosity === 'high' || entry.end?.outcome === 'error';
+  // One that waits is drawn from the session's summary, and an accepted plan by the `plan` entry that follows.
   return entry.kind !== 'request' || (entry.settled && entry.answer?.kind !== 'accept');
 }
 
@@ -48,7 +51,7 @@ export function rowsOf(entries: readonly Entry[], verbosity: Verbosity, opened: 
     for (const step of steps) if (open || wentWrong(step)) add(step, true);
     steps = [];
   };
-  for (const entry of entries.filter(isShown)) {
+  for (const entry of entries.filter((each) => isShown(each, verbosity))) {
     if (isGrouped(entry, verbosity)) steps.push(entry);
     else {
       endRun();

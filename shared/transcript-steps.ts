@@ -91,7 +91,12 @@ export function summarise(steps: readonly Step[]): RunSummary {
       subjects.set(call.start.kind, seen);
     } else failed++;
   }
-  const phrases = [...subjects].map(([kind, seen]) => PHRASES[kind](seen.size));
+  const other = calls.find(({ start, end }) => start?.kind === 'other' && end?.outcome === 'ok');
+  const phrases = [...subjects].map(([kind, { size }]) =>
+    kind === 'other' && size === 1 && other
+      ? callLabel(other).replace(/^[A-Z](?=[a-z])/, (letter) => letter.toLowerCase())
+      : PHRASES[kind](size),
+  );
   if (failed > 0) phrases.push(`${counted(failed, 'call')} did not succeed`);
   if (phrases.length === 0 && steps.some((step) => step.kind === 'thought' && !step.streaming)) phrases.push('thought');
   const diffs = calls.flatMap(({ end }) => (end?.detail?.kind === 'diffs' ? end.detail.diffs : []));

@@ -85,6 +85,27 @@ test('no call shows as running, or as done, once its session has ended without i
   expect(calls.map(callLabel)).toEqual(['Editing x', 'tool']);
 });
 
+test('an approval stands before its call, and in place of one that it refused', () => {
+  const asking = (callId: string, kind: 'allow' | 'deny'): EventBody[] => [
+    {
+      type: 'request',
+      request: { kind: 'approval', id: callId, callId, at: 0, tool: 'shell', verb: 'run', subject: 'ls', reason: '' },
+    },
+    { type: 'answer', requestId: callId, answer: { kind } },
+  ];
+  const entries = foldEntries(
+    [],
+    stamp([
+      reply('r', '', '', 'a', 'b'),
+      ...asking('a', 'allow'),
+      ...step('a', 'command', 'Running ls').slice(1),
+      ...asking('b', 'deny'),
+      { type: 'result', callId: 'b', result: { outcome: 'denied', output: '' } },
+    ]),
+  );
+  expect(rowsOf(entries, 'medium', {}).map(({ key }) => key)).toEqual(['request:a', 'call:a', 'request:b']);
+});
+
 test('an event leads to the entry that shows it', () => {
   expect([0, 3, 4, 20, 99].map((index) => entryAt(story, index)?.key)).toEqual([
     'event:0',

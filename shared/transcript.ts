@@ -25,6 +25,8 @@ type EntryBody =
       call: Pick<ToolCall, 'id' | 'name' | 'args'>;
       /** Missing until the call has passed validation and permissions. */
       start?: { kind: CallKind; label: string; index: number; at: number };
+      /** It needed approval to start, and the request stands just before it. */
+      asked?: boolean;
       end?: CallResult & { index: number; at: number };
     }
   | { kind: 'report'; report: Report }
@@ -76,7 +78,7 @@ function fold(entries: Entry[], event: SessionEvent): void {
       break;
     }
     case 'request':
-      add({ kind: 'request', request: event.request, settled: false }, `request:${event.request.id}`);
+      addRequest(entries, event);
       break;
     case 'answer':
       amend(entries, 'request', `request:${event.requestId}`, { settled: true, answer: event.answer });
@@ -121,6 +123,15 @@ function messageEntry({ message }: EventOf<'message'>): EntryBody {
     case 'engine':
       return { kind: 'automatic', title: message.title, text: message.text };
   }
+}
+
+/** A call's entry is made with its reply, but its approval comes before anything that the call does. */
+function addRequest(entries: Entry[], { request, index, at }: EventOf<'request'>): void {
+  const entry: Entry = { kind: 'request', request, settled: false, key: `request:${request.id}`, index, at };
+  const place = entries.findLastIndex(({ key }) => key === `call:${request.callId}`);
+  const call = entries[place];
+  if (call?.kind === 'call' && !call.start) entries.splice(place, 1, entry, { ...call, asked: true });
+  else entries.push(entry);
 }
 
 function amend<Kind extends Entry['kind']>(

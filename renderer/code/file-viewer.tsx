@@ -37,7 +37,9 @@ function Lines({ text, path, line }: Citation & { text: string }): ReactNode {
   const list = useRef<VListHandle>(null);
   const lines = useMemo(() => text.replace(/\r?\n$/, '').split(/\r?\n/), [text]);
   const tokens = useHighlight(text, path);
-  useEffect(() => list.current?.scrollToIndex(line - 1, { align: 'center' }), [line]);
+  useEffect(() => {
+    list.current?.scrollToIndex(line - 1, { align: 'center' });
+  }, [line]);
   return (
     <>
       {(line < 1 || line > lines.length) && (

@@ -22,6 +22,8 @@ export function ActivityLine({ row: { steps, open } }: { row: Extract<Row, { kin
   const summary = summarise(steps);
   const current = steps.findLast((step) => doing(step, active));
   const text = [summary.text, current && doing(current, active)].filter(Boolean).join(' · ');
+  // A run of one step would otherwise take two clicks to show anything new.
+  const keys = [...steps.map(runKey), ...(steps.length === 1 ? steps.map(({ key }) => key) : [])];
   return (
     <Line
       text={text || `${plural(steps.length, 'call')} ${active ? 'waiting' : 'unfinished'}`}
@@ -33,7 +35,7 @@ export function ActivityLine({ row: { steps, open } }: { row: Extract<Row, { kin
         </>
       }
       actions={!open && current?.kind === 'call' && <DetachButton entry={current} />}
-      disclosure={[open, () => toggle(steps.map(runKey), !open)]}
+      disclosure={[open, () => toggle(keys, !open)]}
     />
   );
 }

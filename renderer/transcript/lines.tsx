@@ -78,7 +78,7 @@ function verdictOn(request: PersonRequest, answer: Answer | undefined): string {
       ? `${request.verb} ${request.subject}`
       : request.kind === 'plan'
         ? 'the plan'
-        : 'a question';
+        : `“${request.question}”`;
   switch (answer?.kind) {
     case undefined:
       return `Left unanswered: ${asked}`;
@@ -87,7 +87,7 @@ function verdictOn(request: PersonRequest, answer: Answer | undefined): string {
     case 'accept':
       return 'Accepted the plan';
     case 'reply':
-      return `Answered “${answer.text}”`;
+      return `Answered “${answer.text}” to ${asked}`;
     case 'deny': {
       const refused = { approval: 'Denied:', question: 'Declined', plan: 'Sent back' }[request.kind];
       return `${refused} ${asked}${answer.reason ? ` · “${answer.reason}”` : ''}`;

@@ -1,5 +1,5 @@
 import { Clock, GitBranch } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { memo, type ReactNode, useState } from 'react';
 import type { Image } from '#shared/messages.ts';
 import type { Session } from '#shared/session.ts';
 import { isActive } from '#shared/status.ts';
@@ -82,7 +82,9 @@ function Pictures({ images }: { images: Image[] }): ReactNode {
   );
 }
 
-export function QueuedPrompt({ sessionId, id, text }: Session['queued'][number] & { sessionId: string }): ReactNode {
+type QueuedProps = Session['queued'][number] & { sessionId: string };
+
+export const QueuedPrompt = memo(function QueuedPrompt({ sessionId, id, text }: QueuedProps): ReactNode {
   async function withdraw(): Promise<void> {
     if (await call('sessions.withdraw', { sessionId, messageId: id })) insertIntoComposer(sessionId, text);
     else toast('That message has already been delivered.');
@@ -99,4 +101,4 @@ export function QueuedPrompt({ sessionId, id, text }: Session['queued'][number] 
       </Button>
     </article>
   );
-}
+});
