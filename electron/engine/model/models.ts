@@ -82,6 +82,7 @@ export function createModels(core: Core): Models {
   return {
     check: async (project, name) => {
       const settings = core.config.settings(project);
+      providers.hideKeys(settings);
       const model = registry.model(settings, name);
       if (model.local) await registry.survey(model);
       requireChat(model);

@@ -73,6 +73,11 @@ export class Providers {
     return this.withKey(name, name === DEFAULT ? { apiKeyEnv: 'OPENAI_API_KEY', ...saved } : saved);
   }
 
+  /** An agent can come across the key of a provider that it does not use. */
+  hideKeys(settings: Settings): void {
+    for (const [name, provider] of Object.entries(settings.providers)) this.withKey(name, provider);
+  }
+
   withKey(name: string, provider: ProviderSettings, given?: string): Provider {
     const { host, secrets } = this.#core;
     const fromEnv = provider.apiKeyEnv ? host.env[provider.apiKeyEnv] : undefined;
