@@ -1,0 +1,102 @@
+import { Fault } from '#shared/errors.ts';
+import type { Session } from '#shared/session.ts';
+import type { Feature } from '../../feature.ts';
+import type { Run } from '../../sessions/run.ts';
+import type { Checkout } from '../git/checkout.ts';
+import { changesBetween } from '../git/trees.ts';
+import { ownSession } from '../guards.ts';
+import type { Parts } from '../parts.ts';
+import { sessionChanges } from '../review/session-changes.ts';
+import { failureOf } from './check-queue.ts';
+import { checkNotes, failedChecksText } from './prompts.ts';
+import { dropCutOffChecks, outdateChecks, showChecks } from './results.ts';
+import { touchedTests } from './touched-tests.ts';
+import { treeHash } from './tree-hash.ts';
+
+/** Runs the project's checks on a session's work, and keeps the result tied to the files that it is true of. */
+export function checksFeature(parts: Parts): Feature {
+  const { core, checkouts, checkQueue, chores, history, worktrees } = parts;
+  const { store } = core;
+
+  /** A check may leave new files behind, such as a coverage report. Any other change outdates its result. */
+  async function treeAfter(
+    session: Session,
+    checkout: Checkout,
+    checked: string,
+    since: number,
+  ): Promise<string | undefined> {
+    const tree = await treeHash(parts, session, checkout);
+    if (tree === checked) return tree;
+    if (history.steps(undefined, checkout, since).length > 0) return undefined;
+    const changes = checkout.repository ? await changesBetween(checkout, checked, tree) : [];
+    return changes.some(({ before }) => before) ? undefined : tree;
+  }
+
+  async function check(session: Session, checkout: Checkout, signal: AbortSignal): Promise<void> {
+    const previous = session.checks;
+    showChecks(core, session, { state: 'running', tree: '', at: history.now(), stale: false, tests: [] });
+    try {
+      await checkQueue.inTurn(session, signal, async (run) => {
+        const at = history.now();
+        const checked = await treeHash(parts, session, checkout);
+        const tests = touchedTests(await sessionChanges(parts, session, checkout).catch(() => []));
+        const runs = await run(core.config.settings(session.project).checks);
+        const after = await treeAfter(session, checkout, checked, at);
+        const [tree, failure] = [after ?? checked, failureOf(runs)];
+        store.transact(() => {
+          showChecks(core, session, { state: failure ? 'failed' : 'passed', tree, at, stale: !after, failure, tests });
+          store.append(session.id, { type: 'card', card: { kind: 'checks', tree, runs, tests } });
+        });
+        if (!failure) return;
+        const text = failedChecksText(failure);
+        core.sessions.post(session.id, { from: 'engine', topic: 'checks', title: 'Checks failed', text, quiet: true });
+      });
+    } catch (error) {
+      showChecks(core, session, previous && { ...previous, stale: true });
+      throw error;
+    }
+  }
+
+  async function verify(session: Session): Promise<void> {
+    const { checks } = session;
+    if (!checks || checks.state === 'running' || session.elsewhere) return;
+    const stale = (await treeHash(parts, session, await checkouts.of(session))) !== checks.tree;
+    const current = store.find(session.id)?.checks;
+    if (current?.at === checks.at && current.stale !== stale) showChecks(core, session, { ...current, stale });
+  }
+
+  async function checkIfChanged(run: Run): Promise<void> {
+    const { session } = run;
+    if (run.settings.checks.length === 0 || core.sessions.activeChildren(session.id).length > 0) return;
+    const checkout = (await checkouts.findRepository(session.cwd)) ?? checkouts.plain(session);
+    const worktree = worktrees.of(session.id);
+    if (!worktree && history.steps(session, checkout, session.checks?.at).length === 0) return;
+    const tree = await treeHash(parts, session, checkout);
+    if (tree === session.checks?.tree) return verify(session);
+    if (tree === worktree?.base && !session.checks) return;
+    run.show({ kind: 'working', phase: 'tool', activity: 'Running checks' });
+    await check(session, await checkouts.of(session), run.signal);
+  }
+
+  history.onChange(({ cwd }) => outdateChecks(core, cwd));
+
+  return {
+    handlers: {
+      'checks.run': async ({ sessionId }) => {
+        const session = ownSession(core, sessionId);
+        if (core.config.settings(session.project).checks.length === 0) {
+          throw new Fault('This project has no checks. Name them under "checks" in its settings.', 'settings');
+        }
+        if (session.checks?.state === 'running') throw new Fault('The checks are running already.', 'usage');
+        await chores.run([sessionId], async (signal) => check(session, await checkouts.of(session), signal));
+      },
+      'checks.verify': ({ sessionId }) => verify(store.get(sessionId)),
+    },
+    onIdle: async (run, ending) => {
+      if (ending.kind === 'done' && !run.hasMail()) await checkIfChanged(run);
+      return undefined;
+    },
+    reportNotes: ({ checks }) => (checks ? checkNotes(checks) : []),
+    recover: () => dropCutOffChecks(core),
+  };
+}

@@ -1,0 +1,99 @@
+import { spawn } from 'node:child_process';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { devNull, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Fault } from '#shared/errors.ts';
+
+/** Where a program runs, and with which variables. */
+export interface Place {
+  root: string;
+  env: NodeJS.ProcessEnv;
+}
+
+export interface Exit {
+  code: number;
+  stdout: Buffer;
+  stderr: string;
+}
+
+interface Options {
+  input?: string | Buffer;
+  env?: NodeJS.ProcessEnv;
+}
+
+/** Bookkeeping must not set off the person's hooks, or leave anything behind in their repository. */
+const QUIET = [
+  `core.hooksPath=${devNull}`,
+  'core.fsmonitor=false',
+  'core.splitIndex=false',
+  'core.safecrlf=false',
+  'submodule.recurse=false',
+].flatMap((setting) => ['-c', setting]);
+
+const NETWORK_TIMEOUT_MS = 10 * 60_000;
+
+/** Runs a program with no shell, as the person would: git's hooks, signing and credentials all apply. */
+export function runProgram(place: Place, program: string, args: string[], options: Options = {}): Promise<Exit> {
+  return new Promise((resolve, reject) => {
+    const child = spawn(program, args, {
+      cwd: place.root,
+      env: { ...place.env, ...options.env },
+      windowsHide: true,
+      timeout: NETWORK_TIMEOUT_MS,
+    });
+    const stdout: Buffer[] = [];
+    const stderr: Buffer[] = [];
+    child.stdout.on('data', (chunk: Buffer) => stdout.push(chunk));
+    child.stderr.on('data', (chunk: Buffer) => stderr.push(chunk));
+    child.on('error', (cause) => {
+      reject(new Fault(`Could not start ${program} in ${place.root}: ${cause.message}`, 'failed', { cause }));
+    });
+    child.on('close', (code) => {
+      resolve({ code: code ?? -1, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString().trim() });
+    });
+    // A program that fails early stops reading, and its exit code tells the story.
+    child.stdin.on('error', () => {}).end(options.input);
+  });
+}
+
+export function outputOf(exit: Exit, what: string): Buffer {
+  if (exit.code === 0) return exit.stdout;
+  const said = [exit.stdout.toString().trim(), exit.stderr].filter(Boolean).join('\n').slice(-4000);
+  throw new Fault(`${what} failed: ${said || `exit code ${exit.code}`}`);
+}
+
+export function tryGit(place: Place, args: string[], options: Options = {}): Promise<Exit> {
+  const env = { LC_ALL: 'C', GIT_OPTIONAL_LOCKS: '0', GIT_LITERAL_PATHSPECS: '1', ...options.env };
+  return runProgram(place, 'git', [...QUIET, ...args], { ...options, env });
+}
+
+export async function gitBytes(place: Place, args: string[], options?: Options): Promise<Buffer> {
+  return outputOf(await tryGit(place, args, options), `git ${args[0]}`);
+}
+
+export async function git(place: Place, args: string[], options?: Options): Promise<string> {
+  return (await gitBytes(place, args, options)).toString().replace(/\n$/, '');
+}
+
+/** The answer to a question that may have none, such as the commit of a branch that does not exist. */
+export async function askGit(place: Place, args: string[]): Promise<string | undefined> {
+  const { code, stdout } = await tryGit(place, args);
+  return code === 0 ? stdout.toString().trim() : undefined;
+}
+
+export function splitNul(text: string): string[] {
+  return text.split('\0').filter(Boolean);
+}
+
+export function joinNul(items: readonly string[]): string {
+  return items.map((item) => `${item}\0`).join('');
+}
+
+export async function withTempFolder<Value>(work: (folder: string) => Promise<Value>): Promise<Value> {
+  const folder = await mkdtemp(join(tmpdir(), 'coppice-git-'));
+  try {
+    return await work(folder);
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}

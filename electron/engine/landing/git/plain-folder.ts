@@ -1,0 +1,40 @@
+// Outside a repository, versions of edited files go into an object store of our own. Writing to it starts no process,
+// so git is needed only once the person reviews or rewinds.
+import { createHash, randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { lstat, mkdir, readFile, readlink, rename, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { deflateSync } from 'node:zlib';
+import type { Checkout } from './checkout.ts';
+import { type Entry, LINK_MODE } from './trees.ts';
+
+export function plainFolder(root: string, store: string, env: NodeJS.ProcessEnv): Checkout {
+  const redirected = { ...env, GIT_DIR: store, GIT_WORK_TREE: root };
+  return { root, gitDir: store, commonDir: store, env: redirected, repository: false };
+}
+
+export async function createStore({ gitDir }: Checkout): Promise<void> {
+  if (existsSync(join(gitDir, 'HEAD'))) return;
+  for (const name of ['objects', 'refs', 'info']) await mkdir(join(gitDir, name), { recursive: true, mode: 0o700 });
+  await writeFile(join(gitDir, 'info', 'attributes'), '* -text -filter -ident -working-tree-encoding\n');
+  await writeFile(join(gitDir, 'HEAD'), 'ref: refs/heads/main\n');
+}
+
+export async function storeFile(checkout: Checkout, path: string): Promise<Entry> {
+  const file = join(checkout.root, path);
+  const stats = await lstat(file);
+  const link = stats.isSymbolicLink();
+  const bytes = link ? await readlink(file, 'buffer') : await readFile(file);
+  const object = Buffer.concat([Buffer.from(`blob ${bytes.length}\0`), bytes]);
+  const oid = createHash('sha1').update(object).digest('hex');
+  const stored = join(checkout.gitDir, 'objects', oid.slice(0, 2), oid.slice(2));
+  if (!existsSync(stored)) {
+    await createStore(checkout);
+    await mkdir(dirname(stored), { recursive: true });
+    const draft = join(dirname(stored), `tmp_${randomUUID()}`);
+    await writeFile(draft, deflateSync(object, { level: 1 }));
+    await rename(draft, stored);
+  }
+  if (link) return `${LINK_MODE} ${oid}`;
+  return `${stats.mode & 0o100 ? '100755' : '100644'} ${oid}`;
+}

@@ -1,0 +1,115 @@
+import { readdirSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { edit, initRepository, inTurns, numbered, shell, waitAgents, write } from '#testing/repository.ts';
+import { startRig } from '#testing/rig.ts';
+import { call, delegate, say } from '#testing/scripted-model.ts';
+
+type Rig = Awaited<ReturnType<typeof startRig>>;
+
+async function previewOf(rig: Rig, sessionId: string, promptsBack = 0) {
+  const index = (await rig.call('transcript.prompts', { sessionId }))[promptsBack]?.index ?? -1;
+  const files = await rig.call('rewind.preview', { sessionId, index });
+  const apply = (chosen = files.filter(({ doubt }) => !doubt)) =>
+    rig.call('rewind.apply', { sessionId, index, files: chosen });
+  return { files, apply, doubts: Object.fromEntries(files.map(({ path, doubt }) => [path, doubt])) };
+}
+
+test('a rewind takes back one session, keeps what a sibling and the person did to the same file, and can be redone', async () => {
+  const rig = await startRig();
+  initRepository(rig, { 'a.txt': numbered(), 'b.txt': 'old\n', 'mine.txt': 'old\n' });
+  rig.model.script(
+    inTurns({
+      lead: [call(delegate('one'), delegate('two')), waitAgents()],
+      one: [
+        write('new/file.txt', 'x'),
+        edit('b.txt', 'old', 'one'),
+        shell('echo made > made.txt'),
+        say('Done.'),
+        edit('a.txt', 'line 5\n', 'one\n'),
+      ],
+      two: [say('Done.'), edit('a.txt', 'line 15\n', 'two\n')],
+    }),
+  );
+  const id = await rig.run();
+  const [one = '', two = ''] = rig.children(id).map((child) => child.id);
+  for (const sessionId of [one, two]) {
+    await rig.call('sessions.send', { sessionId, text: 'More.' });
+    await rig.idle(id);
+  }
+  rig.put('a.txt', numbered({ 5: 'one', 15: 'two', 25: 'person' }));
+  rig.put('b.txt', 'person\n');
+  rig.put('mine.txt', 'person\n');
+  await rig.restart();
+  rig.git('gc', '--quiet', '--prune=now');
+
+  expect((await previewOf(rig, one)).doubts).toEqual({
+    'a.txt': undefined,
+    'b.txt': 'unattributed',
+    'mine.txt': 'unattributed',
+  });
+  const preview = await previewOf(rig, one, 1);
+  expect(preview.doubts).toEqual({
+    'a.txt': undefined,
+    'new/file.txt': undefined,
+    'b.txt': 'overlap',
+    'made.txt': 'command',
+    'mine.txt': 'unattributed',
+  });
+  await preview.apply();
+  expect(rig.read('a.txt')).toBe(numbered({ 15: 'two', 25: 'person' }));
+  expect([rig.has('new'), rig.read('b.txt'), rig.has('made.txt'), rig.read('mine.txt')]).toEqual([
+    false,
+    'person\n',
+    true,
+    'person\n',
+  ]);
+  expect(rig.git('log', '--all', '--format=%s')).toBe('Start');
+
+  rig.put('a.txt', numbered({ 15: 'two', 25: 'person again' }));
+  await rig.call('rewind.redo', { sessionId: one });
+  expect([rig.read('a.txt'), rig.read('new/file.txt')]).toEqual([
+    numbered({ 5: 'one', 15: 'two', 25: 'person again' }),
+    'x',
+  ]);
+  expect(rig.session(one).redo).toBeUndefined();
+});
+
+test('a doubtful file is rewound only as the person saw it, and their lines come back with a redo', async () => {
+  const rig = await startRig();
+  initRepository(rig, { 'a.txt': 'old\n' });
+  rig.model.script([edit('a.txt', 'old', 'agent')]);
+  const id = await rig.run();
+  rig.put('a.txt', 'person\n');
+  const outdated = await previewOf(rig, id);
+  rig.put('a.txt', 'person again\n');
+  await expect(outdated.apply(outdated.files)).rejects.toThrow('a.txt has changed since it was shown');
+
+  const preview = await previewOf(rig, id);
+  await preview.apply(preview.files);
+  expect(rig.read('a.txt')).toBe('old\n');
+  await rig.call('rewind.redo', { sessionId: id });
+  expect(rig.read('a.txt')).toBe('person again\n');
+});
+
+test('a session that only reads writes nothing to the repository', async () => {
+  const rig = await startRig();
+  initRepository(rig, { 'a.txt': 'a' });
+  rig.put('untracked.txt', 'b');
+  const objects = rig.git('count-objects');
+  rig.model.script([call(['read_file', { path: 'a.txt' }]), shell('git log | head -1')]);
+  await rig.run();
+  expect([rig.git('count-objects'), rig.git('for-each-ref', 'refs/coppice')]).toEqual([objects, '']);
+});
+
+test('outside a repository edits are still reviewed and rewound, and the folder gains nothing', async () => {
+  const rig = await startRig();
+  rig.put('a.txt', 'old\r\n');
+  rig.model.script([edit('a.txt', 'old', 'new'), write('b.txt', 'b')]);
+  const id = await rig.run();
+  expect(await rig.call('changes.list', { sessionId: id })).toMatchObject({
+    place: 'folder',
+    files: [{ added: 1, removed: 1 }, { change: 'added' }],
+  });
+  await (await previewOf(rig, id)).apply();
+  expect([readdirSync(rig.project), rig.read('a.txt')]).toEqual([['a.txt'], 'old\r\n']);
+});

@@ -1,0 +1,129 @@
+import type { Doubt } from '#shared/landing.ts';
+import type { Session } from '#shared/session.ts';
+import type { Run } from '../../sessions/run.ts';
+import { locate, pathWithin } from '../../workspace/paths.ts';
+import { fingerprint } from '../checks/fingerprint.ts';
+import type { Checkout } from '../git/checkout.ts';
+import { snapshot, snapshotPaths } from '../git/snapshot.ts';
+import { type Change, changesBetween } from '../git/trees.ts';
+import type { Parts } from '../parts.ts';
+import type { Step } from './history.ts';
+
+/** A stretch of time in which one session may be changing files. */
+interface Span {
+  session: Session;
+  checkout: Checkout;
+  /** The files that it writes. A command can change any. */
+  paths?: string[];
+  /** Another session was at work on the same files meanwhile. */
+  crowded: boolean;
+  /** What others are known to have done meanwhile, by path. */
+  others: Map<string, Change>;
+  /** Undefined when nothing has changed. */
+  finish(): Promise<Change[] | undefined>;
+}
+
+function crowds(one: Span, other: Span): boolean {
+  if (one.checkout.root !== other.checkout.root || one.session.id === other.session.id) return false;
+  return one.paths ? one.paths.some((path) => other.paths?.includes(path)) : !other.paths;
+}
+
+/** Compares files before and after each changing call, to learn what that call did. */
+export class Tracker {
+  readonly #parts: Parts;
+  readonly #spans = new Map<string, Span>();
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+    parts.history.onChange((_session, step) => this.#notice(step));
+  }
+
+  /** `written` are the paths that a file tool names; without them, anything may change. */
+  async open(id: string, run: Run, written?: string[]): Promise<void> {
+    const { core, checkouts } = this.#parts;
+    const { session } = run;
+    const checkout = (await checkouts.findRepository(session.cwd)) ?? checkouts.plain(session);
+    const paths = written?.flatMap(
+      (path) => pathWithin(checkout.root, locate(path, session.cwd, core.host.folders.user).real) || [],
+    );
+    const span: Span = { session, checkout, paths, crowded: false, others: new Map(), finish: async () => undefined };
+    for (const other of this.#spans.values()) {
+      if (!crowds(span, other)) continue;
+      span.crowded = true;
+      other.crowded = true;
+    }
+    this.#spans.set(id, span);
+    span.finish = await (paths ? this.#watchFiles(run, checkout, paths) : this.#watchAll(run, checkout));
+  }
+
+  async close(id: string): Promise<void> {
+    const span = this.#spans.get(id);
+    if (!span) return;
+    const changes = await span.finish().finally(() => this.#spans.get(id) === span && this.drop(id));
+    if (!changes) return;
+    const own = changes.filter(({ path, before, after }) => {
+      const other = span.others.get(path);
+      return other?.before !== before || other.after !== after;
+    });
+    if (own.length === 0 && changes.length > 0) return;
+    this.#parts.history.record(span.session, span.checkout, own, this.#doubtOf(span, own));
+  }
+
+  drop(id: string): void {
+    this.#spans.delete(id);
+  }
+
+  #doubtOf({ session, paths, crowded, others }: Span, own: Change[]): Doubt | undefined {
+    if (crowded || own.some(({ path }) => others.has(path))) return paths ? 'overlap' : 'command';
+    if (paths) return undefined;
+    // A file that new ignore rules have brought to light looks just like one that the command made.
+    if (own.some(({ path }) => /(^|\/)\.gitignore$/.test(path))) return 'command';
+    // In the person's own checkout, what changed while a command ran may have been their editor's doing.
+    return this.#parts.worktrees.around(session) ? undefined : 'command';
+  }
+
+  #notice({ root, changes, doubt }: Step): void {
+    if (doubt) return;
+    for (const { checkout, paths, others } of this.#spans.values()) {
+      if (checkout.root !== root || paths) continue;
+      for (const change of changes) {
+        others.set(change.path, { ...(others.get(change.path) ?? change), after: change.after });
+      }
+    }
+  }
+
+  async #checkpoint(run: Run, checkout: Checkout, tree?: string): Promise<void> {
+    const { history } = this.#parts;
+    const prompt = run.conversation.findLast(
+      (event) => event.type === 'message' && ['person', 'parent'].includes(event.message.from),
+    );
+    const id = `${run.session.id}/${prompt?.index}`;
+    if (!checkout.repository || history.hasCheckpoint(id)) return;
+    history.checkpoint(run.session, checkout, id, tree ?? (await snapshot(checkout)));
+  }
+
+  async #watchFiles(run: Run, checkout: Checkout, paths: string[]): Promise<Span['finish']> {
+    await this.#checkpoint(run, checkout);
+    const was = await snapshotPaths(checkout, paths);
+    return async () => {
+      const changes = [...(await snapshotPaths(checkout, paths))]
+        .map(([path, after]) => ({ path, before: was.get(path) ?? null, after }))
+        .filter(({ before, after }) => before !== after);
+      return changes.length > 0 ? changes : undefined;
+    };
+  }
+
+  async #watchAll(run: Run, checkout: Checkout): Promise<Span['finish']> {
+    if (!checkout.repository) {
+      if (run.settings.checks.length === 0) return async () => undefined;
+      const was = await fingerprint(checkout.root);
+      return async () => ((await fingerprint(checkout.root)) === was ? undefined : []);
+    }
+    const was = await snapshot(checkout);
+    await this.#checkpoint(run, checkout, was);
+    return async () => {
+      const now = await snapshot(checkout, { since: was });
+      return now === was ? undefined : changesBetween(checkout, was, now);
+    };
+  }
+}

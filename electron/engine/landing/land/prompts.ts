@@ -1,0 +1,35 @@
+import { describeVerdict, type LandingEntry, listOf, type Verdict } from '#shared/landing.ts';
+import { failureText } from '../checks/prompts.ts';
+
+export const LAND_CHANGES = 'land_changes';
+
+export const LAND_CHANGES_DESCRIPTION = `Bring the work of subagents that were started with isolation "worktree" into \
+your files. They are merged in the order they were started, and the project's checks run on each cumulative result. \
+What passes arrives as uncommitted changes. What conflicts or breaks the checks stays out and goes back to its author, \
+who reports again when it is mended: wait for that, then call this again. Never merge their branches yourself.`;
+
+export function landingText(entries: readonly LandingEntry[]): string {
+  const lines = entries.map(({ sessionId, title, verdict }) => {
+    const line = `${title} (${sessionId}): ${describeVerdict(verdict)}`;
+    if (verdict.kind === 'landed') return `${line} Files: ${listOf(verdict.files, 20)}`;
+    return verdict.kind === 'broke' ? `${line}\n${failureText(verdict.failure)}` : line;
+  });
+  return lines.join('\n');
+}
+
+export const SENT_BACK = 'The authors of what conflicted or failed have the evidence, and will report again.';
+
+/** `marked` are the files that now hold conflicts. It is undefined if the worktree could not be brought up to date. */
+export function sendBackText(verdict: Verdict, marked: string[] | undefined): string {
+  const paragraphs = [`Coppice tried to land your changes. ${describeVerdict(verdict)}`];
+  if (verdict.kind === 'broke') paragraphs.push(failureText(verdict.failure));
+  if (marked) paragraphs.push('Your worktree now also holds everything that is in the files you land in.');
+  if (marked?.length) {
+    paragraphs.push(
+      `Resolve the conflicts in ${listOf(marked, 30)}, keeping what both sides meant. Between the markers, your side \
+comes first. A file without markers is binary, or was deleted or moved by one side: decide what should become of it.`,
+    );
+  }
+  paragraphs.push('Make your work fit with the rest, without undoing the rest or weakening tests. Then report again.');
+  return paragraphs.join('\n\n');
+}

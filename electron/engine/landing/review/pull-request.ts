@@ -1,0 +1,41 @@
+import { Fault } from '#shared/errors.ts';
+import type { Checkout } from '../git/checkout.ts';
+import { askGit, git, outputOf, runProgram } from '../git/git.ts';
+import { currentBranch } from './commit.ts';
+
+async function remoteFor(checkout: Checkout, branch: string): Promise<string> {
+  const remotes = (await git(checkout, ['remote'])).split('\n').filter(Boolean);
+  const keys = [`branch.${branch}.pushRemote`, 'remote.pushDefault', `branch.${branch}.remote`];
+  const chosen = await Promise.all(keys.map((key) => askGit(checkout, ['config', '--get', key])));
+  const remote = [...chosen, 'origin', ...remotes].find((name) => name && remotes.includes(name));
+  if (!remote) throw new Fault('This repository has no remote to push to. Add one with `git remote add`.', 'usage');
+  return remote;
+}
+
+async function isTrunk(checkout: Checkout, remote: string, branch: string): Promise<boolean> {
+  const head = await askGit(checkout, ['symbolic-ref', '--quiet', `refs/remotes/${remote}/HEAD`]);
+  return branch === 'main' || branch === 'master' || head === `refs/remotes/${remote}/${branch}`;
+}
+
+interface Proposal {
+  title: string;
+  body: string;
+  /** The branch to push to when the checkout is on the trunk, which is never pushed. */
+  spare: string;
+}
+
+/** Pushes the checkout's branch, never by force, and returns the address of its pull request. */
+export async function openPullRequest(checkout: Checkout, { title, body, spare }: Proposal): Promise<string> {
+  await runProgram(checkout, 'gh', ['--version']).catch(() => {
+    throw new Fault('Opening a pull request needs the GitHub CLI, `gh`, which is not installed.', 'usage');
+  });
+  const branch = await currentBranch(checkout);
+  const remote = await remoteFor(checkout, branch);
+  const head = (await isTrunk(checkout, remote, branch)) ? spare : branch;
+  const push = ['push', ...(head === branch ? ['--set-upstream'] : []), '--', remote, `HEAD:refs/heads/${head}`];
+  outputOf(await runProgram(checkout, 'git', push), 'git push');
+  const create = ['pr', 'create', `--head=${head}`, `--title=${title}`, '--body-file=-'];
+  const exit = await runProgram(checkout, 'gh', create, { input: body, env: { GH_PROMPT_DISABLED: '1' } });
+  const existing = /already exists:\s+(https?:\S+)/.exec(exit.stderr)?.[1];
+  return existing ?? outputOf(exit, `${head} was pushed, but gh pr create`).toString().trim().split('\n').at(-1) ?? '';
+}

@@ -1,0 +1,65 @@
+import { existsSync } from 'node:fs';
+import { Fault, messageOf } from '#shared/errors.ts';
+import type { WorktreeUse } from '#shared/landing.ts';
+import type { Session } from '#shared/session.ts';
+import type { Feature } from '../../feature.ts';
+import { restingSession } from '../guards.ts';
+import type { Parts } from '../parts.ts';
+import { bytesUnder } from './disk-use.ts';
+import { openWorktree } from './open-worktree.ts';
+import { IN_WORKTREE, unlandedNote } from './prompts.ts';
+import { isReady, PORTS_EACH } from './worktrees.ts';
+
+export function isolationFeature(parts: Parts): Feature {
+  const { core, checkouts, worktrees } = parts;
+
+  async function discard({ sessionId }: { sessionId: string }): Promise<void> {
+    const path = worktrees.of(sessionId)?.path ?? sessionId;
+    await worktrees.locks.hold([sessionId, path], async () => {
+      const session = restingSession(core, sessionId);
+      if (!worktrees.of(sessionId)) throw new Fault(`"${session.title}" has no worktree.`, 'usage');
+      await worktrees.close(session, 'discarded');
+      const text = `The user discarded the worktree of "${session.title}" (${sessionId}), with all its changes.`;
+      for (const id of session.parentId ? [sessionId, session.parentId] : [sessionId]) {
+        core.sessions.post(id, { from: 'engine', topic: 'worktree', title: 'Worktree discarded', text, quiet: true });
+      }
+    });
+  }
+
+  async function list(): Promise<WorktreeUse[]> {
+    const uses: WorktreeUse[] = [];
+    for (const { id, branch = '', path } of worktrees.all().filter(isReady)) {
+      uses.push({ sessionId: id, branch, path, bytes: await bytesUnder(path) });
+    }
+    return uses;
+  }
+
+  async function keepUnlanded(session: Session): Promise<void> {
+    const worktree = worktrees.of(session.id);
+    if (!worktree || !existsSync(worktree.path)) return;
+    if ((await worktrees.files(worktree, { whole: true }).catch(() => undefined)) === worktree.base) return;
+    throw new Fault(`"${session.title}" has work that has not landed. Land or discard it first.`, 'usage');
+  }
+
+  return {
+    handlers: { 'worktrees.discard': discard, 'worktrees.list': list },
+    admit: async ({ isolation, project }) => {
+      if (!isolation) return;
+      await checkouts.repository(project).catch((error: unknown) => {
+        checkouts.forget();
+        throw new Fault(`Isolation in a worktree needs git. ${messageOf(error)} Start it without isolation.`, 'usage');
+      });
+    },
+    beforeRun: (run) => openWorktree(parts, run),
+    prompt: (session) => (worktrees.around(session) ? IN_WORKTREE : undefined),
+    env: (session): Record<string, string> => {
+      const port = worktrees.around(session)?.port;
+      return port ? { COPPICE_PORT: String(port), COPPICE_PORT_LAST: String(port + PORTS_EACH - 1) } : {};
+    },
+    reportNotes: ({ worktree }) => (worktree?.state === 'open' ? [unlandedNote(worktree.branch)] : []),
+    beforeDelete: keepUnlanded,
+    onDelete: ({ id }) => worktrees.locks.hold(id, () => worktrees.remove(id)),
+    recover: () => worktrees.sweep(),
+    close: () => worktrees.locks.settled(),
+  };
+}

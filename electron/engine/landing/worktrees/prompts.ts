@@ -1,0 +1,18 @@
+import { listOf } from '#shared/landing.ts';
+
+export const IN_WORKTREE = `# Your worktree
+You work in a git worktree of your own, which began as a copy of your parent's files, uncommitted changes included. \
+Your changes reach those files only when they are landed, which Coppice does: leave them uncommitted, and do not \
+merge, rebase or switch branches. Never use \`git stash\`, which all worktrees share. Ignored files do not land. \
+Servers that you start should listen on ports from $COPPICE_PORT to $COPPICE_PORT_LAST, which nobody else uses.`;
+
+export function unlandedNote(branch: string): string {
+  return `It works in a worktree (branch ${branch}). Its changes are not in your files until you call land_changes.`;
+}
+
+export function collisionText(other: string, files: string[], startedFirst: boolean): string {
+  const advice = startedFirst
+    ? 'You were started first, so your work lands first. Keep your changes there as small as the task allows.'
+    : 'Its work lands first. Move your changes away from those lines if you can, for example into a new file.';
+  return `Your changes collide with those of "${other}", which works in another worktree, in ${listOf(files)}. ${advice}`;
+}
