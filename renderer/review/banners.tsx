@@ -1,0 +1,109 @@
+import { GitCompareArrows, GitMerge, Undo2 } from 'lucide-react';
+import { type ReactNode, useEffect, useState } from 'react';
+import { listOf } from '#shared/landing.ts';
+import type { Session } from '#shared/session.ts';
+import { isActive } from '#shared/status.ts';
+import type { SessionProps } from '../feature.ts';
+import { act } from '../state/act.ts';
+import { call } from '../state/bridge.ts';
+import { refresh } from '../state/query.ts';
+import { useSessionValue, useSubtree } from '../state/sessions.ts';
+import { openPanel, openSession } from '../state/view.ts';
+import { Banner } from '../ui/banner.tsx';
+import { Button } from '../ui/button.tsx';
+import { plural } from '../ui/format.ts';
+import { hasWorktree, land } from './actions.ts';
+
+/** More banners than this would leave no room for the transcript. The tree marks every session that collides. */
+const MAX_COLLISIONS = 3;
+
+function Collision({ one, otherId, files }: { one: Session; otherId: string; files: string[] }): ReactNode {
+  const other = useSessionValue(otherId, ({ title }) => title);
+  const [told, setTold] = useState(false);
+  const tell = async (): Promise<void> => setTold(await act('worktrees.tellBoth', { sessionId: one.id, otherId }));
+  const action = (
+    <Button size="small" isDisabled={told} onPress={tell}>
+      {told ? 'Told' : 'Tell both'}
+    </Button>
+  );
+  return (
+    <Banner tone="danger" icon={GitCompareArrows} actions={action}>
+      <b>{one.title}</b> and <b>{other}</b> collide in {listOf(files, 4)}.
+    </Banner>
+  );
+}
+
+/** The collisions of the session and of everything below it, each pair once. */
+export function CollisionBanners({ session }: SessionProps): ReactNode {
+  const pairs = new Map<string, ReactNode>();
+  for (const one of useSubtree(session.id)) {
+    for (const { sessionId, files } of one.collisions ?? []) {
+      const key = [...[one.id, sessionId].sort(), ...files].join();
+      if (!pairs.has(key)) pairs.set(key, <Collision key={key} one={one} otherId={sessionId} files={files} />);
+    }
+  }
+  return [...pairs.values()].slice(0, MAX_COLLISIONS);
+}
+
+export function review(sessionId: string): void {
+  openSession(sessionId);
+  openPanel('changes');
+}
+
+export function ReadyToLandBanner({ session }: SessionProps): ReactNode {
+  const children = useSubtree(session.id).filter((one) => one.parentId === session.id && hasWorktree(one));
+  const ready = children.filter(({ status }) => status.kind === 'done');
+  const [first] = ready;
+  if (!first || session.elsewhere) return null;
+  const landing = children.some(({ worktree }) => worktree?.state === 'landing');
+  const actions = (
+    <>
+      <Button size="small" onPress={() => review(first.id)}>
+        Review
+      </Button>
+      <Button size="small" variant="primary" isDisabled={landing} onPress={() => land(ready.map(({ id }) => id))}>
+        {landing ? 'Landing…' : ready.length > 1 ? 'Land all' : 'Land it'}
+      </Button>
+    </>
+  );
+  return (
+    <Banner icon={GitMerge} actions={actions}>
+      {ready.length > 1 ? `${plural(ready.length, 'subagent')} have` : `${first.title} has`} finished, and not landed
+      yet.
+    </Banner>
+  );
+}
+
+export function RedoBanner({ session }: SessionProps): ReactNode {
+  const [hidden, setHidden] = useState<string>();
+  const shown = `${session.id} ${session.redo}`;
+  if (!session.redo || hidden === shown || isActive(session.status)) return null;
+  const action = (
+    <Button size="small" onPress={() => act('rewind.redo', { sessionId: session.id })}>
+      Redo
+    </Button>
+  );
+  return (
+    <Banner icon={Undo2} actions={action} onDismiss={() => setHidden(shown)}>
+      {session.redo}.
+    </Banner>
+  );
+}
+
+/** The engine cannot see the person's editor, so it looks again when they open a session or come back to the window. */
+export function NoticeOutsideEdits({ session: { id, checks } }: SessionProps): ReactNode {
+  const stale = checks?.stale;
+  useEffect(() => {
+    const verify = (): void => {
+      if (stale !== undefined) call('checks.verify', { sessionId: id }).catch(() => {});
+    };
+    const onFocus = (): void => {
+      verify();
+      void refresh('changes');
+    };
+    verify();
+    window.addEventListener('focus', onFocus);
+    return () => window.removeEventListener('focus', onFocus);
+  }, [id, stale]);
+  return null;
+}

@@ -1,0 +1,114 @@
+import { FileDiff, GitBranch, GitMerge, ListTree } from 'lucide-react';
+import { type ReactNode, useMemo, useRef } from 'react';
+import type { Changes, ReviewFile } from '#shared/landing.ts';
+import type { Session } from '#shared/session.ts';
+import { DiffStat } from '../code/diff.tsx';
+import type { SessionProps } from '../feature.ts';
+import { useCall } from '../state/query.ts';
+import { Button } from '../ui/button.tsx';
+import { plural } from '../ui/format.ts';
+import { Menu, MenuItem } from '../ui/menu.tsx';
+import { Segmented } from '../ui/segmented.tsx';
+import { EmptyState, Loaded } from '../ui/states.tsx';
+import { ChecksBadge } from './checks-badge.tsx';
+import { CommentBox } from './comment-box.tsx';
+import { outdated } from './comments.ts';
+import { DiffList, type DiffListHandle } from './diff-list.tsx';
+import styles from './panel.module.css';
+import { PanelActions } from './panel-actions.tsx';
+import { useComments, useReview } from './review-state.ts';
+
+const LAYOUTS = [
+  { value: 'unified', label: 'Unified' },
+  { value: 'split', label: 'Split' },
+] as const;
+
+function NoChanges({ session, place }: { session: Session; place: Changes['place'] }): ReactNode {
+  const state = session.worktree?.state;
+  if (state === 'landed' || state === 'discarded') {
+    const where = session.parentId ? 'its parent’s files' : 'the project';
+    return (
+      <EmptyState icon={GitMerge} title={state === 'landed' ? 'Landed' : 'Discarded'}>
+        {state === 'landed' && `This work is now in ${where}. `}A new message starts a new worktree.
+      </EmptyState>
+    );
+  }
+  return (
+    <EmptyState icon={FileDiff} title="No changes">
+      What this session changes shows here, to review and comment on.
+      {place === 'folder' && ' Outside a git repository, changes made by commands are not tracked.'}
+    </EmptyState>
+  );
+}
+
+function Toolbar({ files, onShow }: { files: ReviewFile[]; onShow(path: string): void }): ReactNode {
+  const layout = useReview((state) => state.layout);
+  const sum = (side: 'added' | 'removed'): number => files.reduce((total, file) => total + file[side], 0);
+  const viewed = files.filter((file) => file.viewed).length;
+  const trigger = (
+    <Button variant="ghost" size="small" icon={ListTree}>
+      {plural(files.length, 'file')}
+    </Button>
+  );
+  return (
+    <div className={styles.toolbar}>
+      <Menu trigger={trigger} placement="bottom start">
+        {files.map(({ path }) => (
+          <MenuItem key={path} onAction={() => onShow(path)}>
+            {path}
+          </MenuItem>
+        ))}
+      </Menu>
+      <DiffStat added={sum('added')} removed={sum('removed')} />
+      <span className={styles.quiet}>{viewed > 0 && `${viewed} viewed`}</span>
+      <Segmented
+        label="Diff layout"
+        options={LAYOUTS}
+        value={layout}
+        onChange={(value) => useReview.setState({ layout: value })}
+      />
+    </div>
+  );
+}
+
+function OutdatedComments({ sessionId, files }: { sessionId: string; files: ReviewFile[] }): ReactNode {
+  const comments = useComments(sessionId);
+  const strays = useMemo(() => outdated(comments, files), [comments, files]);
+  return (
+    <div className={styles.strays}>
+      {strays.map((comment) => (
+        <CommentBox key={comment.id} sessionId={sessionId} comment={comment} outdated />
+      ))}
+    </div>
+  );
+}
+
+export function ChangesPanel({ session }: SessionProps): ReactNode {
+  const query = useCall('changes.list', { sessionId: session.id }, { staleTime: 0 });
+  const list = useRef<DiffListHandle>(null);
+  return (
+    <Loaded query={query}>
+      {({ place, files }) => (
+        <div key={session.id} className={styles.panel}>
+          {(place === 'worktree' || session.checks) && (
+            <div className={styles.place}>
+              {place === 'worktree' && <GitBranch size={13} />}
+              <span className={styles.quiet}>
+                {place === 'worktree' ? session.worktree?.branch : 'In a shared folder'}
+              </span>
+              <ChecksBadge session={session} place="header" />
+            </div>
+          )}
+          {files.length > 0 && <Toolbar files={files} onShow={(path) => list.current?.showFile(path)} />}
+          <OutdatedComments sessionId={session.id} files={files} />
+          {files.length > 0 ? (
+            <DiffList ref={list} sessionId={session.id} files={files} />
+          ) : (
+            <NoChanges session={session} place={place} />
+          )}
+          <PanelActions session={session} changes={{ place, files }} />
+        </div>
+      )}
+    </Loaded>
+  );
+}

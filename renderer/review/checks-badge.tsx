@@ -1,0 +1,95 @@
+import {
+  CircleDashed,
+  FlaskConical,
+  GitBranch,
+  GitCompareArrows,
+  GitMerge,
+  History,
+  type LucideIcon,
+  ShieldCheck,
+  ShieldX,
+} from 'lucide-react';
+import type { ReactNode } from 'react';
+import { type ChecksFact, describeTests, listOf } from '#shared/landing.ts';
+import type { SessionProps } from '../feature.ts';
+import { Badge, type Tone } from '../ui/badge.tsx';
+import styles from './panel.module.css';
+
+type BadgeProps = SessionProps & { place: 'tree' | 'header' };
+
+interface Mark {
+  icon: LucideIcon;
+  tone: Tone;
+  word: string;
+  detail?: string;
+}
+
+/** In the tree the title needs the width, so the word is only read out and shown on hover. */
+function Marked({ icon: Icon, tone, word, detail, place }: Mark & Pick<BadgeProps, 'place'>): ReactNode {
+  if (place === 'header') {
+    return (
+      <Badge icon={Icon} tone={tone} title={detail}>
+        {word}
+      </Badge>
+    );
+  }
+  return (
+    <span
+      role="img"
+      aria-label={word}
+      title={detail ? `${word}: ${detail}` : word}
+      className={styles.mark}
+      data-tone={tone}
+    >
+      <Icon size={13} />
+    </span>
+  );
+}
+
+function markOf({ state, stale, failure, tree }: ChecksFact): Mark {
+  if (state === 'running') return { icon: CircleDashed, tone: 'neutral', word: 'Checking' };
+  if (stale)
+    return {
+      icon: History,
+      tone: 'neutral',
+      word: 'Checks stale',
+      detail: `They ${state}, but files have changed since.`,
+    };
+  if (failure)
+    return {
+      icon: ShieldX,
+      tone: 'danger',
+      word: 'Checks failed',
+      detail: `${failure.command}\n${failure.output.slice(-600)}`,
+    };
+  return { icon: ShieldCheck, tone: 'success', word: 'Checks passed', detail: `On tree ${tree.slice(0, 8)}` };
+}
+
+export function ChecksBadge({ session: { checks }, place }: BadgeProps): ReactNode {
+  if (!checks) return null;
+  return (
+    <>
+      <Marked {...markOf(checks)} place={place} />
+      {checks.tests.length > 0 && (
+        <Marked
+          icon={FlaskConical}
+          tone="accent"
+          word="Tests changed"
+          detail={describeTests(checks.tests)}
+          place={place}
+        />
+      )}
+    </>
+  );
+}
+
+export function WorktreeBadge({ session: { worktree, collisions }, place }: BadgeProps): ReactNode {
+  if (!worktree || worktree.state === 'discarded') return null;
+  if (collisions) {
+    const detail = listOf([...new Set(collisions.flatMap(({ files }) => files))]);
+    return <Marked icon={GitCompareArrows} tone="danger" word="Collides" detail={detail} place={place} />;
+  }
+  if (worktree.state === 'landed') return <Marked icon={GitMerge} tone="success" word="Landed" place={place} />;
+  const word = worktree.state === 'landing' ? 'Landing' : 'Worktree';
+  return <Marked icon={GitBranch} tone="neutral" word={word} detail={worktree.branch} place={place} />;
+}

@@ -1,0 +1,111 @@
+import {
+  FileDiff,
+  GitBranch,
+  GitCommitHorizontal,
+  GitMerge,
+  GitPullRequest,
+  ListChecks,
+  Redo2,
+  Trash2,
+  Undo2,
+} from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Fault } from '#shared/errors.ts';
+import type { Session } from '#shared/session.ts';
+import type { Command, NewSessionControlProps, WindowFeature } from '../feature.ts';
+import { call } from '../state/bridge.ts';
+import { openOverlay } from '../state/view.ts';
+import { overlay } from '../ui/overlay.tsx';
+import { Checkbox } from '../ui/toggle.tsx';
+import { discard, hasWorktree, land } from './actions.ts';
+import { CollisionBanners, NoticeOutsideEdits, ReadyToLandBanner, RedoBanner } from './banners.tsx';
+import { ChecksCard, LandingCard } from './cards.tsx';
+import { ChangesPanel } from './changes-panel.tsx';
+import { ChecksBadge, WorktreeBadge } from './checks-badge.tsx';
+import { CommitDialog, PullRequestDialog } from './commit-dialog.tsx';
+import { openRewind, RewindAction, RewindDialog } from './rewind-dialog.tsx';
+import { WorktreesPage } from './worktrees-page.tsx';
+
+function IsolationControl({ options, onChange }: NewSessionControlProps): ReactNode {
+  return (
+    <Checkbox
+      isSelected={options.isolation === 'worktree'}
+      onChange={(on) => onChange({ isolation: on ? 'worktree' : undefined })}
+    >
+      Own worktree
+    </Checkbox>
+  );
+}
+
+async function rewindLastPrompt({ id: sessionId }: Session): Promise<void> {
+  const [last] = await call('transcript.prompts', { sessionId });
+  if (!last) throw new Fault('This session has no prompt to rewind to.');
+  openRewind({ sessionId, index: last.index });
+}
+
+function onSession(
+  command: Pick<Command, 'id' | 'title' | 'icon'>,
+  run: (session: Session) => unknown,
+  when?: (session: Session) => boolean,
+): Command {
+  return {
+    ...command,
+    when: ({ session }) => session !== undefined && (when?.(session) ?? true),
+    run: ({ session }) => session && run(session),
+  };
+}
+
+const isRoot = ({ parentId }: Session): boolean => !parentId;
+
+export const feature: WindowFeature = {
+  panels: [{ id: 'changes', order: 20, title: 'Changes', icon: FileDiff, component: ChangesPanel }],
+  settingsPages: [{ id: 'worktrees', title: 'Worktrees', icon: GitBranch, component: WorktreesPage }],
+  badges: [
+    { id: 'checks', component: ChecksBadge },
+    { id: 'worktree', component: WorktreeBadge },
+  ],
+  sessionBanners: [
+    { id: 'collisions', component: CollisionBanners },
+    { id: 'ready-to-land', component: ReadyToLandBanner },
+    { id: 'redo', component: RedoBanner },
+    { id: 'outside-edits', component: NoticeOutsideEdits },
+  ],
+  overlays: [
+    overlay('rewind', RewindDialog),
+    overlay('commit', CommitDialog),
+    overlay('pull-request', PullRequestDialog),
+  ],
+  promptActions: [{ id: 'rewind', component: RewindAction }],
+  newSessionControls: [{ id: 'isolation', component: IsolationControl }],
+  cards: { checks: ChecksCard, landing: LandingCard },
+  slashCommands: [
+    { name: 'rewind', description: 'Take back the changes made since the last prompt', run: rewindLastPrompt },
+  ],
+  commands: [
+    onSession(
+      { id: 'land', title: 'Land this session’s changes', icon: GitMerge },
+      ({ id }) => land([id]),
+      hasWorktree,
+    ),
+    onSession({ id: 'discard', title: 'Discard this worktree…', icon: Trash2 }, discard, hasWorktree),
+    onSession({ id: 'run-checks', title: 'Run checks', icon: ListChecks }, ({ id }) =>
+      call('checks.run', { sessionId: id }),
+    ),
+    onSession(
+      { id: 'commit', title: 'Commit…', icon: GitCommitHorizontal },
+      ({ id }) => openOverlay('commit', id),
+      isRoot,
+    ),
+    onSession(
+      { id: 'pull-request', title: 'Open a pull request…', icon: GitPullRequest },
+      ({ id }) => openOverlay('pull-request', id),
+      isRoot,
+    ),
+    onSession({ id: 'rewind', title: 'Rewind files to the last prompt…', icon: Undo2 }, rewindLastPrompt),
+    onSession(
+      { id: 'redo', title: 'Redo the rewound changes', icon: Redo2 },
+      ({ id }) => call('rewind.redo', { sessionId: id }),
+      ({ redo }) => redo !== undefined,
+    ),
+  ],
+};
