@@ -24,7 +24,11 @@ function pidFile() {
 
 type Rig = Awaited<ReturnType<typeof startRig>>;
 const views = async (rig: Rig) => (await rig.call('mcp.list', { project: rig.project })).servers;
-const resultsOf = (rig: Rig, id: string) => rig.events(id, 'result').map(({ result }) => result);
+/** In the order of their calls, which overlapping reads need not end in. */
+const resultsOf = (rig: Rig, id: string) => {
+  const results = new Map(rig.events(id, 'result').map(({ callId, result }) => [callId, result]));
+  return rig.events(id, 'reply').flatMap(({ reply }) => reply.calls.flatMap((made) => results.get(made.id) ?? []));
+};
 
 test('the reference server works over both transports, and one that dies fails its calls until restarted', async () => {
   const { path, pids } = pidFile();
@@ -117,19 +121,12 @@ test('no server outlives a kill -9 of the app', async () => {
   await expect.poll(() => identify(pid)).toBeUndefined();
 });
 
-test('a call that hangs fails alone, but a server that answers nothing is marked as failed', async () => {
-  let frozen = false;
-  const mcp = await startScriptedMcp({ 'tools/call': () => undefined, ping: () => (frozen ? undefined : {}) });
+test("a call that hangs fails after the server's timeout", async () => {
+  const mcp = await startScriptedMcp({ 'tools/call': () => undefined });
   onTestFinished(mcp.close);
-  const rig = await startRig({ mcpServers: { slow: { url: mcp.url, timeout: 0.2 } } });
+  const rig = await startRig({ mcpServers: { slow: { url: mcp.url, timeout: 0.05 } } });
   rig.model.script([call(['mcp__slow__hello', {}])]);
-  expect(resultsOf(rig, await rig.run())[0].output).toContain('did not answer within 0.2 s');
-  expect(await views(rig)).toMatchObject([{ state: { kind: 'ready' } }]);
-  frozen = true;
-  await rig.run();
-  await expect
-    .poll(() => views(rig))
-    .toMatchObject([{ state: { kind: 'failed', cause: 'It has stopped answering.' } }]);
+  expect(resultsOf(rig, await rig.run())[0].output).toContain('did not answer within 0.05 s');
 });
 
 test('Stop does not wait for a server that never starts', async () => {

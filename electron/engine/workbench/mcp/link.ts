@@ -97,7 +97,7 @@ export class Link {
       asking.signal?.throwIfAborted();
       const failure = this.#explain(error, asking.seconds);
       if (failure instanceof SignInNeeded || failure instanceof SessionExpired) this.#lose(failure);
-      else if (!(failure instanceof Refusal)) void this.#probe(Math.min(asking.seconds, PING_SECONDS));
+      else if (!(failure instanceof Refusal)) void this.#probe();
       throw failure;
     }
   }
@@ -134,12 +134,12 @@ export class Link {
   }
 
   /** Tells one slow or failed request from a server that is gone. */
-  #probe(seconds = PING_SECONDS): Promise<void> {
-    this.#probing ??= this.#send('ping', {}, { seconds })
+  #probe(): Promise<void> {
+    this.#probing ??= this.#send('ping', {}, { seconds: PING_SECONDS })
       .then(
         () => {},
         (error: unknown) => {
-          const failure = this.#explain(error, seconds);
+          const failure = this.#explain(error, PING_SECONDS);
           if (failure instanceof Silence) this.#lose(new Fault('It has stopped answering.'));
           else if (!(failure instanceof Refusal)) this.#lose(failure);
         },
