@@ -1,7 +1,6 @@
 import { Activity } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { SessionProps, WindowFeature } from '../feature.ts';
-import { openPanel } from '../state/view.ts';
 import { Badge } from '../ui/badge.tsx';
 import { plural } from '../ui/format.ts';
 import { CommandsPanel } from './commands-panel.tsx';
@@ -18,13 +17,4 @@ function CommandsBadge({ session: { commands }, place }: SessionProps & { place:
 export const feature: WindowFeature = {
   panels: [{ id: 'commands', title: 'Commands', icon: Activity, component: CommandsPanel }],
   badges: [{ id: 'commands', component: CommandsBadge }],
-  commands: [
-    {
-      id: 'background-commands',
-      title: 'Show background commands',
-      icon: Activity,
-      when: ({ session }) => session !== undefined,
-      run: () => openPanel('commands'),
-    },
-  ],
 };
