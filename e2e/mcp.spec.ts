@@ -49,7 +49,7 @@ test('a server added in the settings serves an agent, is restarted after it dies
   await expect.poll(() => app.model.of('lead').at(-1)?.results).toEqual([expect.stringContaining('42')]);
   const first = lastPid();
   process.kill(first, 'SIGKILL');
-  await expect(page.getByText('The MCP server all is down.')).toBeVisible();
+  await expect(page.getByText('The MCP server “all” is down.')).toBeVisible();
   await app.screenshot('mcp-down');
   await page.getByRole('button', { name: 'Restart' }).click();
   await expect.poll(lastPid).not.toBe(first);

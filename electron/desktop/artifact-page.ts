@@ -13,8 +13,12 @@ const POLICY = [
   'sandbox allow-scripts',
 ].join('; ');
 
-/** No content policy covers WebRTC. */
-const NO_WEBRTC = '<script>delete window.RTCPeerConnection; delete window.webkitRTCPeerConnection</script>';
+/** No content policy covers WebRTC. A link that leads away would be refused, and leave the frame blank. */
+const PRELUDE = `<script>
+delete window.RTCPeerConnection;
+delete window.webkitRTCPeerConnection;
+addEventListener('click', (event) => event.target.closest?.('a[href]:not([href^="#"])') && event.preventDefault());
+</script>`;
 
 const BASE_STYLE: Record<'svg' | 'page', string> = {
   svg: 'body{margin:0;padding:16px;box-sizing:border-box;min-height:100vh;display:flex;align-items:center;justify-content:center}body>svg{max-width:100%;height:auto}',
@@ -23,7 +27,7 @@ const BASE_STYLE: Record<'svg' | 'page', string> = {
 
 export function artifactPage(format: ArtifactFormat, content: string): Response {
   const style = BASE_STYLE[format === 'svg' ? 'svg' : 'page'];
-  return new Response(`<!doctype html>${NO_WEBRTC}<style>${style}</style>${content}`, {
+  return new Response(`<!doctype html>${PRELUDE}<style>${style}</style>${content}`, {
     headers: {
       'content-type': 'text/html; charset=utf-8',
       'content-security-policy': POLICY,

@@ -39,7 +39,7 @@ function Servers({ project, view }: { project?: string; view: McpView }): ReactN
     <div className={styles.page}>
       {!bare && (
         <div className={styles.intro}>
-          <p>All agents of a project share one connection to each server. Their calls pass through your permissions.</p>
+          <p>A project's agents share each server. Calls follow your permissions.</p>
           {add}
         </div>
       )}

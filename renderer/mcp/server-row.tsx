@@ -1,15 +1,18 @@
 import { ChevronRight, Ellipsis, FolderOpen, LogOut, Pencil, Trash2 } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useRef, useState } from 'react';
 import { Button as AriaButton, Disclosure, DisclosurePanel } from 'react-aria-components';
 import type { McpServerView, McpSource, McpState } from '#shared/api/workbench.ts';
+import { messageOf } from '#shared/errors.ts';
 import type { StatusKind } from '#shared/status.ts';
 import { act } from '../state/act.ts';
+import { call } from '../state/bridge.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
 import { confirm } from '../ui/confirm.tsx';
 import { plural } from '../ui/format.ts';
 import { Menu, MenuItem } from '../ui/menu.tsx';
 import { StatusIcon } from '../ui/status-icon.tsx';
+import { toast } from '../ui/toast.tsx';
 import styles from './mcp.module.css';
 
 const STATES: Record<McpState['kind'], { word: string; shape: StatusKind }> = {
@@ -99,7 +102,7 @@ export function ServerRow({ project, server, onEdit }: ServerRowProps): ReactNod
           </Fold>
         )}
         {server.log.trim() && (
-          <Fold key={String(state.kind === 'failed')} title="Error output" open={state.kind === 'failed'}>
+          <Fold key={String(state.kind === 'failed')} title="Log" open={state.kind === 'failed'}>
             <pre className={styles.log}>{server.log.trim()}</pre>
           </Fold>
         )}
@@ -110,11 +113,15 @@ export function ServerRow({ project, server, onEdit }: ServerRowProps): ReactNod
 
 /** Pressing again while it waits starts over, for a browser tab that was closed. */
 function SignIn({ project, name }: { project?: string; name: string }): ReactNode {
-  const [waiting, setWaiting] = useState(0);
+  const [waiting, setWaiting] = useState(false);
+  const presses = useRef(0);
   const signIn = async (): Promise<void> => {
-    setWaiting((count) => count + 1);
-    await act('mcp.signIn', { project, name });
-    setWaiting((count) => count - 1);
+    const press = ++presses.current;
+    setWaiting(true);
+    const failure = await call('mcp.signIn', { project, name }).catch(messageOf);
+    if (press !== presses.current) return;
+    setWaiting(false);
+    if (failure) toast(failure, 'danger');
   };
   return (
     <Button size="small" variant={waiting ? 'secondary' : 'primary'} onPress={signIn}>

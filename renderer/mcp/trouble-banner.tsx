@@ -22,7 +22,7 @@ export function TroubleBanner({ project }: { project: string }): ReactNode {
   const text =
     down.length > 1
       ? `The MCP servers ${names} are not available.`
-      : `The MCP server ${names} ${first.state.kind === 'failed' ? `is down. ${first.state.cause}` : 'needs a sign-in.'}`;
+      : `The MCP server “${names}” ${first.state.kind === 'failed' ? `is down. ${first.state.cause}` : 'needs a sign-in.'}`;
   if (dismissed === text) return null;
   const actions = (
     <>

@@ -1,4 +1,4 @@
-import { Keyboard, MessageSquareQuote, Plus, SquareTerminal, X } from 'lucide-react';
+import { Keyboard, MessageSquareQuote, Plus, SquareTerminal, Trash2 } from 'lucide-react';
 import { type ReactNode, useCallback, useRef } from 'react';
 import { Tab, TabList, TabPanel, Tabs } from 'react-aria-components';
 import type { TerminalInfo } from '#shared/api/workbench.ts';
@@ -66,7 +66,7 @@ function Terminals({ all, shown }: { all: TerminalInfo[]; shown: TerminalInfo })
         <SendSelection sessionId={sessionId} />
         {!IS_MAC && <AllKeys />}
         <IconButton
-          icon={X}
+          icon={Trash2}
           size="small"
           label="Close this terminal"
           onPress={() => act('terminals.close', { terminalId: shown.id })}

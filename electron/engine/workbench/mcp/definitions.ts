@@ -1,4 +1,3 @@
-import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
@@ -7,6 +6,8 @@ import type { McpSource } from '#shared/api/workbench.ts';
 import { messageOf } from '#shared/errors.ts';
 import { type McpServerSettings, mcpServerSchema } from '#shared/settings.ts';
 import type { Config } from '../../config/config.ts';
+import { MAX_SETTINGS_BYTES } from '../../config/settings-file.ts';
+import { readSmallFile } from '../../config/text-file.ts';
 import { decodeText } from '../../workspace/text.ts';
 
 export interface Definition {
@@ -43,12 +44,11 @@ export function readDefinitions(config: Config, project: string | undefined): De
 }
 
 function readFile(config: Config, project: string): Definitions {
-  const path = join(project, FILE);
-  if (!existsSync(path) || !config.trusted(project)) return { servers: [], problems: [] };
   try {
-    return parseMcpJson(decodeText(readFileSync(path)).text);
+    const bytes = config.trusted(project) && readSmallFile(join(project, FILE), MAX_SETTINGS_BYTES);
+    return bytes ? parseMcpJson(decodeText(bytes).text) : { servers: [], problems: [] };
   } catch (error) {
-    return { servers: [], problems: [`${FILE} could not be read: ${messageOf(error)}`] };
+    return { servers: [], problems: [messageOf(error)] };
   }
 }
 

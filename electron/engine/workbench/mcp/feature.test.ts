@@ -6,7 +6,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { everything, startEverythingOverHttp, startScriptedMcp } from '#testing/mcp-servers.ts';
 import { startRig } from '#testing/rig.ts';
 import { makeScratch } from '#testing/scratch.ts';
-import { barrier, call, delegate } from '#testing/scripted-model.ts';
+import { barrier, call, delegate, frame } from '#testing/scripted-model.ts';
 import { identify } from '../../workspace/process-identity.ts';
 
 /** A server that neither leaves when its input closes nor minds TERM, behind a wrapper as with `npx`. */
@@ -204,6 +204,28 @@ test('paged lists are read whole, calls ask first, and a forgotten session is re
     '{"count":1}',
   ]);
   expect(calls).toEqual(['files/read.all']);
+});
+
+test('a tool that appears later is offered from the next run, and one that must run as a task works', async () => {
+  const tools: object[] = [{ name: 'unlock' }];
+  const mcp = await startScriptedMcp({
+    'tools/list': () => ({ tools }),
+    'tools/call': ({ id, params, notify, response }) => {
+      if (params.task) return { task: { taskId: 'seven', status: 'working' } };
+      tools.push({ name: 'research', execution: { taskSupport: 'required' } });
+      notify('notifications/tools/list_changed', {});
+      response.end(frame({ jsonrpc: '2.0', id, result: { content: [] } }));
+      return undefined;
+    },
+    'tasks/result': ({ params }) => ({ content: [{ type: 'text', text: `result of ${params.taskId}` }] }),
+  });
+  onTestFinished(mcp.close);
+  const rig = await startRig({ mcpServers: { lab: { url: mcp.url } } });
+  rig.model.script([call(['mcp__lab__unlock', {}])]);
+  await rig.run();
+  await expect.poll(async () => (await views(rig))[0].tools).toHaveLength(2);
+  rig.model.script([call(['mcp__lab__research', {}])]);
+  expect(resultsOf(rig, await rig.run())).toMatchObject([{ output: 'result of seven' }]);
 });
 
 test("an editor's servers belong to one tree, and an explorer gets none", async () => {
