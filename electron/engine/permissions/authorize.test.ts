@@ -74,3 +74,17 @@ test('a search asks before it shows a secret, and never shows a denied file', as
   expect(rig.model.of('lead')[1]?.results[0]).toMatch(/^a\.ts:1:TOKEN\n\[Protected files were left out/);
   expect(rig.model.of('lead')[2]?.results).toEqual(['.env:1:TOKEN\na.ts:1:TOKEN', '.env\na.ts']);
 });
+
+test("in auto too, a session in another folder than its project's cannot write to the project", async () => {
+  const rig = await startRig();
+  rig.put('../worktree/a.txt', 'one\n');
+  const { id } = await rig.call('sessions.create', { project: rig.project });
+  rig.engine.core.store.set(id, { key: 'cwd', value: rig.path('../worktree') });
+  rig.model.script([
+    call(['write_file', { path: rig.path('b.txt'), content: 'x' }], ['write_file', { path: 'b.txt', content: 'x' }]),
+  ]);
+  await rig.call('sessions.send', { sessionId: id, text: 'Go.' });
+  await rig.idle(id);
+  expect(rig.model.of('lead')[1]?.results[0]).toContain('another checkout');
+  expect([rig.has('b.txt'), rig.has('../worktree/b.txt')]).toEqual([false, true]);
+});

@@ -195,3 +195,11 @@ test("the window finds and reads files, in the session's folder only", async () 
   expect(await rig.call('files.read', { sessionId, path: 'other.md' })).toEqual({ path: 'other.md', text: 'a\nb\n' });
   await expect(rig.call('files.read', { sessionId, path: '../outside.txt' })).rejects.toThrow('outside');
 });
+
+test('a key that was hidden from the agent is not overwritten with its placeholder', async () => {
+  const rig = await startRig();
+  rig.put('keys.txt', 'KEY=sk-test-0123456789\n');
+  const results = await use(rig, read('keys.txt'), write('keys.txt', 'KEY=[key removed]\nB=1\n'));
+  expect(results).toEqual(['1\tKEY=[key removed]', expect.stringContaining('would erase it')]);
+  expect(rig.read('keys.txt')).toBe('KEY=sk-test-0123456789\n');
+});

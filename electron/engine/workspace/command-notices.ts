@@ -31,7 +31,7 @@ export function endNotice(
   return {
     from: 'engine',
     topic: 'command',
-    title: `${brief(command)} ${how}`,
+    title: `${brief(command)} ${cause === 'person' ? 'was stopped by you' : how}`,
     text: `The background command ${id} (${brief(command)}) ${how}. ${output}`,
     quiet: cause === 'session',
   };
