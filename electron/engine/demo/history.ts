@@ -42,7 +42,7 @@ export interface History {
 }
 
 function reportsIn(text: string): HeardReport[] {
-  return [...text.matchAll(/<report session="([^"]+)"[^>]* state="(\w+)">\n([^]*?)<\/report>/g)].map(
+  return [...text.matchAll(/<report session="([^"]+)"[^>]* state="(\w+)">\n(.*?)<\/report>/gs)].map(
     ([, sessionId = '', state = '', inside = '']) => {
       const [body = '', ...notes] = inside.split(/^\[Coppice\] /m).map((part) => part.trim());
       return { sessionId, state, body, notes };
