@@ -9,14 +9,12 @@ import {
   Trash2,
   Undo2,
 } from 'lucide-react';
-import type { ReactNode } from 'react';
 import { Fault } from '#shared/errors.ts';
 import type { Session } from '#shared/session.ts';
-import type { Command, NewSessionControlProps, WindowFeature } from '../feature.ts';
+import type { Command, WindowFeature } from '../feature.ts';
 import { call } from '../state/bridge.ts';
 import { openOverlay } from '../state/view.ts';
 import { overlay } from '../ui/overlay.tsx';
-import { Checkbox } from '../ui/toggle.tsx';
 import { discard, hasWorktree, land } from './actions.ts';
 import { CollisionBanners, NoticeOutsideEdits, ReadyToLandBanner, RedoBanner } from './banners.tsx';
 import { ChecksCard, LandingCard } from './cards.tsx';
@@ -25,17 +23,6 @@ import { ChecksBadge, WorktreeBadge } from './checks-badge.tsx';
 import { CommitDialog, PullRequestDialog } from './commit-dialog.tsx';
 import { openRewind, RewindAction, RewindDialog } from './rewind-dialog.tsx';
 import { WorktreesPage } from './worktrees-page.tsx';
-
-function IsolationControl({ options, onChange }: NewSessionControlProps): ReactNode {
-  return (
-    <Checkbox
-      isSelected={options.isolation === 'worktree'}
-      onChange={(on) => onChange({ isolation: on ? 'worktree' : undefined })}
-    >
-      Own worktree
-    </Checkbox>
-  );
-}
 
 async function rewindLastPrompt({ id: sessionId }: Session): Promise<void> {
   const [last] = await call('transcript.prompts', { sessionId });
@@ -59,7 +46,7 @@ const isRoot = ({ parentId }: Session): boolean => !parentId;
 
 export const feature: WindowFeature = {
   panels: [{ id: 'changes', order: 20, title: 'Changes', icon: FileDiff, component: ChangesPanel }],
-  settingsPages: [{ id: 'worktrees', title: 'Worktrees', icon: GitBranch, component: WorktreesPage }],
+  settingsPages: [{ id: 'worktrees', order: 45, title: 'Worktrees', icon: GitBranch, component: WorktreesPage }],
   badges: [
     { id: 'checks', component: ChecksBadge },
     { id: 'worktree', component: WorktreeBadge },
@@ -76,7 +63,6 @@ export const feature: WindowFeature = {
     overlay('pull-request', PullRequestDialog),
   ],
   promptActions: [{ id: 'rewind', component: RewindAction }],
-  newSessionControls: [{ id: 'isolation', component: IsolationControl }],
   cards: { checks: ChecksCard, landing: LandingCard },
   slashCommands: [
     { name: 'rewind', description: 'Take back the changes made since the last prompt', run: rewindLastPrompt },
