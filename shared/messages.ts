@@ -1,5 +1,7 @@
+export const imageTypes = ['image/png', 'image/jpeg', 'image/gif', 'image/webp'] as const;
+
 export interface Image {
-  mediaType: 'image/png' | 'image/jpeg' | 'image/gif' | 'image/webp';
+  mediaType: (typeof imageTypes)[number];
   base64: string;
 }
 

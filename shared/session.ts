@@ -40,6 +40,8 @@ export interface SessionSeed extends Facts {
   agent: string;
   depth: number;
   isolation?: 'worktree';
+  /** Shared by the roots of one Best of N. */
+  contest?: string;
 }
 
 /** Everything that the tree shows of a session, kept current with each event. */

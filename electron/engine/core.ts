@@ -1,3 +1,4 @@
+import type { EngineMethodName, Input, Output } from '#shared/api/index.ts';
 import type { Push } from '#shared/push.ts';
 import type { Config } from './config/config.ts';
 import type { Feature } from './feature.ts';
@@ -17,4 +18,6 @@ export interface Core {
   models: Models;
   features: readonly Feature[];
   publish(push: Push): void;
+  /** Parses the input and runs one method of the IPC table. Expected failures are thrown as a `Fault`. */
+  call<Name extends EngineMethodName>(name: Name, input: Input<Name>): Promise<Output<Name>>;
 }

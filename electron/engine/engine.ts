@@ -1,4 +1,4 @@
-import { type EngineMethodName, engineMethods, type Input, type Output } from '#shared/api/index.ts';
+import { engineMethods } from '#shared/api/index.ts';
 import { Fault, messageOf } from '#shared/errors.ts';
 import type { Push } from '#shared/push.ts';
 import type { Session } from '#shared/session.ts';
@@ -20,8 +20,7 @@ const LOOK_AROUND_MS = 1500;
 
 export interface Engine {
   core: Core;
-  /** Parses the input and runs one method of the IPC table. Expected failures are thrown as a `Fault`. */
-  call<Name extends EngineMethodName>(name: Name, input: Input<Name>): Promise<Output<Name>>;
+  call: Core['call'];
   /** Every push, unbatched and unfiltered. Returns the function that ends the subscription. */
   subscribe(listener: (push: Push) => void): () => void;
   /** Leaves running sessions interrupted, ready to be resumed. */
@@ -38,6 +37,7 @@ class Assembly implements Core {
   readonly models: Core['models'];
   readonly sessions: Sessions;
   readonly features: Feature[];
+  readonly call: Core['call'];
 
   constructor(host: Host, sql: Sqlite, publish: (push: Push) => void) {
     this.host = { ...host, log: (level, text) => host.log(level, this.secrets.redact(text)) };
@@ -47,7 +47,20 @@ class Assembly implements Core {
     this.models = createModels(this);
     this.sessions = new Sessions(this);
     this.features = createFeatures(this);
+    this.call = dispatcher(this.features);
   }
+}
+
+function dispatcher(features: Feature[]): Core['call'] {
+  const handlers = Object.assign({}, ...features.map((feature) => feature.handlers));
+  return async (name, input) => {
+    const parsed = engineMethods[name].input.safeParse(input);
+    if (parsed.success) return handlers[name](parsed.data);
+    throw new Fault(
+      parsed.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`).join('\n'),
+      'usage',
+    );
+  };
 }
 
 /** Opens the store and recovers what dead processes left. Throws a `Fault` of kind `storage` if the store is unusable. */
@@ -57,21 +70,13 @@ export async function createEngine(host: Host): Promise<Engine> {
   const core: Core = new Assembly(host, sql, (push) => {
     for (const listener of listeners) listener(push);
   });
-  const handlers = Object.assign({}, ...core.features.map((feature) => feature.handlers));
   await recover(core, interruptAbandoned(core));
   const watch = host.answers === 'everything' ? watchNeighbours(core, sql) : undefined;
   let closing: Promise<void> | undefined;
 
   return {
     core,
-    call: async (name, input) => {
-      const parsed = engineMethods[name].input.safeParse(input);
-      if (parsed.success) return handlers[name](parsed.data);
-      throw new Fault(
-        parsed.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`).join('\n'),
-        'usage',
-      );
-    },
+    call: core.call,
     subscribe: (listener) => {
       listeners.add(listener);
       return () => listeners.delete(listener);

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { SessionEvent } from '../events.ts';
 import { MAX_IMAGE_BYTES, MAX_IMAGES, MAX_PROMPT_CHARS } from '../limits.ts';
+import { imageTypes } from '../messages.ts';
 import type { Draft } from '../push.ts';
 import { answerSchema } from '../requests.ts';
 import type { Session } from '../session.ts';
@@ -31,7 +32,7 @@ export interface AgentChoice {
 const session = z.object({ sessionId: z.string() });
 
 const image = z.object({
-  mediaType: z.enum(['image/png', 'image/jpeg', 'image/gif', 'image/webp']),
+  mediaType: z.enum(imageTypes),
   base64: z
     .string()
     .max(Math.ceil(MAX_IMAGE_BYTES / 3) * 4, `An image can be at most ${MAX_IMAGE_BYTES / 2 ** 20} MB.`),

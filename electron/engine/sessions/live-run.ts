@@ -26,7 +26,7 @@ export interface Commons {
   requests: Requests;
 }
 
-export const THINKING: Status = { kind: 'working', phase: 'model', activity: 'Thinking' };
+export const THINKING = { kind: 'working', phase: 'model', activity: 'Thinking' } as const satisfies Status;
 const PULSE_EVERY_MS = 1000;
 
 export class LiveRun implements Run {

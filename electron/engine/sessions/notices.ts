@@ -14,6 +14,15 @@ export function steeredNotice(child: Session, text: string): Notice {
   };
 }
 
+export function interruptedNotice(child: Session, cause: string): Notice {
+  return {
+    from: 'engine',
+    topic: 'interrupted',
+    title: `“${child.title}” was interrupted`,
+    text: `Your subagent ${child.id} (${child.title}) was interrupted before it finished. A follow-up with its sessionID resumes it, and so can the user. The cause: ${cause}`,
+  };
+}
+
 export const WRAP_UP: Notice = {
   from: 'engine',
   topic: 'wrap-up',

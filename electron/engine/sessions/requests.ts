@@ -30,7 +30,8 @@ export class Requests {
         this.#waiting.set(request.id, { sessionId, request, settle });
         this.#store.append(sessionId, { type: 'request', request });
       });
-      if (this.#waiting.has(request.id)) this.#store.append(sessionId, { type: 'answer', requestId: request.id });
+      const open = this.#store.find(sessionId)?.requests.some(({ id }) => id === request.id);
+      if (open) this.#store.append(sessionId, { type: 'answer', requestId: request.id });
       return answer;
     } finally {
       this.#waiting.delete(request.id);

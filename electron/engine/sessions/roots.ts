@@ -37,10 +37,10 @@ export async function admit(core: Core, seed: SessionSeed): Promise<void> {
   for (const feature of core.features) if (feature.admit) await feature.admit(seed);
 }
 
-export async function createRoot(core: Core, options: RootOptions): Promise<Session> {
+export async function rootSeed(core: Core, options: RootOptions): Promise<SessionSeed> {
   const project = realFolder(options.project);
   const agent = await agentOf(core, { project, agent: options.agent ?? LEAD.name });
-  const seed: SessionSeed = {
+  return {
     ...options,
     project,
     cwd: project,
@@ -49,6 +49,10 @@ export async function createRoot(core: Core, options: RootOptions): Promise<Sess
     model: options.model ?? agent.model,
     title: options.title?.trim() || UNTITLED,
   };
+}
+
+export async function createRoot(core: Core, options: RootOptions): Promise<Session> {
+  const seed = await rootSeed(core, options);
   await admit(core, seed);
   return core.store.create(seed);
 }

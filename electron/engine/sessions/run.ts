@@ -10,7 +10,8 @@ import type { Agent } from './agents.ts';
 export type Ending =
   | { kind: 'done'; text: string }
   | { kind: 'failed' | 'stopped'; text: string; cause: string }
-  | { kind: 'interrupted'; text: string };
+  /** With a `cause`, this session alone was cut off, and its parent is told. */
+  | { kind: 'interrupted'; text: string; cause?: string };
 
 /** Works on a session until it has nothing more to do. Throwing fails the session. */
 export type Runner = (run: Run) => Promise<Ending>;

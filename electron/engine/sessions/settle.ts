@@ -2,6 +2,7 @@ import type { Session } from '#shared/session.ts';
 import type { Status } from '#shared/status.ts';
 import type { Core } from '../core.ts';
 import { tieLooseEnds } from './loose-ends.ts';
+import { interruptedNotice } from './notices.ts';
 import { reportOf } from './report.ts';
 import type { Ending } from './run.ts';
 
@@ -37,8 +38,12 @@ export function settle(
 
     store.append(sessionId, { type: 'status', status: statusAfter(ending, state.midRun, state.children, commands) });
     if (session.pause && state.children.length === 0) store.set(sessionId, { key: 'pause', value: undefined });
-    if (session.parentId && ending.kind !== 'interrupted') {
-      sessions.post(session.parentId, { from: 'child', report: reportOf(core, session, ending, running) });
+    if (ending.kind !== 'interrupted') {
+      if (session.parentId)
+        sessions.post(session.parentId, { from: 'child', report: reportOf(core, session, ending, running) });
+    } else if (ending.cause) {
+      store.append(sessionId, { type: 'notice', level: 'error', text: ending.cause });
+      if (session.parentId) sessions.post(session.parentId, interruptedNotice(session, ending.cause));
     }
   });
 }

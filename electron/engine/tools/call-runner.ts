@@ -8,6 +8,18 @@ import { type Access, type Call, Denial, type Tool, type ToolOutput, type ToolRe
 const MAX_OUTPUT_CHARS = 50_000;
 const MAX_LABEL_CHARS = 500;
 
+export function startCall(core: Core, run: Run, names: Pick<Call, 'id' | 'replyId' | 'tool'>): Call {
+  const call: Call = {
+    ...names,
+    run,
+    core,
+    authorize: async (access) => {
+      for (const feature of core.features) if (feature.authorize) await feature.authorize(call, access);
+    },
+  };
+  return call;
+}
+
 /** Validates, authorizes and runs one call, and commits its one result. It throws only when that cannot be stored. */
 export async function runCall(
   core: Core,
@@ -16,16 +28,7 @@ export async function runCall(
   made: ToolCall,
   tools: readonly Tool[],
 ): Promise<void> {
-  const call: Call = {
-    id: made.id,
-    replyId,
-    tool: made.name,
-    run,
-    core,
-    authorize: async (access) => {
-      for (const feature of core.features) if (feature.authorize) await feature.authorize(call, access);
-    },
-  };
+  const call = startCall(core, run, { id: made.id, replyId, tool: made.name });
   const additions: string[] = [];
   const commit = (output: ToolOutput): void =>
     run.record({ type: 'result', callId: call.id, result: tidy(core, resultOf(output), additions) });

@@ -1,0 +1,98 @@
+import * as acp from '@agentclientprotocol/sdk';
+import { Fault } from '#shared/errors.ts';
+import { type PermissionMode, permissionModeSchema } from '#shared/settings.ts';
+import manifest from '../../package.json' with { type: 'json' };
+import type { Engine } from '../engine/engine.ts';
+import { STEERING } from '../engine/external/steering-capability.ts';
+import { modeOf } from '../engine/sessions/mode.ts';
+import { serversOf } from './content.ts';
+import { ServedTree } from './served-tree.ts';
+
+const MODES: (acp.SessionMode & { id: PermissionMode })[] = [
+  { id: 'ask', name: 'Ask', description: 'Every edit and command needs approval.' },
+  { id: 'edits', name: 'Edits', description: 'Edits inside the project and read-only commands need no approval.' },
+  { id: 'auto', name: 'Auto', description: 'Whatever no rule denies is approved.' },
+];
+
+/** Clients show an error's message, which the SDK would otherwise replace with "Internal error". */
+function explained<Context, Value>(
+  handler: (context: Context) => Promise<Value>,
+): (context: Context) => Promise<Value> {
+  return (context) =>
+    handler(context).catch((error: unknown) => {
+      if (!(error instanceof Fault)) throw error;
+      throw new acp.RequestError(error.kind === 'usage' ? -32602 : -32603, error.message);
+    });
+}
+
+export function coppiceAgent(engine: Engine, { model, auto }: { model?: string; auto?: boolean }): acp.AgentApp {
+  const { core } = engine;
+  const trees = new Map<string, ServedTree>();
+
+  function served(sessionId: string): ServedTree {
+    const tree = trees.get(sessionId);
+    if (!tree) throw acp.RequestError.sessionNotFound(sessionId);
+    return tree;
+  }
+
+  async function open(
+    treeId: string,
+    client: acp.AgentContext,
+    servers: acp.McpServer[],
+  ): Promise<acp.SessionModeState> {
+    await engine.call('mcp.attach', { treeId, servers: serversOf(servers) });
+    if (!trees.has(treeId)) trees.set(treeId, new ServedTree(engine, client, treeId));
+    const root = core.store.get(treeId);
+    for (const notice of core.config.notices(root.project)) console.error(notice);
+    return { currentModeId: modeOf(core, root), availableModes: MODES };
+  }
+
+  return acp
+    .agent({ name: 'coppice' })
+    .onRequest('initialize', () => ({
+      protocolVersion: acp.PROTOCOL_VERSION,
+      agentInfo: { name: 'coppice', title: 'Coppice', version: manifest.version },
+      agentCapabilities: {
+        loadSession: true,
+        promptCapabilities: { image: true, embeddedContext: true },
+        mcpCapabilities: { http: true },
+        _meta: { [STEERING]: true },
+      },
+    }))
+    .onRequest(
+      'session/new',
+      explained(async ({ params, client }) => {
+        const { id } = await engine.call('sessions.create', {
+          project: params.cwd,
+          model,
+          mode: auto ? 'auto' : undefined,
+        });
+        return { sessionId: id, modes: await open(id, client, params.mcpServers) };
+      }),
+    )
+    .onRequest(
+      'session/load',
+      explained(async ({ params: { sessionId, mcpServers }, client }) => {
+        if (core.store.find(sessionId)?.treeId !== sessionId) throw acp.RequestError.sessionNotFound(sessionId);
+        if (model || auto) await engine.call('sessions.update', { sessionId, model, mode: auto ? 'auto' : undefined });
+        const modes = await open(sessionId, client, mcpServers);
+        await served(sessionId).replay();
+        return { modes };
+      }),
+    )
+    .onRequest(
+      'session/set_mode',
+      explained(async ({ params: { sessionId, modeId } }) => {
+        served(sessionId);
+        const mode = permissionModeSchema.safeParse(modeId).data;
+        if (!mode) throw new Fault(`There is no mode "${modeId}". The modes are ask, edits and auto.`, 'usage');
+        await engine.call('sessions.update', { sessionId, mode });
+        return {};
+      }),
+    )
+    .onRequest(
+      'session/prompt',
+      explained(async ({ params }) => ({ stopReason: await served(params.sessionId).prompt(params.prompt) })),
+    )
+    .onNotification('session/cancel', ({ params }) => trees.get(params.sessionId)?.cancel());
+}

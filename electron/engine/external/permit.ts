@@ -1,0 +1,43 @@
+import type * as acp from '@agentclientprotocol/sdk';
+import type { Core } from '../core.ts';
+import type { Run } from '../sessions/run.ts';
+import { startCall } from '../tools/call-runner.ts';
+import { Denial } from '../tools/tool.ts';
+import type { Recorder } from './recorder.ts';
+import { accessOf } from './tool-calls.ts';
+
+/** Our rules name our tools, so an external call is judged as the tool that does the same. */
+const JUDGED_AS: Partial<Record<string, string>> = { command: 'shell', write: 'edit_file', read: 'read_file' };
+
+/** Puts an external agent's request through our rules, mode and approval queue. "Always" is remembered here, not there. */
+export async function permit(
+  core: Core,
+  run: Run,
+  recorder: Recorder,
+  { toolCall, options }: acp.RequestPermissionRequest,
+): Promise<acp.RequestPermissionResponse> {
+  const choose = (...kinds: acp.PermissionOptionKind[]): acp.RequestPermissionResponse => {
+    const [option] = kinds.flatMap((kind) => options.filter((each) => each.kind === kind));
+    return { outcome: option ? { outcome: 'selected', optionId: option.optionId } : { outcome: 'cancelled' } };
+  };
+  const { id, state } = recorder.callFor(toolCall);
+  const { cwd, external } = run.session;
+  const access = accessOf(state, external?.remoteFolder ? undefined : cwd);
+  const tool = JUDGED_AS[access[0]?.kind ?? ''] ?? `${run.agent.name}:${state.kind ?? 'other'}`;
+  try {
+    await startCall(core, run, { id, replyId: '', tool }).authorize(access);
+    return choose('allow_once', 'allow_always');
+  } catch (error) {
+    if (!(error instanceof Denial)) return choose();
+    // ACP has no room for a reason, so it goes along with the next prompt.
+    const text = `About your call "${state.title ?? tool}": ${error.message}`;
+    core.sessions.post(run.session.id, {
+      from: 'engine',
+      topic: 'denied',
+      quiet: true,
+      title: 'A call was refused',
+      text,
+    });
+    return choose('reject_once');
+  }
+}
