@@ -12,7 +12,6 @@ electronLanguages: [en-US, en]
 
 files:
   - dist/**
-  - LICENSE
   - '!dist/.*'
   - '!node_modules/node-addon-api/**'
   - '!node_modules/@photostructure/sqlite/{src,scripts}/**'
@@ -55,7 +54,7 @@ linux:
     entry:
       GenericName: Agent supervisor
       Keywords: agents;code;AI;
-      StartupWMClass: Coppice
+      StartupWMClass: coppice
   extraResources:
     - from: packaging/coppice
       to: bin/coppice

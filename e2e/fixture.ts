@@ -26,6 +26,16 @@ function executable() {
   return process.env.COPPICE_TEST_ELECTRON;
 }
 
+/** Calls the IPC table as the page does, and throws its failures. */
+export async function callFrom<Name extends MethodName>(page: Page, name: Name, input: Input<Name>) {
+  const returned = await page.evaluate(
+    ([name, input]) => (window as unknown as { coppice: Bridge }).coppice.call(name, input as never),
+    [name, input] as [MethodName, unknown],
+  );
+  if (!returned.ok) throw new Error(returned.message);
+  return returned.value as Output<Name>;
+}
+
 async function makeApp() {
   const scratch = makeScratch();
   const model = await startModel();
@@ -102,15 +112,7 @@ async function makeApp() {
     nextWindow: () => adopt(app.electron),
     reload: () => app.page.reload(),
 
-    /** Calls the IPC table as the page does, and throws its failures. */
-    async call<Name extends MethodName>(name: Name, input: Input<Name>): Promise<Output<Name>> {
-      const returned = await app.page.evaluate(
-        ([name, input]) => (window as unknown as { coppice: Bridge }).coppice.call(name, input as never),
-        [name, input] as [MethodName, unknown],
-      );
-      if (!returned.ok) throw new Error(returned.message);
-      return returned.value as Output<Name>;
-    },
+    call: <Name extends MethodName>(name: Name, input: Input<Name>) => callFrom(current().page, name, input),
     /** Types into the composer and presses Enter. */
     async send(text: string) {
       const composer = app.page.getByRole('textbox', { name: 'Message', exact: true });

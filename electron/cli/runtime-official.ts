@@ -28,7 +28,7 @@ export async function getOfficial(
       env: { ...env, NODE_PATH },
       encoding: 'utf8',
     });
-    if (status !== 0) throw new Error(/^\w*Error: (.*)/m.exec(stderr)?.[1] ?? 'its installer failed');
+    if (status !== 0) throw new Error(/^\w*Error: (.*?)\.?$/m.exec(stderr)?.[1] ?? 'its installer failed');
     return copy;
   });
   const folder = join(home, 'dist');
