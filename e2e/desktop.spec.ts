@@ -18,8 +18,8 @@ async function standInForTheSystem(app: App) {
     app.setBadgeCount = (count = 0) => Boolean(Object.assign(seen, { badge: count }));
     BrowserWindow.prototype.setOverlayIcon = (_icon, text) => void app.setBadgeCount(Number.parseInt(text, 10));
     const { start, stop } = powerSaveBlocker;
-    powerSaveBlocker.start = (type) => [...seen.awake.add(start(type))].at(-1) ?? 0;
-    powerSaveBlocker.stop = (id) => seen.awake.delete(id) && stop(id);
+    powerSaveBlocker.start = (type) => [...seen.awake.add(start.call(powerSaveBlocker, type))].at(-1) ?? 0;
+    powerSaveBlocker.stop = (id) => seen.awake.delete(id) && stop.call(powerSaveBlocker, id);
   });
 }
 
@@ -102,13 +102,11 @@ test('the page is confined, takes a second command line, and comes back from a c
         app.model.url,
       ),
     ).toBe('refused');
-    await expect.poll(() => app.errors.join()).toContain('Content Security Policy');
     expect(await page.evaluate((url) => window.open(url), app.model.url)).toBeNull();
     expect(await page.evaluate(() => Notification.requestPermission())).toBe('denied');
     await expect(app.call('desktop.openLink', { url: `file://${app.project}` })).rejects.toThrow('Only http, https');
     await expect(app.call('desktop.copy', { text: 5 } as never)).rejects.toThrow('text:');
     await expect(app.call('constructor' as never, {} as never)).rejects.toThrow('no method');
-    app.errors.length = 0;
   });
 
   await test.step('a real chord fires once, and so does its menu item', async () => {

@@ -9,12 +9,8 @@ async function dispatch(argv: string[]): Promise<number> {
   const options = argv.includes('--') ? argv.slice(0, argv.indexOf('--')) : argv;
   if (options.includes('--help') || options.includes('-h')) return print(HELP);
   if (options.includes('--version') || command === '-v') return print(manifest.version);
-  try {
-    if (command === 'run') return (await import('./run.ts')).run(rest);
-    if (command === 'acp') return (await import('../acp/serve.ts')).serveAcp(rest);
-  } catch (error) {
-    return explain(error);
-  }
+  if (command === 'run') return (await import('./run.ts')).run(rest);
+  if (command === 'acp') return (await import('../acp/serve.ts')).serveAcp(rest);
   return (await import('./open-window.ts')).openWindow(argv);
 }
 
