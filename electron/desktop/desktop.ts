@@ -1,19 +1,20 @@
-import { app, dialog, Menu, shell } from 'electron';
+import { app, Menu, shell } from 'electron';
 import { z } from 'zod';
 import { messageOf } from '#shared/errors.ts';
 import manifest from '../../package.json' with { type: 'json' };
+import type { WindowArgs } from '../cli/window-args.ts';
 import { createEngine, type Engine } from '../engine/engine.ts';
 import type { Folders } from '../engine/host.ts';
 import { openKeyFile } from '../engine/key-file.ts';
 import { type Log, openLog } from '../engine/log.ts';
+import { ask } from './ask.ts';
 import { systemCipher } from './cipher.ts';
 import { openLink, servePage } from './page.ts';
 import { Stage } from './stage.ts';
 
 const launchSchema = z.object({ folders: z.array(z.string()), demo: z.boolean() });
-export type Launch = z.infer<typeof launchSchema>;
 
-export async function startDesktop(folders: Folders, launch: Launch): Promise<void> {
+export async function startDesktop(folders: Folders, launch: WindowArgs): Promise<void> {
   let engine: Engine | undefined;
   const log = openLog(folders.data, (text) => engine?.core.secrets.redact(text) ?? text);
   // Electron's own answer is a dialog that holds up every agent until someone closes it.
@@ -34,7 +35,7 @@ export async function startDesktop(folders: Folders, launch: Launch): Promise<vo
     servePage();
     return new Stage(engine, log);
   });
-  const open = (asked: Launch): Promise<void> => stage.then((ready) => ready.launch(asked));
+  const open = (asked: WindowArgs): Promise<void> => stage.then((ready) => ready.launch(asked));
   app.on('second-instance', (_event, _argv, _cwd, asked) => open(launchSchema.parse(asked)));
   app.on('open-file', (event, path) => {
     event.preventDefault();
@@ -46,14 +47,13 @@ export async function startDesktop(folders: Folders, launch: Launch): Promise<vo
 async function refuseToStart(error: unknown, folders: Folders, log: Log): Promise<void> {
   log.write('error', `Could not start: ${error instanceof Error ? error.stack : error}`);
   console.error(`coppice: ${messageOf(error)}`);
-  const { response } = await dialog.showMessageBox({
+  const choice = await ask(undefined, {
     type: 'error',
     title: 'Coppice cannot start',
     message: 'Coppice cannot start.',
     detail: messageOf(error),
     buttons: ['Quit', 'Show the data folder'],
-    noLink: true,
   });
-  if (response === 1) await shell.openPath(folders.data);
+  if (choice === 'Show the data folder') await shell.openPath(folders.data);
   app.exit(1);
 }

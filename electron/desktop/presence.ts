@@ -1,6 +1,7 @@
 // What keeps the app going while nobody watches, and what ends it.
-import { app, type BrowserWindow, dialog, Menu, nativeImage, powerSaveBlocker, Tray } from 'electron';
+import { app, type BrowserWindow, Menu, nativeImage, powerSaveBlocker, Tray } from 'electron';
 import type { Engine } from '../engine/engine.ts';
+import { ask } from './ask.ts';
 import type { Tally } from './tally.ts';
 import { ICON } from './window.ts';
 
@@ -72,19 +73,15 @@ export class Presence {
     this.#asking = true;
     const count = this.#tally.active.size;
     const keeping = buttons.length > 2 ? 'Agents can keep running without the window: open Coppice to see them. ' : '';
-    const question = {
-      type: 'question' as const,
-      title: 'Coppice',
+    const choice = await ask(window, {
+      type: 'question',
       message: count === 1 ? 'An agent has not finished.' : `${count} agents have not finished.`,
       detail: `${keeping}Quitting interrupts the work, and you can resume it next time.`,
       buttons,
-      defaultId: 0,
       cancelId: buttons.length - 1,
-      noLink: true,
-    };
-    const { response } = await (window ? dialog.showMessageBox(window, question) : dialog.showMessageBox(question));
+    });
     this.#asking = false;
-    return buttons[response];
+    return choice;
   }
 
   #showTray(): void {

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { app, BrowserWindow, dialog, nativeTheme, screen } from 'electron';
+import { app, BrowserWindow, nativeTheme, screen } from 'electron';
 import type { Host } from '../engine/host.ts';
+import { ask } from './ask.ts';
 import { recallPlace, rememberPlace } from './bounds.ts';
 import { showContextMenu } from './menu.ts';
 import { PAGE_URL } from './page.ts';
@@ -52,13 +53,13 @@ function reloadAfterCrashes(window: BrowserWindow, log: Host['log']): void {
     log('error', `The window's process ended: ${reason}, code ${exitCode}`);
     crashes = [...crashes.filter((at) => at > Date.now() - 60_000), Date.now()];
     if (crashes.length > CRASHES_A_MINUTE) {
-      const { response } = await dialog.showMessageBox(window, {
+      const choice = await ask(window, {
         type: 'error',
         message: 'The window keeps crashing.',
         detail: `The cause given is "${reason}". Agents go on working, and nothing is lost.`,
         buttons: ['Reload', 'Close window'],
       });
-      if (response === 1) return window.close();
+      if (choice === 'Close window') return window.close();
     }
     // Chromium is still taking the old process down while it reports this.
     setImmediate(() => window.isDestroyed() || window.webContents.reload());
