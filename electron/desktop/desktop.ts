@@ -21,6 +21,12 @@ export async function startDesktop(folders: Folders, launch: WindowArgs): Promis
   const logFailure = (error: unknown): void =>
     log.write('error', (error instanceof Error && error.stack) || `${error}`);
   process.on('uncaughtException', logFailure).on('unhandledRejection', logFailure);
+  process.on('uncaughtException', () => {
+    engine?.core.publish({
+      type: 'alert',
+      text: 'Coppice hit an internal error. Help › Copy diagnostics has the details.',
+    });
+  });
   // The terminal that started the app may close first.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
   log.write('info', `Coppice ${manifest.version} starts on Electron ${process.versions.electron}`);
