@@ -17,7 +17,7 @@ async function startProvider(modelUrl: string) {
   const data = [
     { id: 'scripted', context_length: 128_000 },
     { id: 'scripted-mini', context_length: 32_000 },
-    { id: 'text-embedding-3-small' },
+    { id: 'arbiter', type: 'decision' },
   ];
   const server = createServer((incoming, response) => {
     seen.push(`${incoming.method} ${incoming.url}`);
@@ -72,7 +72,7 @@ test('a first run leads from an empty home to an answer, contacting nothing befo
   await button(page, 'Test connection').click();
   await expect(page.getByText('Connected, 3 models')).toBeVisible();
   await button(page, /^Model:/).click();
-  await expect(page.getByRole('menuitem', { name: /embedding model/ })).toBeDisabled();
+  await expect(page.getByRole('menuitem', { name: /decision model/ })).toBeDisabled();
   await app.screenshot('welcome-models');
   await page.getByRole('menuitem', { name: 'scripted 128k context' }).click();
 
@@ -88,6 +88,9 @@ test('a first run leads from an empty home to an answer, contacting nothing befo
 
   await page.keyboard.press('ControlOrMeta+,');
   await expect(page.getByText('Key saved')).toBeVisible();
+  await button(page, /^Judge:/).click();
+  await page.getByRole('menuitem', { name: /arbiter/ }).click();
+  await expect(button(page, 'Judge: custom/arbiter')).toBeVisible();
   await app.screenshot('settings-models');
   await button(page, 'Add provider').click();
   await page.getByRole('radio', { name: /OpenRouter/ }).click();
@@ -105,12 +108,15 @@ test('a first run leads from an empty home to an answer, contacting nothing befo
   const models = { 'scripted-mini': { price: { input: 0.25, output: 2 } } };
   await expect
     .poll(() => JSON.parse(readFileSync(homeFile(app), 'utf8')))
-    .toEqual({ model: 'custom/scripted', providers: { custom: { baseURL: provider.url, models } } });
+    .toEqual({
+      model: 'custom/scripted',
+      goal: { judge: 'custom/arbiter' },
+      providers: { custom: { baseURL: provider.url, models } },
+    });
 });
 
 test('trust, rules, limits and memory are edited in the window, and agents obey them', async ({ app }) => {
   app.put('.coppice/config.jsonc', '{\n  // ours\n  "checks": ["npm test"],\n  "permissions": { "mode": "auto" }\n}\n');
-  app.put('.mcp.json', '{ "docs": { "command": "docs-server", "args": ["--stdio"], "disabled": true } }');
   app.put('AGENTS.md', '# Use tabs and small commits');
   app.put(
     '.claude/agents/critic.md',
@@ -119,13 +125,16 @@ test('trust, rules, limits and memory are edited in the window, and agents obey 
   app.put('.claude/agents/torn.md', '---\ndescription: Never closed');
   app.put('.claude/skills/ship/SKILL.md', '---\ndescription: Cuts a release\n---\nTag it.');
   app.put('.claude/commands/fix.md', '---\ndescription: Fixes an issue\nargument-hint: [issue]\n---\nFix $1.');
-  const page = await app.launch({ settings: { permissions: { mode: 'ask' } } });
+  const page = await app.launch({ settings: { permissions: { mode: 'ask' }, budgte: {} } });
+  await app.resize(900, 600);
   const settings = page.getByRole('dialog', { name: 'Settings' });
   const tab = (name: string) => settings.getByRole('tab', { name }).click();
   const applied = async () => (await app.call('settings.get', { project: app.project })).settings;
 
   await expect(page.getByRole('list', { name: 'What the project asks for' })).toHaveText(/npm test.*mode to auto/);
+  await expect(page.getByText('Did you mean "budget"?')).toBeVisible();
   await app.screenshot('trust-banner');
+  await button(page, 'Dismiss').click();
   expect((await applied()).checks).toEqual([]);
   await button(page, 'Trust project').click();
   await expect(page.getByText('Trust this project?')).toBeHidden();
@@ -143,6 +152,7 @@ test('trust, rules, limits and memory are edited in the window, and agents obey 
   await app.screenshot('settings-rule');
   await button(page, 'Save').click();
   await expect(button(page, 'Remove: allow npm run lint')).toBeVisible();
+  await app.theme('dark');
   await expectAccessible(page);
   await app.screenshot('settings-permissions');
 

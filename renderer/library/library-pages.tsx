@@ -1,4 +1,4 @@
-import { FolderSearch } from 'lucide-react';
+import { FolderSearch, Info } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { LibraryEntry, LibraryKind } from '#shared/api/library.ts';
 import { Section } from '../settings/rows.tsx';
@@ -63,7 +63,7 @@ function Found({ project, kinds }: { project?: string; kinds: LibraryKind[] }): 
 
 function Entry({ entry, prefix, project }: { entry: LibraryEntry; prefix: string; project?: string }): ReactNode {
   const { name, description, path, scope, state, facts, problems } = entry;
-  const inside = project && scope === 'project' && path.startsWith(project);
+  const place = project && scope === 'project' && path.startsWith(project) ? path.slice(project.length + 1) : path;
   return (
     <div className={styles.row}>
       <div className={styles.words}>
@@ -72,13 +72,14 @@ function Entry({ entry, prefix, project }: { entry: LibraryEntry; prefix: string
           {state === 'skipped' && <Badge tone="danger">Skipped</Badge>}
           {state === 'replaced' && <Badge>Replaced by another of this name</Badge>}
           <span className="truncate" title={path}>
-            {inside ? path.slice(project.length + 1) : path}
+            {place === name ? 'in the project' : place}
           </span>
         </div>
         {description && <p className={own.description}>{description}</p>}
         {facts.length > 0 && <p className={styles.note}>{facts.join(' · ')}</p>}
         {problems.map((problem) => (
-          <p key={problem} className={styles.problem}>
+          <p key={problem} className={state === 'skipped' ? styles.problem : own.caveat}>
+            {state !== 'skipped' && <Info size={12} />}
             {problem}
           </p>
         ))}

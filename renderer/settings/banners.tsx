@@ -1,5 +1,6 @@
 import { ShieldQuestion } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { create } from 'zustand';
 import type { Grant, SettingsFileView } from '#shared/api/settings.ts';
 import { act } from '../state/act.ts';
 import { useCall } from '../state/query.ts';
@@ -23,6 +24,24 @@ function Problem({ file: { path, problem } }: { file: SettingsFileView }): React
       <strong className={styles.lead}>A settings file has a mistake.</strong>{' '}
       {problem?.keptLastGood ? 'The last valid settings still apply.' : 'Agents cannot start until it is mended.'}
       <pre className={styles.mistakes}>{problem?.text}</pre>
+    </Banner>
+  );
+}
+
+const useSeenNotices = create<{ seen: string[] }>(() => ({ seen: [] }));
+
+/** A misspelt key may be a budget or a deny rule that the person counts on. */
+export function UnknownKeysBanner({ project }: { project: string }): ReactNode {
+  const files = useCall('settings.get', { project }).data?.files;
+  const { seen } = useSeenNotices();
+  const notices = [files?.home, files?.project]
+    .flatMap((file) => file?.notices ?? [])
+    .filter((text) => !seen.includes(text));
+  if (notices.length === 0) return null;
+  return (
+    <Banner onDismiss={() => useSeenNotices.setState({ seen: [...seen, ...notices] })}>
+      {notices[0]}
+      {notices.length > 1 && ` Settings › General lists ${notices.length - 1} more.`}
     </Banner>
   );
 }

@@ -4,7 +4,7 @@ import { Scoped } from './scope.tsx';
 
 export function ChecksPage({ project }: { project?: string }): ReactNode {
   return (
-    <Scoped project={project}>
+    <Scoped project={project} initial="project">
       <Section
         title="Checks"
         description="Run when a session that changed files ends, and on each merge before it lands."

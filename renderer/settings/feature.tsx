@@ -1,7 +1,7 @@
 import { Cpu, Gauge, ListChecks, Settings, ShieldCheck, SlidersHorizontal } from 'lucide-react';
 import type { WindowFeature } from '../feature.ts';
 import { openOverlay } from '../state/view.ts';
-import { SettingsProblems, TrustBanner } from './banners.tsx';
+import { SettingsProblems, TrustBanner, UnknownKeysBanner } from './banners.tsx';
 import { ChecksPage } from './checks-page.tsx';
 import { GeneralPage } from './general-page.tsx';
 import { LimitsPage } from './limits-page.tsx';
@@ -15,6 +15,7 @@ export const feature: WindowFeature = {
   projectBanners: [
     { id: 'settings-problems', order: 10, component: SettingsProblems },
     { id: 'trust', order: 20, component: TrustBanner },
+    { id: 'unknown-keys', order: 30, component: UnknownKeysBanner },
   ],
   settingsPages: [
     { id: 'models', order: 10, title: 'Models', icon: Cpu, component: ModelsPage },

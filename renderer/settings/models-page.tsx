@@ -26,7 +26,7 @@ export function ModelsPage({ project }: { project?: string }): ReactNode {
           setting="goal.judge"
           purpose="judge"
           label="Judge"
-          description="Judges a goal that has no check. Can be a decision model."
+          description="For goals without a check. Can be a decision model."
           unset="The session’s model"
         />
       </Section>
@@ -92,7 +92,7 @@ function Providers(): ReactNode {
           project={project}
           name={editing.name}
           saved={editing.name ? providers[editing.name] : undefined}
-          taken={Object.keys({ ...other?.providers, ...providers })}
+          taken={[...Object.keys({ ...other?.providers, ...providers }), ...(keys?.saved ?? [])]}
           hasSavedKey={keys?.saved.includes(editing.name ?? '')}
           onClose={() => setEditing(undefined)}
         />

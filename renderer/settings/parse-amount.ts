@@ -7,7 +7,7 @@ export function parseAmount(text: string, allow: { fractional?: boolean; zero?: 
   if (text.trim() === '') return undefined;
   const [, digits, scale = ''] =
     /^\$?\s*((?:[1-9]\d{0,2}(?:,\d{3})+|\d*)(?:\.\d+)?)\s*([km]?)$/i.exec(text.trim()) ?? [];
-  if (!digits) throw new Fault(`Enter a number, such as ${allow.fractional ? '2.50' : '12'}.`, 'usage');
+  if (!digits) throw new Fault(allow.fractional ? 'Enter a number, such as 2.50.' : 'Enter a number.', 'usage');
   const amount = Number((Number(digits.replaceAll(',', '')) * (SCALES[scale.toLowerCase()] ?? 1)).toPrecision(15));
   if (amount === 0 && !allow.zero) throw new Fault('It must be more than 0.', 'usage');
   if (!allow.fractional && !Number.isInteger(amount)) throw new Fault('Enter a whole number.', 'usage');

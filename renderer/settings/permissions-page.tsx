@@ -11,9 +11,9 @@ import { Scoped, useScope, useSetting } from './scope.tsx';
 import styles from './settings.module.css';
 
 const MODES = [
-  { value: 'ask', label: 'Ask', description: 'Edits and commands need your approval.' },
-  { value: 'edits', label: 'Edits', description: 'Edits inside the project and read-only commands need no approval.' },
-  { value: 'auto', label: 'Auto', description: 'Whatever no rule denies is approved.' },
+  { value: 'ask', label: 'Ask first', description: 'Edits and commands need your approval.' },
+  { value: 'edits', label: 'Allow edits', description: 'Edits in the project and read-only commands go ahead.' },
+  { value: 'auto', label: 'Allow all', description: 'Whatever no rule denies is approved.' },
 ];
 
 export function PermissionsPage({ project }: { project?: string }): ReactNode {

@@ -15,7 +15,7 @@ const FIELDS = [
   { key: 'path', label: 'Path', example: 'src/**' },
   { key: 'tool', label: 'Tool', example: 'write_file' },
   { key: 'agent', label: 'Agent', example: 'general' },
-  { key: 'host', label: 'Host', example: 'docs.example.com' },
+  { key: 'host', label: 'Host', example: 'example.com' },
 ] as const;
 
 const ACTIONS = [
@@ -125,7 +125,7 @@ function RuleDialog({ rule, allowOnly, onSave, onClose }: RuleDialogProps): Reac
             mono
             autoFocus={key === 'command'}
             label={label}
-            placeholder={example}
+            placeholder={`e.g. ${example}`}
             value={draft[key] ?? ''}
             onChange={(text) => setDraft({ ...draft, [key]: text })}
           />

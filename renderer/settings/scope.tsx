@@ -19,16 +19,25 @@ export interface Scope {
   whole?: SettingsView;
 }
 
-const useChoice = create<{ choice: 'home' | 'project' }>(() => ({ choice: 'home' }));
+type Choice = 'home' | 'project';
+
+const useChoice = create<{ choice?: Choice }>(() => ({}));
 const ScopeContext = createContext<Scope | undefined>(undefined);
 
 export function resetScope(): void {
-  useChoice.setState({ choice: 'home' });
+  useChoice.setState({ choice: undefined });
+}
+
+interface ScopedProps {
+  project?: string;
+  /** Until the person chooses. */
+  initial?: Choice;
+  children: ReactNode;
 }
 
 /** A page whose settings can be saved for all projects or for the open one. */
-export function Scoped({ project, children }: { project?: string; children: ReactNode }): ReactNode {
-  const { choice } = useChoice();
+export function Scoped({ project, initial = 'home', children }: ScopedProps): ReactNode {
+  const { choice = initial } = useChoice();
   const edited = choice === 'project' ? project : undefined;
   const query = useCall('settings.get', { project: edited });
   const whole = useCall('settings.get', { project }).data;

@@ -22,13 +22,19 @@ export function FirstRun({ project, taken }: { project?: string; taken: string[]
   const [saving, setSaving] = useState(false);
   const connection = useConnection({ name: '', baseURL: '', key: '' });
   const { draft, trial } = connection;
-  const existing = [...(useCall('settings.keys', {}).data?.fromEnvironment ? ['default'] : []), ...taken];
+  const keys = useCall('settings.keys', {}).data;
+  const existing = [...(keys?.fromEnvironment ? ['default'] : []), ...taken];
   const folder = picked ?? project;
 
   function choose(chosen: Preset): void {
     setPreset(chosen);
     setModel(undefined);
-    connection.edit({ name: freeName(chosen, taken), baseURL: chosen.baseURL, key: '', keyEnv: undefined });
+    connection.edit({
+      name: freeName(chosen, [...taken, ...(keys?.saved ?? [])]),
+      baseURL: chosen.baseURL,
+      key: '',
+      keyEnv: undefined,
+    });
   }
 
   async function start(): Promise<void> {

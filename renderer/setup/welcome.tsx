@@ -21,7 +21,7 @@ export function Welcome(): ReactNode {
         <div className={styles.intro}>
           <div>
             <h2>Welcome to Coppice</h2>
-            <p>Hand work to a lead agent, and watch its subagents do it side by side.</p>
+            <p>Give a lead agent a job, and watch its subagents share it.</p>
           </div>
           <DemoButton />
         </div>

@@ -40,7 +40,7 @@ export interface SettingsView {
 
 export interface KeysView {
   encrypted: boolean;
-  /** The providers that have a saved key. */
+  /** The names that have a saved key, which a new provider must not take. */
   saved: string[];
   /** Whether environment variables define the provider `default`. */
   fromEnvironment: boolean;

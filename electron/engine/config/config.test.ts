@@ -140,6 +140,8 @@ test('a wrong value, an oversized file and an unencrypted key are each refused',
   rig.put(PROJECT_FILE, `{}${' '.repeat(1024 * 1024)}`);
   expect(() => rig.engine.core.config.settings(rig.project)).toThrow('larger than the limit of 1024 KB');
 
+  await rig.call('settings.saveKey', { provider: 'gone', key: 'sk-9876543210' });
+  expect(await rig.call('settings.keys', {})).toMatchObject({ saved: ['gone'] });
   rig.host.keys.encrypted = () => false;
   await expect(rig.call('settings.saveKey', { provider: 'x', key: 'sk-0123456789' })).rejects.toThrow('unencrypted');
   expect(rig.host.keys.get('provider:x')).toBeUndefined();

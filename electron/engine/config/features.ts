@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { Fault, messageOf } from '#shared/errors.ts';
 import type { Core } from '../core.ts';
 import type { Feature } from '../feature.ts';
+import type { Shelf } from '../store/store.ts';
 import { withRules } from './project-records.ts';
 import { projectsFeature } from './projects.ts';
 
@@ -54,15 +55,21 @@ function settingsFeature(core: Core): Feature {
 }
 
 function keysFeature(core: Core): Feature {
+  // A key outlives a provider that is deleted by hand, and must not pass to the next one that is given its name.
+  const everSaved = (): Shelf<string> => core.store.shelf('key-names');
+
   return {
     handlers: {
       'settings.keys': ({ project }) => {
         const { keys, env } = core.host;
         const { files } = core.config.view(project);
-        const names = Object.keys({ ...files.home.providers, ...files.project?.providers });
+        const names = new Set([
+          ...Object.keys({ ...files.home.providers, ...files.project?.providers }),
+          ...everSaved().list(),
+        ]);
         return {
           encrypted: keys.encrypted(),
-          saved: names.filter((name) => keys.get(`provider:${name}`)),
+          saved: [...names].filter((name) => keys.get(`provider:${name}`)),
           fromEnvironment: Boolean(env.OPENAI_BASE_URL || env.OPENAI_API_KEY),
         };
       },
@@ -71,6 +78,7 @@ function keysFeature(core: Core): Feature {
           throw new Fault('This system has no keyring, so the key would be saved unencrypted.', 'usage');
         }
         core.secrets.add(key);
+        everSaved().put(provider, provider);
         core.host.keys.set(`provider:${provider}`, key);
         for (const topic of ['settings.keys', 'models.list']) core.publish({ type: 'stale', topic });
       },

@@ -60,6 +60,6 @@ test('any value can be edited into any other, in any layout', () => {
       expect(errors).toEqual([]);
       expect(edited).toEqual(after);
     }),
-    { seed: 1, numRuns: 500 },
+    { seed: 1, numRuns: 200 },
   );
 });

@@ -33,8 +33,9 @@ function filesFeature(core: Core, libraries: Libraries): Feature {
       const { instructions } = await libraries.of(project);
       return instructions.length > 0 ? instructionsPrompt(instructions) : undefined;
     },
-    // Whatever the person saved before they wrote applies to that message.
-    expand: async ({ project }, text) => expandCommand(await rescan(project), text),
+    // What the person saved before they wrote to a lead applies at once. A broadcast must not scan for each child.
+    expand: async ({ project, parentId }, text) =>
+      expandCommand(await (parentId ? libraries.of(project) : rescan(project)), text),
     afterCall: (call, access) => {
       if (access.some(writesLibraryFile)) libraries.expire();
       return nestedInstructions(call, access);
