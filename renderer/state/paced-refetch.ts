@@ -12,7 +12,7 @@ export function usePacedRefetch(revision: number, refetch: () => unknown): void 
         last.current = { revision, at: Date.now() };
         refetch();
       },
-      last.current.at + PACE_MS - Date.now(),
+      Math.max(0, last.current.at + PACE_MS - Date.now()),
     );
     return () => clearTimeout(timer);
   }, [revision, refetch]);
