@@ -1,4 +1,5 @@
 import { type KeyboardEvent, type ReactNode, useState } from 'react';
+import type { Need } from '#shared/needs.ts';
 import { attempt } from '../state/act.ts';
 import { openSession } from '../state/view.ts';
 import { RequestCard } from '../transcript/request-card.tsx';
@@ -11,7 +12,6 @@ import { Kbd } from '../ui/kbd.tsx';
 import { SessionPath } from '../ui/session-path.tsx';
 import { StatusIcon } from '../ui/status-icon.tsx';
 import styles from './inbox.module.css';
-import type { Need } from './needs.ts';
 import { type QuickAnswer, quickAnswers } from './quick-answers.ts';
 
 const PATHS_SHOWN = 5;

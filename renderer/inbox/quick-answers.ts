@@ -1,8 +1,8 @@
+import type { Need } from '#shared/needs.ts';
 import type { Answer, PersonRequest } from '#shared/requests.ts';
 import { call } from '../state/bridge.ts';
 import { getSession } from '../state/sessions.ts';
 import { openOverlay } from '../state/view.ts';
-import type { Need } from './needs.ts';
 
 /** A way to settle a need with one key. */
 export interface QuickAnswer {

@@ -1,5 +1,5 @@
-import type { PersonRequest } from '#shared/requests.ts';
-import type { Session } from '#shared/session.ts';
+import type { PersonRequest } from './requests.ts';
+import type { Session } from './session.ts';
 
 type NeedBody =
   | { kind: 'request'; request: PersonRequest; requestIds: string[] }

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import type { PersonRequest } from '#shared/requests.ts';
-import type { Session } from '#shared/session.ts';
 import { summary } from '#testing/summary.ts';
 import { needsOf, needySessions } from './needs.ts';
+import type { PersonRequest } from './requests.ts';
+import type { Session } from './session.ts';
 
 const approval = (id: string, at: number, more = {}): PersonRequest => ({
   kind: 'approval',
