@@ -27,8 +27,8 @@ function isGrouped(entry: Entry, verbosity: Verbosity): entry is Step {
 }
 
 function isShown(entry: Entry, verbosity: Verbosity): boolean {
-  // A request says all there is to say of a call that it holds back.
-  if (entry.kind === 'call' && entry.asked && !entry.start)
+  // A request says all there is to say of a call that it holds back, or that does nothing but ask.
+  if (entry.kind === 'call' && entry.asked && (entry.asked !== 'approval' || !entry.start))
     return verbosity === 'high' || entry.end?.outcome === 'error';
   // One that waits is drawn from the session's summary, and an accepted plan by the `plan` entry that follows.
   return entry.kind !== 'request' || (entry.settled && entry.answer?.kind !== 'accept');

@@ -25,8 +25,8 @@ type EntryBody =
       call: Pick<ToolCall, 'id' | 'name' | 'args'>;
       /** Missing until the call has passed validation and permissions. */
       start?: { kind: CallKind; label: string; index: number; at: number };
-      /** It needed approval to start, and the request stands just before it. */
-      asked?: boolean;
+      /** What it asked the person for. */
+      asked?: PersonRequest['kind'];
       end?: CallResult & { index: number; at: number };
     }
   | { kind: 'report'; report: Report }
@@ -130,8 +130,8 @@ function addRequest(entries: Entry[], { request, index, at }: EventOf<'request'>
   const entry: Entry = { kind: 'request', request, settled: false, key: `request:${request.id}`, index, at };
   const place = entries.findLastIndex(({ key }) => key === `call:${request.callId}`);
   const call = entries[place];
-  if (call?.kind === 'call' && !call.start) entries.splice(place, 1, entry, { ...call, asked: true });
-  else entries.push(entry);
+  if (call?.kind === 'call') entries[place] = { ...call, asked: request.kind };
+  entries.splice(call?.kind === 'call' && !call.start ? place : entries.length, 0, entry);
 }
 
 function amend<Kind extends Entry['kind']>(

@@ -36,11 +36,11 @@ export function CallBody({ entry, running }: { entry: EntryOf<'call'>; running: 
 
   const input = inputText(entry);
   // Reports follow as cards of their own.
-  const output =
-    end?.detail?.kind === 'reports' && end.detail.reports.length > 0 ? '' : (live || end?.output || '').trimEnd();
+  const reported = end?.detail?.kind === 'reports' && end.detail.reports.length > 0;
+  const output = reported ? '' : (live || end?.output || '').trimEnd();
   const shortInput = shorten(input, 'start');
   const shortOutput = shorten(output, start?.kind === 'command' ? 'end' : 'start');
-  if (!input && !output) return <p>There is no more to show.</p>;
+  if (!input && !output) return <p>{reported ? 'The reports follow.' : 'There is no more to show.'}</p>;
   return (
     <>
       <div className={styles.output}>

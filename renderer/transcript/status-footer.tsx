@@ -41,7 +41,7 @@ export function StatusFooter({ sessionId }: { sessionId: string }): ReactNode {
       return (
         <Banner icon={RotateCw} actions={button('Retry now', 'sessions.retry')}>
           <Explained cause={status.cause}>
-            Attempt {status.attempt} failed. <Countdown to={status.at} />
+            <Countdown to={status.at} />
           </Explained>
         </Banner>
       );
