@@ -1,0 +1,97 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { call, delegate, gate, say } from '#testing/scripted-model.ts';
+import { expect, test } from './fixture.ts';
+import { row, rowsIn, runCommand } from './supervision.ts';
+
+test('a tree survives a crash, and can be searched, compared, exported, renamed, archived and deleted', async ({
+  app,
+}) => {
+  const crashed = gate();
+  app.put('notes.txt', 'The password is marmalade.\n');
+  app.model.script(async ({ who, step }) => {
+    if (who === 'lead') return step === 0 ? call(delegate('reader'), delegate('writer')) : undefined;
+    if (who === 'reader') return step === 0 ? call(['read_file', { path: 'notes.txt' }]) : say('I have read it.');
+    await crashed.opened;
+    return step === 0 ? call(['write_file', { path: 'out.txt', content: 'one\n' }]) : say('I have written it.');
+  });
+  let page = await app.launch();
+  await app.send('Read and write');
+  await expect(rowsIn(page, 'Done')).toHaveText([/Task reader/]);
+  await expect.poll(() => app.model.of('writer')).toHaveLength(1);
+  page = await app.restart({ kill: true });
+  const main = page.getByRole('main');
+  crashed.open();
+
+  await test.step('one click resumes what was interrupted', async () => {
+    await expect(rowsIn(page, 'Interrupted')).toHaveText([/Read and write/, /Task writer/]);
+    await row(page, 'Read and write').click();
+    await app.screenshot('interrupted');
+    await main.getByRole('button', { name: /^Resume/ }).click();
+    await expect(rowsIn(page, 'Done')).toHaveCount(3);
+    await expect(row(page, 'Read and write')).toContainText('2 of 2 done');
+  });
+
+  await test.step('coming back shows what happened meanwhile', async () => {
+    await page.evaluate(() =>
+      localStorage.setItem(
+        'coppice.absence',
+        JSON.stringify({ state: { seenAt: Date.now() - 300_000, unread: false }, version: 0 }),
+      ),
+    );
+    await app.reload();
+    await row(page, 'Read and write').hover();
+    await page.getByRole('button', { name: 'Since you left new' }).click();
+    await expect(main).toContainText('3 agents finished, 0 failed, 1 file changed');
+    await expect(main.getByRole('list', { name: 'Changed files' })).toHaveText('out.txt+1 −0');
+  });
+
+  await test.step('search opens a child’s tool output, and another session opens beside it', async () => {
+    await page.keyboard.press('ControlOrMeta+Shift+F');
+    await page.keyboard.type('marmalade');
+    await expect(page.getByRole('option')).toHaveText([/Read and write › Task reader.*marmalade/s]);
+    await page.keyboard.press('Enter');
+    await expect(main.getByText(/marmalade/)).toBeInViewport();
+    await row(page, 'Task writer').click({ modifiers: ['Alt'] });
+    await expect(page.getByRole('heading', { level: 1 })).toHaveText(['Task reader', 'Task writer']);
+    await expect(main.getByText('I have written it.')).toBeVisible();
+  });
+
+  await test.step('the wire capture can be copied, and the tree exported', async () => {
+    await runCommand(page, 'Show Details');
+    await page.getByRole('button', { name: 'Copy capture' }).first().click();
+    await expect.poll(app.clipboard).toContain('"content":"I have written it."');
+    await app.choosePath(app.path('export.md'));
+    await runCommand(page, 'Export as Markdown');
+    await expect.poll(() => app.has('export.md') && app.read('export.md')).toContain('I have read it.');
+  });
+
+  await test.step('a second project shows beside the first', async () => {
+    mkdirSync(join(app.root, 'blog'));
+    await app.choosePath(join(app.root, 'blog'));
+    await page.keyboard.press('ControlOrMeta+O');
+    await expect(page.getByRole('treeitem', { level: 1 })).toHaveText(['café project', 'blog']);
+    await row(page, 'blog').click({ button: 'right' });
+    await page.getByRole('menuitem', { name: 'Close project' }).click();
+    await expect(page.getByRole('treeitem', { level: 1 })).toHaveText(['café project']);
+  });
+
+  await test.step('rename, archive, unarchive and delete', async () => {
+    await row(page, 'Read and write').click();
+    await page.keyboard.press('F2');
+    await page.keyboard.type('Notes');
+    await page.keyboard.press('Enter');
+    await expect(page.getByRole('heading', { level: 1 })).toHaveText('Notes');
+    await runCommand(page, 'Archive');
+    await expect(page.getByRole('treeitem')).toHaveText(['café project', '1 archived']);
+    await row(page, '1 archived').click();
+    await row(page, 'Notes').click({ button: 'right' });
+    await page.getByRole('menuitem', { name: 'Unarchive' }).click();
+    await expect(row(page, 'archived')).toBeHidden();
+    await row(page, 'Task reader').click();
+    await page.keyboard.press('Delete');
+    await page.getByRole('alertdialog').getByRole('button', { name: 'Delete' }).click();
+    await expect(page.getByRole('treeitem')).toHaveText(['café project', /Notes/, /Task writer/]);
+    await expect(page.getByRole('heading', { level: 1 })).toHaveText('Notes');
+  });
+});
