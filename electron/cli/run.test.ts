@@ -1,0 +1,110 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { startCliRig } from '#testing/cli.ts';
+import { call, delegate, gate, refuse, say } from '#testing/scripted-model.ts';
+import { identify } from '../engine/workspace/process-identity.ts';
+
+test("stdout holds the lead's last answer alone, or with --json every event in order", async () => {
+  const rig = await startCliRig();
+  rig.model.script(({ who, step, heard }) => {
+    if (who === 'child') return say('Found.');
+    return step === 0 ? call(delegate('child')) : say(heard.includes('Found.') ? 'All in.' : 'Waiting.');
+  });
+  expect(await rig.run('Go', 'on')).toMatchObject({
+    code: 0,
+    stdout: 'All in.\n',
+    stderr: expect.stringContaining('[Task child] done'),
+  });
+  const events = (await rig.run('--json', 'Go.')).stdout
+    .trimEnd()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  expect(events.map(({ seq }) => seq)).toEqual(events.map((_event, at) => at + 1));
+  expect(events.at(-1)).toMatchObject({ type: 'status', status: { kind: 'done' }, sessionId: events[0].treeId });
+});
+
+test('with nobody to ask nothing waits, and --auto is not remembered', async () => {
+  const rig = await startCliRig();
+  rig.model.script([
+    say('Ready.'),
+    call(
+      ['shell', { command: 'touch x' }],
+      ['ask_user', { question: 'Why?' }],
+      ['submit_plan', { summary: 'Go', steps: ['One'] }],
+    ),
+  ]);
+  await rig.run('--auto', 'Get ready.');
+  expect((await rig.run('--continue', 'Go.')).code).toBe(0);
+  expect(rig.model.requests.at(-1).results).toEqual(
+    [/--auto/, /Nobody is here/, /recorded/].map((text) => expect.stringMatching(text)),
+  );
+  expect(rig.has('x')).toBe(false);
+});
+
+test.each([
+  [[], /Say what to do/],
+  [['--frobnicate', 'x'], /--frobnicate/],
+  [['--check', 'true', 'x'], /--check goes with --goal/],
+  [['--cwd', 'nowhere', 'x'], /no folder/],
+  [['--continue'], /no session in/],
+  [['--session', 's_nobody', 'x'], /no session s_nobody/],
+])('wrong usage exits 2 and names the cause: %j', async (args, cause) => {
+  const rig = await startCliRig();
+  expect(await rig.run(...args)).toMatchObject({ code: 2, stdout: '', stderr: expect.stringMatching(cause) });
+});
+
+test('a failure, a loop, a spent budget and a damaged database each exit 1 and say why', async () => {
+  const rig = await startCliRig();
+  const failure = (cause: RegExp) => ({ code: 1, stdout: '', stderr: expect.stringMatching(cause) });
+  rig.model.script([refuse(400, 'Out of luck')]);
+  expect(await rig.run('Go.')).toMatchObject(failure(/Out of luck/));
+  rig.model.script(() => call(['list_files', {}]));
+  expect(await rig.run('Go.')).toMatchObject(failure(/same list_files call/));
+  rig.configure({ model: 'scripted', budget: { tokens: 50 } });
+  expect(await rig.run('Go.')).toMatchObject(failure(/budget/i));
+  writeFileSync(join(rig.home, 'coppice.db'), 'Damaged. '.repeat(500));
+  expect(await rig.run('Go.')).toMatchObject(failure(/is damaged/));
+});
+
+test('an interrupt ends every process and exits 130, and --continue finishes the tree', async () => {
+  const rig = await startCliRig();
+  rig.model.script(async ({ who, step }) => {
+    if (who === 'held') await gate().opened;
+    if (step > 0) return undefined;
+    return call(
+      ...(who === 'lead'
+        ? [delegate('busy'), delegate('held')]
+        : [['shell', { command: 'echo $$ > pid; exec sleep 600' }]]),
+    );
+  });
+  const first = rig.start('--auto', 'Go.');
+  await expect.poll(() => rig.has('pid') && rig.read('pid')).toMatch(/\d\n/);
+  first.child.kill('SIGINT');
+  expect((await first.ended).code).toBe(130);
+  expect(identify(Number(rig.read('pid')))).toBeUndefined();
+
+  rig.model.script(() => undefined);
+  expect(await rig.run('--continue')).toMatchObject({ code: 0, stdout: 'Done.\n' });
+  expect(
+    rig.model
+      .of('lead')
+      .at(-1)
+      .heard.match(/state="\w+"/g),
+  ).toEqual(['state="final"', 'state="final"']);
+});
+
+test('several processes can start on one fresh home', async () => {
+  const rig = await startCliRig();
+  const runs = await Promise.all([1, 2, 3].map((n) => rig.run(`Job ${n}`)));
+  expect(runs.map(({ code, stdout }) => [code, stdout])).toEqual(Array(3).fill([0, 'Done.\n']));
+});
+
+test('the demo needs no key, and lands work that passes its checks', async () => {
+  const rig = await startCliRig();
+  const { code, stdout, stderr } = await rig.run('--demo');
+  expect([code, rig.model.requests]).toEqual([0, []]);
+  expect(stdout).toContain('3 passed, 0 failed');
+  expect(stdout.match(/Landed 2 files, checks passed/g)).toHaveLength(2);
+  expect(stderr).toMatch(/\[List the test cases\] done.*Plan: Do the 2 open jobs/s);
+});

@@ -1,0 +1,97 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { startRig } from '#testing/rig.ts';
+import { call, delegate, refuse, say } from '#testing/scripted-model.ts';
+
+async function withTree() {
+  const rig = await startRig();
+  rig.put('notes.txt', 'The quokka is in the café.\n```\n東京タワーの高さ\n');
+  rig.model.script(({ who, step }) => {
+    if (who === 'bad') return refuse(400, 'Out of luck');
+    if (who === 'good')
+      return [
+        call(['read_file', { path: 'notes.txt' }], ['write_file', { path: 'new.txt', content: 'a\nb\n' }]),
+        say('A wombat too.'),
+      ][step];
+    return step === 0 ? call(delegate('good'), delegate('bad'), ['wait_agents', {}]) : undefined;
+  });
+  const root = await rig.run('Find the animals');
+  const [good, bad] = rig.children(root).map(({ id }) => id);
+  return {
+    rig,
+    root,
+    good,
+    bad,
+    search: (query: string, sessionId?: string) => rig.call('records.search', { query, sessionId }),
+  };
+}
+
+test("search finds children's tool output, takes any query as text, and forgets deleted sessions", async () => {
+  const { rig, root, good, search } = await withTree();
+  const [hit] = await search('QUOKK cafe');
+  expect(hit).toMatchObject({
+    sessionId: good,
+    source: 'result',
+    snippet: expect.arrayContaining([{ text: 'quokk', hit: true }]),
+  });
+  expect(rig.engine.core.store.log.range(good, hit.index, hit.index + 1)).toMatchObject([{ type: 'result' }]);
+  expect(await search('タワー')).toHaveLength(1);
+  for (const query of ['"', 'a" OR "b', 'NEAR(x y)', 'text:quokka*', '-', '\0x', '('])
+    expect(await search(query)).toEqual([]);
+  expect(await search('okka is', good)).toMatchObject([{ index: hit.index }]);
+
+  await rig.engine.close();
+  writeFileSync(join(rig.home, 'search.db'), 'Damaged. '.repeat(500));
+  await rig.restart();
+  expect((await search('wombat')).map(({ sessionId }) => sessionId)).toEqual([root, good]);
+  await rig.call('sessions.delete', { sessionId: root });
+  expect(await search('wombat')).toEqual([]);
+});
+
+test('the timeline, the digest and the exports tell what happened', async () => {
+  const { rig, root, good, bad } = await withTree();
+  const lanes = await rig.call('records.timeline', { treeId: root });
+  expect(lanes.map(({ sessionId }) => sessionId)).toEqual([root, good, bad]);
+  expect(lanes[1].spans.map(({ kind }) => kind)).toEqual(['queued', 'model', 'tool', 'tool', 'model']);
+  expect(lanes[1].spans.slice(1).map(({ from }) => from)).toEqual(lanes[1].spans.slice(0, -1).map(({ to }) => to));
+
+  expect(await rig.call('records.digest', { since: 0 })).toMatchObject([
+    {
+      ended: [
+        { state: 'done' },
+        { state: 'done' },
+        { sessionId: bad, state: 'failed', cause: expect.stringContaining('Out of luck') },
+      ],
+      files: [{ path: 'new.txt', added: 2, removed: 0 }],
+      usage: { input: 400, output: 40 },
+    },
+  ]);
+  expect(await rig.call('records.digest', { since: Date.now() + 1 })).toEqual([]);
+
+  const markdown = await rig.call('records.export', { treeId: root, format: 'markdown' });
+  expect(markdown).toMatch(/^# Find the animals.*## Task good.*````\n.*quokka.*A wombat too\..*\*\*failed:\*\*/s);
+  const { sessions } = JSON.parse(await rig.call('records.export', { treeId: root, format: 'json' }));
+  expect(sessions.map(({ events }) => events.length)).toEqual(
+    [root, good, bad].map((id) => rig.session(id).eventCount),
+  );
+});
+
+test('pages join up without gaps in either direction, and never part a call from its result', async () => {
+  const rig = await startRig();
+  rig.model.script(({ step }) => (step < 120 ? call(['read_file', { path: `missing${step}` }]) : undefined));
+  const sessionId = await rig.run();
+  const all = rig.engine.core.store.log.range(sessionId, 0);
+  const page = async (at: object) => {
+    const { events } = await rig.call('transcript.page', { sessionId, ...at });
+    const made = events.flatMap((event) => (event.type === 'reply' ? event.reply.calls.map(({ id }) => id) : []));
+    expect(events.flatMap((event) => (event.type === 'result' ? [event.callId] : []))).toEqual(made);
+    expect(events.length).toBeLessThan(all.length / 2);
+    return events;
+  };
+  const events = await page({ around: 400 });
+  while (events[0].index > 0) events.unshift(...(await page({ before: events[0].index })));
+  while (events.length < all.length) events.push(...(await page({ after: events.at(-1).index })));
+  expect(events).toEqual(all);
+  expect((await page({})).at(-1)).toEqual(all.at(-1));
+});

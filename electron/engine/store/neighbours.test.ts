@@ -1,0 +1,27 @@
+import { expect, test } from 'vitest';
+import { spawnCli } from '#testing/cli.ts';
+import { startRig } from '#testing/rig.ts';
+import { gate } from '#testing/scripted-model.ts';
+
+test("another process's tree shows live and read-only, and as interrupted once that process dies", async () => {
+  const rig = await startRig();
+  const shown = new Map();
+  rig.engine.subscribe(
+    (push) => push.type === 'commit' && push.sessions.map((session) => shown.set(session.id, session)),
+  );
+  rig.model.script(() => gate().opened.then(() => undefined));
+  const other = spawnCli(['run', 'Go.'], { cwd: rig.project, env: rig.host.env });
+  await expect.poll(() => [...shown.values()]).toMatchObject([{ elsewhere: true, status: { kind: 'working' } }]);
+  const [sessionId] = shown.keys();
+
+  await expect(rig.call('sessions.send', { sessionId, text: 'Mine now.' })).rejects.toThrow('Another Coppice process');
+  await expect(rig.call('sessions.stop', { sessionId, subtree: true })).rejects.toThrow('Another Coppice process');
+  other.child.kill('SIGKILL');
+  await expect.poll(() => shown.get(sessionId).status.kind).toBe('interrupted');
+  expect(shown.get(sessionId).elsewhere).toBeUndefined();
+
+  rig.model.script(() => undefined);
+  await rig.call('sessions.resume', { sessionId });
+  await rig.idle(sessionId);
+  expect(rig.model.requests.at(-1).heard).toBe('Go.');
+});
