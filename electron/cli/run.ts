@@ -55,7 +55,11 @@ function relay({ core }: Engine, { json }: RunArgs, push: Push): void {
 }
 
 function conclude({ core }: Engine, { json }: RunArgs, outcome: Outcome): number {
-  if (outcome.kind === 'paused') throw new Fault(`${outcome.pause.cause} To go on afterwards: coppice run --continue`);
+  if (outcome.kind === 'paused') {
+    const { cause, until } = outcome.pause;
+    const when = until ? `after ${new Date(until).toLocaleString()}` : 'afterwards';
+    throw new Fault(`${printable(cause)} To go on ${when}: coppice run --continue`);
+  }
   const { root, commands } = outcome;
   if (commands.length > 0) tell(`Still running in the background: ${commands.join('; ')}`);
   const answer = lastAnswer(core, root.id);

@@ -86,6 +86,8 @@ export async function createEngine(host: Host): Promise<Engine> {
       closing ??= core.sessions
         .close()
         .then(() => eachFeature(core, (feature) => feature.close?.()))
+        .then(() => sql.checkpoint())
+        .catch((error) => core.host.log('warn', `While closing: ${messageOf(error)}`))
         .finally(() => sql.close());
       return closing;
     },

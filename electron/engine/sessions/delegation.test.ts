@@ -263,7 +263,7 @@ test('the same call with the same result five times in a row stops the session, 
   const rig = await startRig();
   rig.model.script(({ who, step }) =>
     who === 'loop'
-      ? call(['list_files', {}])
+      ? call(['list_files', { pattern: '*.md' }])
       : step < 6
         ? call(['shell', { command: 'echo x >> n; wc -l < n' }])
         : undefined,

@@ -156,7 +156,6 @@ export class Sessions {
     if (this.#runs.has(sessionId)) return;
     void this.#occupy(sessionId, (run) =>
       perform(this.#core, run, (ending) => {
-        run.releaseSlot();
         void this.#persist(
           sessionId,
           () => this.#halts.has(sessionId) || !this.#runs.has(sessionId) || this.#end(sessionId, ending),

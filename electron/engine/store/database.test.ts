@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { makeScratch } from '#testing/scratch.ts';
@@ -60,7 +60,7 @@ test.each([
   await make(path);
   const before = readFileSync(path);
   await expect(openDatabase(path)).rejects.toMatchObject({ kind: 'storage', message: expect.stringMatching(message) });
-  expect([readFileSync(path).equals(before), existsSync(`${path}-wal`)]).toEqual([true, false]);
+  expect(readFileSync(path).equals(before)).toBe(true);
 });
 
 test('on a full disk nothing is half stored or published, and writing goes on once there is room', async () => {

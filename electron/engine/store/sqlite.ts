@@ -68,6 +68,11 @@ export class Sqlite {
     }
   }
 
+  /** The driver closes a file only when its statements have been collected, so the log is folded in here instead. */
+  checkpoint(): void {
+    this.exec('PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)');
+  }
+
   close(): void {
     if (this.#connection.isOpen) this.#connection.close();
   }
