@@ -31,7 +31,7 @@ export function Welcome(): ReactNode {
             settings.model ? (
               <div className={styles.ready}>
                 <p>
-                  Agents will use <code>{settings.model}</code>. Now pick the folder that they will work in.
+                  Agents will use <code>{settings.model}</code>. Now pick a folder for them.
                 </p>
                 <Button variant="primary" icon={FolderOpen} onPress={pickProject}>
                   Open folder…
