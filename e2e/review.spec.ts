@@ -74,7 +74,11 @@ test('a person sees a collision, reviews, comments, has it fixed, lands and comm
   await panel.getByRole('radio', { name: 'Split' }).click();
   await app.reload();
   await expect(panel.getByText('Give this number a name.')).toBeVisible();
+  await panel.getByRole('button', { name: 'Review in a wide view' }).click();
+  await expect(page.getByRole('dialog').getByText('Give this number a name.')).toBeVisible();
   await app.screenshot('review-split');
+  await page.keyboard.press('Escape');
+  await expect(panel.getByText('Give this number a name.')).toBeVisible();
   const { violations } = await new AxeBuilder({ page }).setLegacyMode().include('aside').analyze();
   expect(violations.filter(({ impact }) => impact === 'serious' || impact === 'critical')).toEqual([]);
 
@@ -98,6 +102,8 @@ test('a person sees a collision, reviews, comments, has it fixed, lands and comm
     await panel.getByRole('region', { name: 'Diff' }).evaluate((list) => list.scrollTo(0, list.scrollHeight));
     await expect(panel.getByText('price4999')).toBeVisible({ timeout: 1000 });
   }).toPass();
+  await expect(panel.getByRole('button', { name: 'Revert src/prices.ts' })).toBeInViewport();
+  await app.screenshot('review-long');
 
   await page.keyboard.press('ControlOrMeta+,');
   await page.getByRole('tab', { name: 'Worktrees' }).click();

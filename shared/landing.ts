@@ -60,8 +60,9 @@ export interface LandingFacts {
 }
 
 export type Verdict =
-  | { kind: 'landed'; files: string[]; checked: boolean }
-  | { kind: 'empty' }
+  | { kind: 'landed'; files: string[]; checked: boolean; ignored?: string[] }
+  /** `ignored` are files that it wrote and git ignores. They stay in the worktree, which is kept for them. */
+  | { kind: 'empty'; ignored?: string[] }
   /** `rivals` are the titles of the sessions that landed just before it and changed those files. */
   | { kind: 'conflict'; files: string[]; rivals: string[] }
   /** `after` are the titles of the sessions that it was combined with. */
@@ -72,7 +73,7 @@ export interface LandingEntry {
   sessionId: string;
   title: string;
   verdict: Verdict;
-}
+} 
 
 export type LandingCard =
   | { kind: 'checks'; tree: string; runs: CheckRun[]; tests: TouchedTest[] }
@@ -97,6 +98,8 @@ export interface ReviewFile extends ChangedFile {
 export interface Changes {
   /** The session's own worktree, a checkout that it shares, or a folder outside any repository. */
   place: 'worktree' | 'checkout' | 'folder';
+  /** The branch that a commit would go to. */
+  branch?: string;
   files: ReviewFile[];
 }
 
@@ -122,12 +125,16 @@ export function listOf(names: readonly string[], most = 8): string {
   return names.length > most ? `${shown} and ${names.length - most} more` : shown;
 }
 
+function leftBehind(ignored: string[] = []): string {
+  return ignored.length > 0 ? ` Its worktree is kept for ${listOf(ignored)}, which git ignores and cannot land.` : '';
+}
+
 export function describeVerdict(verdict: Verdict): string {
   switch (verdict.kind) {
     case 'landed':
-      return `Landed ${countOf(verdict.files.length, 'file')}, ${verdict.checked ? 'checks passed' : 'unchecked'}.`;
+      return `Landed ${countOf(verdict.files.length, 'file')}, ${verdict.checked ? 'checks passed' : 'unchecked'}.${leftBehind(verdict.ignored)}`;
     case 'empty':
-      return 'Had nothing new to land.';
+      return `Had nothing new to land.${leftBehind(verdict.ignored)}`;
     case 'conflict': {
       const rivals = verdict.rivals.length > 0 ? listOf(verdict.rivals) : 'changes made since it started';
       return `Not landed: conflicts with ${rivals} in ${listOf(verdict.files)}.`;

@@ -44,7 +44,7 @@ export function GoalBar({ session }: SessionProps): ReactNode {
     </>
   );
   return (
-    <Banner tone={working ? 'accent' : goal.state === 'met' ? 'success' : 'neutral'} icon={Target} actions={actions}>
+    <Banner tone={working ? 'accent' : 'neutral'} icon={Target} actions={actions}>
       <p className={styles.text} title={goal.text}>
         {goal.text}
       </p>

@@ -1,11 +1,14 @@
-import { FileDiff, GitBranch, GitMerge, ListTree } from 'lucide-react';
+import { FileDiff, GitBranch, GitMerge, ListTree, Maximize2 } from 'lucide-react';
 import { type ReactNode, useMemo, useRef } from 'react';
 import type { Changes, ReviewFile } from '#shared/landing.ts';
 import type { Session } from '#shared/session.ts';
 import { DiffStat } from '../code/diff.tsx';
 import type { SessionProps } from '../feature.ts';
 import { useCall } from '../state/query.ts';
-import { Button } from '../ui/button.tsx';
+import { Button, IconButton } from '../ui/button.tsx';
+import { useSession } from '../state/sessions.ts';
+import { closeOverlay, openOverlay, useOverlay } from '../state/view.ts';
+import { Dialog } from '../ui/dialog.tsx';
 import { plural } from '../ui/format.ts';
 import { Menu, MenuItem } from '../ui/menu.tsx';
 import { Segmented } from '../ui/segmented.tsx';
@@ -41,7 +44,13 @@ function NoChanges({ session, place }: { session: Session; place: Changes['place
   );
 }
 
-function Toolbar({ files, onShow }: { files: ReviewFile[]; onShow(path: string): void }): ReactNode {
+interface ToolbarProps {
+  files: ReviewFile[];
+  onShow(path: string): void;
+  onWiden?(): void;
+}
+
+function Toolbar({ files, onShow, onWiden }: ToolbarProps): ReactNode {
   const layout = useReview((state) => state.layout);
   const sum = (side: 'added' | 'removed'): number => files.reduce((total, file) => total + file[side], 0);
   const viewed = files.filter((file) => file.viewed).length;
@@ -67,6 +76,7 @@ function Toolbar({ files, onShow }: { files: ReviewFile[]; onShow(path: string):
         value={layout}
         onChange={(value) => useReview.setState({ layout: value })}
       />
+      {onWiden && <IconButton icon={Maximize2} size="small" label="Review in a wide view" onPress={onWiden} />}
     </div>
   );
 }
@@ -83,23 +93,19 @@ function OutdatedComments({ sessionId, files }: { sessionId: string; files: Revi
   );
 }
 
-export function ChangesPanel({ session }: SessionProps): ReactNode {
+function Review({ session, wide }: SessionProps & { wide?: boolean }): ReactNode {
   const query = useCall('changes.list', { sessionId: session.id }, { staleTime: 0 });
   const list = useRef<DiffListHandle>(null);
   return (
     <Loaded query={query}>
-      {({ place, files }) => (
+      {({ place, branch, files }) => (
         <div key={session.id} className={styles.panel}>
-          {(place === 'worktree' || session.checks) && (
-            <div className={styles.place}>
-              {place === 'worktree' && <GitBranch size={13} />}
-              <span className={styles.quiet}>
-                {place === 'worktree' ? session.worktree?.branch : 'In a shared folder'}
-              </span>
-              <ChecksBadge session={session} place="header" />
-            </div>
-          )}
-          {files.length > 0 && <Toolbar files={files} onShow={(path) => list.current?.showFile(path)} />}
+          {(branch || session.checks) && (<div className={styles.place}>
+            {branch && <GitBranch size={13} />}
+            <span className={styles.quiet} title={branch}>{branch}</span>
+            <ChecksBadge session={session} place="panel" />
+          </div>)}
+          {files.length > 0 && <Toolbar files={files} onWiden={wide ? undefined : () => openOverlay('changes', session.id)} onShow={(path) => list.current?.showFile(path)} />}
           <OutdatedComments sessionId={session.id} files={files} />
           {files.length > 0 ? (
             <DiffList ref={list} sessionId={session.id} files={files} />
@@ -110,5 +116,21 @@ export function ChangesPanel({ session }: SessionProps): ReactNode {
         </div>
       )}
     </Loaded>
+  );
+}
+
+/** It makes way for the wide view, so that no comment has two fields. */
+export function ChangesPanel({ session }: SessionProps): ReactNode {
+  return !useOverlay('changes') && <Review session={session} />;
+}
+
+export function ChangesDialog({ argument }: { argument?: string }): ReactNode {
+  const session = useSession(argument);
+  return (
+    session && (
+      <Dialog title={`Changes: ${session.title}`} size="full" onClose={closeOverlay}>
+        <Review session={session} wide />
+      </Dialog>
+    )
   );
 }

@@ -15,7 +15,7 @@ import type { SessionProps } from '../feature.ts';
 import { Badge, type Tone } from '../ui/badge.tsx';
 import styles from './panel.module.css';
 
-type BadgeProps = SessionProps & { place: 'tree' | 'header' };
+type BadgeProps = SessionProps & { place: 'tree' | 'header' | 'panel' };
 
 interface Mark {
   icon: LucideIcon;
@@ -24,9 +24,9 @@ interface Mark {
   detail?: string;
 }
 
-/** In the tree the title needs the width, so the word is only read out and shown on hover. */
-function Marked({ icon: Icon, tone, word, detail, place }: Mark & Pick<BadgeProps, 'place'>): ReactNode {
-  if (place === 'header') {
+/** Where a title needs the width, the word is only read out and shown on hover. */
+function Marked({ icon: Icon, tone, word, detail, worded }: Mark & { worded?: boolean }): ReactNode {
+  if (worded) {
     return (
       <Badge icon={Icon} tone={tone} title={detail}>
         {word}
@@ -69,27 +69,26 @@ export function ChecksBadge({ session: { checks }, place }: BadgeProps): ReactNo
   if (!checks) return null;
   return (
     <>
-      <Marked {...markOf(checks)} place={place} />
+      <Marked {...markOf(checks)} worded={place !== 'tree'} />
       {checks.tests.length > 0 && (
         <Marked
           icon={FlaskConical}
           tone="accent"
           word="Tests changed"
-          detail={describeTests(checks.tests)}
-          place={place}
+          detail={describeTests(checks.tests)} worded={place === 'panel'}
         />
       )}
     </>
   );
 }
 
-export function WorktreeBadge({ session: { worktree, collisions }, place }: BadgeProps): ReactNode {
+export function WorktreeBadge({ session: { worktree, collisions } }: SessionProps): ReactNode {
   if (!worktree || worktree.state === 'discarded') return null;
   if (collisions) {
     const detail = listOf([...new Set(collisions.flatMap(({ files }) => files))]);
-    return <Marked icon={GitCompareArrows} tone="danger" word="Collides" detail={detail} place={place} />;
+    return <Marked icon={GitCompareArrows} tone="danger" word="Collides" detail={detail} />;
   }
-  if (worktree.state === 'landed') return <Marked icon={GitMerge} tone="success" word="Landed" place={place} />;
+  if (worktree.state === 'landed') return <Marked icon={GitMerge} tone="success" word="Landed" />;
   const word = worktree.state === 'landing' ? 'Landing' : 'Worktree';
-  return <Marked icon={GitBranch} tone="neutral" word={word} detail={worktree.branch} place={place} />;
+  return <Marked icon={GitBranch} tone="neutral" word={word} detail={worktree.branch} />;
 }

@@ -43,7 +43,7 @@ function CommitForm({ session, pullRequest }: { session: Session; pullRequest: b
     }
     if (pullRequest) void offerLink(await call('changes.pullRequest', { sessionId, title, body }));
   };
-  const branch = changes.data?.place === 'worktree' ? session.worktree?.branch : 'your current branch';
+  const branch = changes.data?.branch ? <b>{changes.data.branch}</b> : 'the current branch';
   return (
     <FormDialog
       title={pullRequest ? 'Open a pull request' : 'Commit'}

@@ -99,9 +99,22 @@ export function DiffList({ sessionId, files, ref }: DiffListProps): ReactNode {
       list.current?.scrollToIndex(items.findIndex(({ key }) => key === path));
     },
   }));
+  const [top, setTop] = useState(0);
+  const first = items[top];
+  const foldPinned = (path: string, open?: boolean): void => {
+    list.current?.scrollToIndex(items.findIndex(({ key }) => key === path));
+    onFold(path, open);
+  };
   return (
-    <VList ref={list} data={items} className={styles.list} role="region" aria-label="Diff">
-      {(item) => <Item key={item.key} sessionId={sessionId} item={item} onFold={onFold} />}
-    </VList>
+    <div className={styles.frame}>
+      {first && first.kind !== 'file' && (
+        <div className={styles.pinned}>
+          <FileHead sessionId={sessionId} file={first.file} open onFold={foldPinned} />
+        </div>
+      )}
+      <VList ref={list} data={items} className={styles.list} role="region" aria-label="Diff" onScroll={(offset) => setTop(list.current?.findItemIndex(offset + 1) ?? 0)}>
+        {(item) => <Item key={item.key} sessionId={sessionId} item={item} onFold={onFold} />}
+      </VList>
+    </div>
   );
 }

@@ -18,7 +18,7 @@ import { overlay } from '../ui/overlay.tsx';
 import { discard, hasWorktree, land } from './actions.ts';
 import { CollisionBanners, NoticeOutsideEdits, ReadyToLandBanner, RedoBanner } from './banners.tsx';
 import { ChecksCard, LandingCard } from './cards.tsx';
-import { ChangesPanel } from './changes-panel.tsx';
+import { ChangesDialog, ChangesPanel } from './changes-panel.tsx';
 import { ChecksBadge, WorktreeBadge } from './checks-badge.tsx';
 import { CommitDialog, PullRequestDialog } from './commit-dialog.tsx';
 import { openRewind, RewindAction, RewindDialog } from './rewind-dialog.tsx';
@@ -58,7 +58,7 @@ export const feature: WindowFeature = {
     { id: 'outside-edits', component: NoticeOutsideEdits },
   ],
   overlays: [
-    overlay('rewind', RewindDialog),
+    overlay('changes', ChangesDialog), overlay('rewind', RewindDialog),
     overlay('commit', CommitDialog),
     overlay('pull-request', PullRequestDialog),
   ],

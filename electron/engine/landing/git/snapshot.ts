@@ -1,25 +1,10 @@
 import { lstatSync, type Stats } from 'node:fs';
-import { copyFile, stat, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Checkout } from './checkout.ts';
 import { git, joinNul, outputOf, type Place, tryGit } from './git.ts';
+import { withIndexCopy, withWarmIndex } from './index-copy.ts';
 import { storeFile } from './plain-folder.ts';
-import { changesBetween, type Entries, putEntries, readEntries, withIndex } from './trees.ts';
-
-/** An empty index would drop tracked files that are ignored, and would have every file hashed again. */
-function withIndexCopy<Value>(checkout: Checkout, work: (indexed: Place) => Promise<Value>): Promise<Value> {
-  return withIndex(checkout, async (indexed, file) => {
-    const index = join(checkout.gitDir, 'index');
-    const stats = await stat(index).catch(() => undefined);
-    if (stats) {
-      await copyFile(index, file);
-      // Git rereads files as young as the index. A copy that looked younger would hide an edit of the same size.
-      const written = Math.floor(stats.mtimeMs / 1000);
-      await utimes(file, written, written);
-    }
-    return work(indexed);
-  });
-}
+import { changesBetween, type Entries, putEntries, readEntries } from './trees.ts';
 
 /** The first thing on the way to `path` that is not a folder, with whether that is the path itself. */
 export function firstNonFolder(root: string, path: string): { stats: Stats; isPath: boolean } | undefined {
@@ -46,11 +31,13 @@ interface SnapshotOptions {
   since?: string;
   /** Fails where something would be left out, such as an unreadable file or a nested repository with no commit. */
   whole?: boolean;
+  /** Quicker when repeated, but it may still hold a file that has since been ignored. */
+  warm?: boolean;
 }
 
 /** The tree of a repository's files as they are, without the ignored ones. Only the object store is written. */
-export function snapshot(checkout: Checkout, { since, whole }: SnapshotOptions = {}): Promise<string> {
-  return withIndexCopy(checkout, async (indexed) => {
+export function snapshot(checkout: Checkout, { since, whole, warm }: SnapshotOptions = {}): Promise<string> {
+  return (warm ? withWarmIndex : withIndexCopy)(checkout, async (indexed) => {
     const added = await tryGit(indexed, ['add', '--all', '--ignore-errors']);
     if (whole || added.code !== 1) outputOf(added, 'git add');
     const tree = await git(indexed, ['write-tree']);

@@ -2,6 +2,7 @@ import { Fault } from '#shared/errors.ts';
 import { countOf, type Goal } from '#shared/landing.ts';
 import { isActive } from '#shared/status.ts';
 import type { Feature } from '../../feature.ts';
+import { resumeTree } from '../../sessions/recovery.ts';
 import type { Ending, Run } from '../../sessions/run.ts';
 import { ownSession } from '../guards.ts';
 import type { Parts } from '../parts.ts';
@@ -30,9 +31,7 @@ export function goalsFeature(parts: Parts): Feature {
 
   /** A goal waits for the whole subtree, and for reports that the session has yet to read. */
   function isDue(run: Run): boolean {
-    return (
-      run.session.goal?.state === 'open' && !run.hasMail() && core.sessions.activeChildren(run.session.id).length === 0
-    );
+    return run.session.goal?.state === 'open' && !run.hasMail() && core.sessions.activeChildren(run.session.id).length === 0;
   }
 
   async function judge(run: Run, ending: Ending): Promise<Ending | undefined> {
@@ -76,7 +75,9 @@ export function goalsFeature(parts: Parts): Feature {
         if (state === 'met') throw new Fault('The goal has been met. Set a new one with /goal.', 'usage');
         const goal: Goal = { text, check, state: 'open', round: state === 'unmet' ? 0 : round };
         show(sessionId, goal);
-        if (isActive(store.get(sessionId).status)) return;
+        const { status, treeId } = store.get(sessionId);
+        if (status.kind === 'interrupted') resumeTree(core, treeId);
+        if (core.sessions.runOf(sessionId) || core.sessions.activeChildren(sessionId).length > 0) return;
         core.sessions.post(sessionId, { from: 'person', text: 'Resume the goal.', expanded: resumeText(goal) });
       },
       'goal.clear': ({ sessionId }) => show(ownSession(core, sessionId).id, undefined),

@@ -4,7 +4,7 @@ import type { Run } from '../../sessions/run.ts';
 import { locate, pathWithin } from '../../workspace/paths.ts';
 import { fingerprint } from '../checks/fingerprint.ts';
 import type { Checkout } from '../git/checkout.ts';
-import { snapshot, snapshotPaths } from '../git/snapshot.ts';
+import { firstNonFolder, snapshot, snapshotPaths } from '../git/snapshot.ts';
 import { type Change, changesBetween } from '../git/trees.ts';
 import type { Parts } from '../parts.ts';
 import type { Step } from './history.ts';
@@ -99,18 +99,28 @@ export class Tracker {
     );
     const id = `${run.session.id}/${prompt?.index}`;
     if (!checkout.repository || history.hasCheckpoint(id)) return;
-    history.checkpoint(run.session, checkout, id, tree ?? (await snapshot(checkout)));
+    history.checkpoint(run.session, checkout, id, tree ?? (await snapshot(checkout, { warm: true })));
   }
 
   async #watchFiles(run: Run, checkout: Checkout, paths: string[]): Promise<Span['finish']> {
     await this.#checkpoint(run, checkout);
     const was = await snapshotPaths(checkout, paths);
+    const writtenAt = (path: string): number | undefined => firstNonFolder(checkout.root, path)?.stats.mtimeMs;
+    const times = new Map(paths.map((path) => [path, writtenAt(path)]));
     return async () => {
-      const changes = [...(await snapshotPaths(checkout, paths))]
+      const now = await snapshotPaths(checkout, paths);
+      this.#noteIgnored(run.session, paths.filter((path) => !now.get(path) && writtenAt(path) && writtenAt(path) !== times.get(path)));
+      const changes = [...now]
         .map(([path, after]) => ({ path, before: was.get(path) ?? null, after }))
         .filter(({ before, after }) => before !== after);
       return changes.length > 0 ? changes : undefined;
     };
+  }
+
+  #noteIgnored(session: Session, paths: string[]): void {
+    const { worktrees } = this.#parts;
+    const worktree = paths.length > 0 ? worktrees.around(session) : undefined;
+    if (worktree) worktrees.update(worktree.id, { ignored: [...new Set([...(worktree.ignored ?? []), ...paths])] });
   }
 
   async #watchAll(run: Run, checkout: Checkout): Promise<Span['finish']> {
@@ -119,10 +129,10 @@ export class Tracker {
       const was = await fingerprint(checkout.root);
       return async () => ((await fingerprint(checkout.root)) === was ? undefined : []);
     }
-    const was = await snapshot(checkout);
+    const was = await snapshot(checkout, { warm: true });
     await this.#checkpoint(run, checkout, was);
     return async () => {
-      const now = await snapshot(checkout, { since: was });
+      const now = await snapshot(checkout, { since: was, warm: true });
       return now === was ? undefined : changesBetween(checkout, was, now);
     };
   }

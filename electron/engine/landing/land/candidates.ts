@@ -6,6 +6,7 @@ import { readBlob } from '../git/merge.ts';
 import { changesBetween, isRegular, readEntries, touchesRepository } from '../git/trees.ts';
 import { dirtySubmodules } from '../git/worktree.ts';
 import type { Parts } from '../parts.ts';
+import { ignoredWork } from '../worktrees/worktrees.ts';
 import type { Candidate } from './trial.ts';
 
 /** The markers that a landing writes name a commit, which tells them from any that a file merely talks about. */
@@ -33,7 +34,8 @@ export async function candidateOf({ worktrees }: Parts, session: Session): Promi
     }
     const marked = await stillMarked(checkout, tree, worktree.unresolved ?? []);
     if (marked.length > 0) throw new Fault(`conflict markers are still in ${listOf(marked)}.`);
-    return { session, base: worktree.base, tree };
+    const ignored = ignoredWork(worktree).filter((file) => !changes.some(({ path }) => path === file));
+    return { session, base: worktree.base, tree, ignored: ignored.length > 0 ? ignored : undefined };
   } catch (error) {
     return messageOf(error);
   }

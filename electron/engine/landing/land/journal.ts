@@ -13,7 +13,7 @@ export interface Outcome {
   changes: Change[];
   entries: LandingEntry[];
   /** The sessions whose work is in `changes`, with the files that each had. */
-  landed: { sessionId: string; tree: string }[];
+  landed: { sessionId: string; tree: string; ignored?: string[] }[];
 }
 
 /** A landing in progress. Up to its `outcome` it has touched nothing, so a crash leaves nothing to take back. */
@@ -37,7 +37,7 @@ export function journals({ core }: Parts): Shelf<Journal> {
 export function book(parts: Parts, journal: Journal, target: Checkout, { changes, entries, landed }: Outcome): void {
   const { core, history, worktrees } = parts;
   core.store.transact(() => {
-    for (const { sessionId, tree } of landed) worktrees.update(sessionId, { base: tree, unresolved: undefined });
+    for (const { sessionId, tree, ignored } of landed) worktrees.update(sessionId, { base: tree, ignored, unresolved: undefined });
     const receiver = core.store.find(journal.parentId ?? landed[0]?.sessionId ?? '');
     if (receiver && changes.length > 0) history.record({ ...receiver, cwd: journal.folder }, target, changes);
     for (const id of journal.parentId ? [journal.parentId] : journal.sessionIds) {
@@ -47,7 +47,7 @@ export function book(parts: Parts, journal: Journal, target: Checkout, { changes
   });
 }
 
-/** Removes the worktrees that have landed, except where something new has appeared in one meanwhile. */
+/** Removes the worktrees that have landed, except those that hold ignored work or have changed meanwhile. */
 export async function tidy(
   { core, worktrees, history }: Parts,
   { parentId }: Journal,
@@ -58,7 +58,8 @@ export async function tidy(
     if (!worktree) continue;
     try {
       await history.keep(parentId ?? sessionId);
-      if ((await worktrees.files(worktree)) === tree) await worktrees.close(core.store.get(sessionId), 'landed');
+      const emptied = !worktree.ignored && (await worktrees.files(worktree)) === tree;
+      if (emptied) await worktrees.close(core.store.get(sessionId), 'landed');
       else await worktrees.setBase(worktree, tree);
     } catch (error) {
       const text = `The work has landed, but its worktree could not be removed: ${messageOf(error)}`;

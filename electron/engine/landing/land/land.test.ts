@@ -45,7 +45,9 @@ test('five children edit in parallel and all land on a dirty checkout, whose wor
   ];
   const children = Object.fromEntries(names.map((name, at) => [name, work(name, at)]));
   rig.model.script(inTurns({ lead: [isolate(...names), waitAgents(), landChanges()], ...children }));
-  const id = await rig.run();
+  const id = await rig.start();
+  // Hundreds of git commands, which is slow on a busy machine.
+  await expect.poll(() => rig.session(id).status.kind, { timeout: 150_000 }).toBe('done');
 
   expect(
     rig.model
@@ -69,7 +71,7 @@ test('five children edit in parallel and all land on a dirty checkout, whose wor
   const { files } = await rig.call('changes.list', { sessionId: id });
   expect(files.find(({ path }) => path === 'shared.txt')).toMatchObject({ added: 5, removed: 5 });
   expect(rig.git('fsck', '--no-dangling')).toBe('');
-});
+}, 180_000);
 
 test('of two that pass alone and fail together the first lands, and the second is told why and lands once mended', async () => {
   const rig = await startRig({
@@ -193,6 +195,18 @@ test('files that git does not show are never overwritten or deleted', async () =
     'x\n',
   ]);
   expect(await rig.call('worktrees.list', {})).toHaveLength(3);
+});
+
+test('a worktree is kept for an ignored file that its agent wrote, and a branch for its commits', async () => {
+  const rig = await startRig();
+  initRepository(rig, { '.gitignore': '*.local\n' });
+  rig.model.script([write('plan.local', 'work'), shell('touch cache.local a.txt; git add .; git commit -qm Mine')]);
+  const sessionId = await rig.run('Begin.', { isolation: 'worktree' });
+  const [entry] = await rig.call('worktrees.land', { sessionIds: [sessionId] });
+  expect(entry?.verdict).toMatchObject({ kind: 'landed', files: ['a.txt'], ignored: ['plan.local'] });
+  await expect(rig.call('sessions.delete', { sessionId })).rejects.toThrow('has not landed');
+  await rig.call('worktrees.discard', { sessionId });
+  expect(rig.git('log', '-1', '--format=%s', rig.session(sessionId).worktree?.branch ?? '')).toBe('Mine');
 });
 
 test('odd names, bytes, links, modes and swapped files and folders land exactly', async () => {

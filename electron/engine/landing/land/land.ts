@@ -69,7 +69,7 @@ async function decide(
   });
   const landed = candidates
     .filter(({ session: { id } }) => ['landed', 'empty'].includes(verdicts.get(id)?.kind ?? ''))
-    .map((candidate) => ({ sessionId: candidate.session.id, tree: candidate.tree }));
+    .map(({ session: { id }, tree: own, ignored }) => ({ sessionId: id, tree: own, ignored }));
   return { changes: await changesBetween(target, now, tree), entries, landed, tree };
 }
 

@@ -9,6 +9,8 @@ export interface Candidate {
   session: Session;
   base: string;
   tree: string;
+  /** Work that no tree holds. */
+  ignored?: string[];
 }
 
 export interface Trial {
@@ -31,7 +33,7 @@ export async function tryInOrder(
   const landed: { title: string; files: string[] }[] = [];
   let failedBefore: boolean | undefined;
 
-  for (const { session, base, tree } of candidates) {
+  for (const { session, base, tree, ignored } of candidates) {
     const merged = await mergeTrees(target, base, trial.tree, tree);
     const decide = (verdict: Verdict): unknown => trial.verdicts.set(session.id, verdict);
     if (merged.conflicts.length > 0) {
@@ -40,7 +42,7 @@ export async function tryInOrder(
       continue;
     }
     if (merged.tree === trial.tree) {
-      decide({ kind: 'empty' });
+      decide({ kind: 'empty', ignored });
       continue;
     }
     const failure = await judge?.(merged.tree, session.title);
@@ -51,7 +53,7 @@ export async function tryInOrder(
       continue;
     }
     const files = (await changesBetween(target, trial.tree, merged.tree)).map(({ path }) => path);
-    decide({ kind: 'landed', files, checked: judge !== undefined });
+    decide({ kind: 'landed', files, checked: judge !== undefined, ignored });
     landed.push({ title: session.title, files });
     trial.tree = merged.tree;
   }

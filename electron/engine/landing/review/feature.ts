@@ -9,7 +9,7 @@ import { ownSession, restingSession } from '../guards.ts';
 import { pickSeen, undo } from '../history/undo.ts';
 import type { Parts } from '../parts.ts';
 import { branchName } from '../worktrees/open-worktree.ts';
-import { commitChanges } from './commit.ts';
+import { commitChanges, currentBranch } from './commit.ts';
 import { openPullRequest } from './pull-request.ts';
 import { sessionChanges } from './session-changes.ts';
 
@@ -37,7 +37,8 @@ export function reviewFeature(parts: Parts): Feature {
       viewed: viewed.get(file.path) === file.version,
       doubt: changes[at]?.doubt,
     }));
-    return { place: worktree ? 'worktree' : checkout.repository ? 'checkout' : 'folder', files };
+    const branch = checkout.repository ? await currentBranch(checkout).catch(() => undefined) : undefined;
+    return { place: worktree ? 'worktree' : checkout.repository ? 'checkout' : 'folder', branch, files };
   }
 
   return {

@@ -8,7 +8,7 @@ import type { Parts } from '../parts.ts';
 import { bytesUnder } from './disk-use.ts';
 import { openWorktree } from './open-worktree.ts';
 import { IN_WORKTREE, unlandedNote } from './prompts.ts';
-import { isReady, PORTS_EACH } from './worktrees.ts';
+import { ignoredWork, isReady, PORTS_EACH } from './worktrees.ts';
 
 export function isolationFeature(parts: Parts): Feature {
   const { core, checkouts, worktrees } = parts;
@@ -37,7 +37,8 @@ export function isolationFeature(parts: Parts): Feature {
   async function keepUnlanded(session: Session): Promise<void> {
     const worktree = worktrees.of(session.id);
     if (!worktree || !existsSync(worktree.path)) return;
-    if ((await worktrees.files(worktree, { whole: true }).catch(() => undefined)) === worktree.base) return;
+    const tree = await worktrees.files(worktree, { whole: true }).catch(() => undefined);
+    if (tree === worktree.base && ignoredWork(worktree).length === 0) return;
     throw new Fault(`"${session.title}" has work that has not landed. Land or discard it first.`, 'usage');
   }
 

@@ -24,7 +24,7 @@ export function branchName({ title, id }: Session): string {
   return `coppice/${[...words.slice(0, 5).map((word) => word.slice(0, 16)), id.slice(-6)].join('-')}`;
 }
 
-/** A branch that the person committed to outlives its worktree, and so does its name. */
+/** A branch with commits outlives its worktree, and so does its name. */
 async function freeBranchName({ checkouts }: Parts, session: Session): Promise<string> {
   const repository = await checkouts.repository(session.project);
   const first = branchName(session);
@@ -61,8 +61,6 @@ export async function openWorktree(parts: Parts, run: Run): Promise<void> {
     if (known && !existsSync(known.path)) {
       const text = `The worktree at ${known.path} was deleted outside Coppice. The session gets a new one.`;
       run.record({ type: 'notice', level: 'warning', text });
-      // The branch may hold the only copy of some commits.
-      worktrees.update(owner.id, { committed: [] });
       await worktrees.close(core.store.get(owner.id), 'discarded');
     }
     if (!worktrees.of(owner.id)) {

@@ -32,7 +32,7 @@ test('a worktree has uncommitted and named ignored files, its setup and ports of
     '21010-21019\n',
   ]);
   expect(rig.git('rev-parse', one?.worktree?.branch ?? '')).toBe(rig.git('rev-parse', 'main'));
-  expect(await rig.call('changes.list', { sessionId: one?.id ?? '' })).toEqual({ place: 'worktree', files: [] });
+  expect(await rig.call('changes.list', { sessionId: one?.id ?? '' })).toMatchObject({ place: 'worktree', files: [] });
   expect((await rig.call('worktrees.list', {})).map(({ bytes }) => bytes > 30)).toEqual([true, true]);
 });
 

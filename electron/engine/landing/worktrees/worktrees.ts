@@ -36,14 +36,20 @@ export interface Worktree {
   base?: string;
   /** Files in which a landing left conflict markers. */
   unresolved?: string[];
-  /** Files that the person has committed to the branch, which then outlives the worktree. */
+  /** Files that the person has committed to the branch. */
   committed?: string[];
+  /** Ignored files that an agent wrote with a file tool. They cannot land, so they keep the worktree. */
+  ignored?: string[];
 }
 
 export type ReadyWorktree = Worktree & { base: string };
 
 export function isReady(worktree: Worktree | undefined): worktree is ReadyWorktree {
   return worktree?.base !== undefined;
+}
+
+export function ignoredWork({ path, ignored = [] }: Worktree): string[] {
+  return ignored.filter((file) => existsSync(join(path, file)));
 }
 
 /** The register of worktrees. A folder is entered before it is made and left until it is gone, so none is forgotten. */
@@ -132,7 +138,7 @@ export class Worktrees {
     if (!worktree) return;
     this.update(id, { base: undefined, maker: identify(process.pid) });
     const repository = await this.#checkouts.findRepository(worktree.project);
-    await removeWorktree(repository, worktree.path, worktree.committed ? undefined : worktree.branch);
+    await removeWorktree(repository, worktree);
     if (repository) await unpin(repository, `${id}/base`);
     this.#shelf.delete(id);
     this.#checkouts.forget();
