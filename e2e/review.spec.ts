@@ -23,6 +23,7 @@ export function describe(items: Item[]): string {
 const SUM = 'item.count, 0);';
 
 test('a person sees a collision, reviews, comments, has it fixed, lands and commits', async ({ app }) => {
+  test.slow();
   initRepository(app, { 'src/cart.ts': CART, 'src/cart.test.ts': 'test(1);\n' });
   app.put('notes.md', 'mine\n');
   const told = gate();

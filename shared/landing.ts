@@ -73,7 +73,7 @@ export interface LandingEntry {
   sessionId: string;
   title: string;
   verdict: Verdict;
-} 
+}
 
 export type LandingCard =
   | { kind: 'checks'; tree: string; runs: CheckRun[]; tests: TouchedTest[] }

@@ -5,9 +5,9 @@ import type { Session } from '#shared/session.ts';
 import { DiffStat } from '../code/diff.tsx';
 import type { SessionProps } from '../feature.ts';
 import { useCall } from '../state/query.ts';
-import { Button, IconButton } from '../ui/button.tsx';
 import { useSession } from '../state/sessions.ts';
 import { closeOverlay, openOverlay, useOverlay } from '../state/view.ts';
+import { Button, IconButton } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { plural } from '../ui/format.ts';
 import { Menu, MenuItem } from '../ui/menu.tsx';
@@ -100,12 +100,22 @@ function Review({ session, wide }: SessionProps & { wide?: boolean }): ReactNode
     <Loaded query={query}>
       {({ place, branch, files }) => (
         <div key={session.id} className={styles.panel}>
-          {(branch || session.checks) && (<div className={styles.place}>
-            {branch && <GitBranch size={13} />}
-            <span className={styles.quiet} title={branch}>{branch}</span>
-            <ChecksBadge session={session} place="panel" />
-          </div>)}
-          {files.length > 0 && <Toolbar files={files} onWiden={wide ? undefined : () => openOverlay('changes', session.id)} onShow={(path) => list.current?.showFile(path)} />}
+          {(branch || session.checks) && (
+            <div className={styles.place}>
+              {branch && <GitBranch size={13} />}
+              <span className={styles.quiet} title={branch}>
+                {branch}
+              </span>
+              <ChecksBadge session={session} place="panel" />
+            </div>
+          )}
+          {files.length > 0 && (
+            <Toolbar
+              files={files}
+              onWiden={wide ? undefined : () => openOverlay('changes', session.id)}
+              onShow={(path) => list.current?.showFile(path)}
+            />
+          )}
           <OutdatedComments sessionId={session.id} files={files} />
           {files.length > 0 ? (
             <DiffList ref={list} sessionId={session.id} files={files} />

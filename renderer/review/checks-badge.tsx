@@ -75,7 +75,8 @@ export function ChecksBadge({ session: { checks }, place }: BadgeProps): ReactNo
           icon={FlaskConical}
           tone="accent"
           word="Tests changed"
-          detail={describeTests(checks.tests)} worded={place === 'panel'}
+          detail={describeTests(checks.tests)}
+          worded={place === 'panel'}
         />
       )}
     </>

@@ -17,7 +17,7 @@ export function CommentBox({ sessionId, comment, outdated }: CommentBoxProps): R
   const { id, path, line, text } = comment;
   const editing = useReview((state) => state.editing === id);
   const finish = (): void => editComment(sessionId, undefined);
-  const onKeyDown = ({ key, metaKey, ctrlKey, nativeEvent } : KeyboardEvent): void => {
+  const onKeyDown = ({ key, metaKey, ctrlKey, nativeEvent }: KeyboardEvent): void => {
     if (!nativeEvent.isComposing && (key === 'Escape' || (key === 'Enter' && (metaKey || ctrlKey)))) finish();
   };
   const remove = (

@@ -112,7 +112,14 @@ export function DiffList({ sessionId, files, ref }: DiffListProps): ReactNode {
           <FileHead sessionId={sessionId} file={first.file} open onFold={foldPinned} />
         </div>
       )}
-      <VList ref={list} data={items} className={styles.list} role="region" aria-label="Diff" onScroll={(offset) => setTop(list.current?.findItemIndex(offset + 1) ?? 0)}>
+      <VList
+        ref={list}
+        data={items}
+        className={styles.list}
+        role="region"
+        aria-label="Diff"
+        onScroll={(offset) => setTop(list.current?.findItemIndex(offset + 1) ?? 0)}
+      >
         {(item) => <Item key={item.key} sessionId={sessionId} item={item} onFold={onFold} />}
       </VList>
     </div>

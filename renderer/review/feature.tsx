@@ -58,7 +58,8 @@ export const feature: WindowFeature = {
     { id: 'outside-edits', component: NoticeOutsideEdits },
   ],
   overlays: [
-    overlay('changes', ChangesDialog), overlay('rewind', RewindDialog),
+    overlay('changes', ChangesDialog),
+    overlay('rewind', RewindDialog),
     overlay('commit', CommitDialog),
     overlay('pull-request', PullRequestDialog),
   ],

@@ -4,9 +4,9 @@ import { readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
-import { initRepository, inTurns, isolate, landChanges, shell, waitAgents, write } from '#testing/repository.ts';
+import { after, initRepository, inTurns, isolate, landChanges, shell, waitAgents, write } from '#testing/repository.ts';
 import { startRig } from '#testing/rig.ts';
-import { say } from '#testing/scripted-model.ts';
+import { gate, say } from '#testing/scripted-model.ts';
 
 type Rig = Awaited<ReturnType<typeof startRig>>;
 
@@ -31,6 +31,39 @@ test('coppice run --goal exits 1 while the model only claims success, and 0 once
   const honest = coppiceRun(rig, '--goal', '--check', 'test -f fixed', '@honest Fix it.');
   expect((await honest.exited)[0]).toBe(0);
   expect(await honest.said).toContain('Goal met after 2 rounds');
+});
+
+test("an external agent's edits, which pass no hook, are forecast, checked, rewindable and landed", async () => {
+  const rig = await startRig();
+  initRepository(rig, { 'a.txt': 'old\n' });
+  const env = { COPPICE_HOME: join(rig.root, 'other home'), OPENAI_BASE_URL: rig.model.url, OPENAI_API_KEY: 'none' };
+  const twin = {
+    command: process.execPath,
+    args: [resolve('dist/cli.js'), 'acp', '--auto', '--model', 'scripted'],
+    env,
+  };
+  rig.configure({
+    model: 'scripted',
+    permissions: { mode: 'auto' },
+    checks: ['grep -q twin a.txt'],
+    externalAgents: { twin },
+  });
+  await rig.restart();
+  const finish = gate();
+  rig.model.script(
+    inTurns({ own: [shell('echo own > a.txt')], twin: [shell('echo twin > a.txt'), after(() => finish.opened)] }),
+  );
+  const own = await rig.run('@own Go.', { isolation: 'worktree' });
+  const sessionId = await rig.start('@twin Go.', { isolation: 'worktree', agent: 'twin' });
+  await expect.poll(() => rig.session(sessionId).collisions).toEqual([{ sessionId: own, files: ['a.txt'] }]);
+  finish.open();
+  await rig.idle(sessionId);
+
+  expect(rig.session(sessionId).checks).toMatchObject({ state: 'passed', stale: false });
+  const index = rig.events(sessionId, 'message')[0]?.index ?? -1;
+  expect(await rig.call('rewind.preview', { sessionId, index })).toMatchObject([{ path: 'a.txt', doubt: undefined }]);
+  await rig.call('worktrees.land', { sessionIds: [sessionId] });
+  expect([rig.read('a.txt'), rig.session(own).collisions]).toEqual(['twin\n', undefined]);
 });
 
 /** Kills a real process in mid-landing: while it checks, or when one file is written and the other is not. */

@@ -56,12 +56,16 @@ export async function copyIgnored(from: Place, to: string, globs: readonly strin
 }
 
 /** Copes with a worktree that is half made or half removed, and with a repository that is gone. A branch with commits stays. */
-export async function removeWorktree(repository: Checkout | undefined, { path, branch, start }: { path: string; branch?: string; start: string }): Promise<void> {
+export async function removeWorktree(
+  repository: Checkout | undefined,
+  { path, branch, start }: { path: string; branch?: string; start: string },
+): Promise<void> {
   await rm(path, { recursive: true, force: true, maxRetries: 5 });
   if (!repository) return;
   await registers.hold(repository.commonDir, async () => {
     await tryGit(repository, ['worktree', 'remove', '--force', '--force', path]);
-    if (branch && (await headOf(repository, `refs/heads/${branch}`)) === start) await tryGit(repository, ['branch', '-D', branch]);
+    if (branch && (await headOf(repository, `refs/heads/${branch}`)) === start)
+      await tryGit(repository, ['branch', '-D', branch]);
   });
 }
 

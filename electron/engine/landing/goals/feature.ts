@@ -1,6 +1,5 @@
 import { Fault } from '#shared/errors.ts';
 import { countOf, type Goal } from '#shared/landing.ts';
-import { isActive } from '#shared/status.ts';
 import type { Feature } from '../../feature.ts';
 import { resumeTree } from '../../sessions/recovery.ts';
 import type { Ending, Run } from '../../sessions/run.ts';
@@ -29,9 +28,11 @@ export function goalsFeature(parts: Parts): Feature {
     });
   }
 
-  /** A goal waits for the whole subtree, and for reports that the session has yet to read. */
+  /** A goal waits for the children, and for reports that the session has yet to read. */
   function isDue(run: Run): boolean {
-    return run.session.goal?.state === 'open' && !run.hasMail() && core.sessions.activeChildren(run.session.id).length === 0;
+    return (
+      run.session.goal?.state === 'open' && !run.hasMail() && core.sessions.activeChildren(run.session.id).length === 0
+    );
   }
 
   async function judge(run: Run, ending: Ending): Promise<Ending | undefined> {

@@ -109,7 +109,10 @@ export class Tracker {
     const times = new Map(paths.map((path) => [path, writtenAt(path)]));
     return async () => {
       const now = await snapshotPaths(checkout, paths);
-      this.#noteIgnored(run.session, paths.filter((path) => !now.get(path) && writtenAt(path) && writtenAt(path) !== times.get(path)));
+      this.#noteIgnored(
+        run.session,
+        paths.filter((path) => !now.get(path) && writtenAt(path) && writtenAt(path) !== times.get(path)),
+      );
       const changes = [...now]
         .map(([path, after]) => ({ path, before: was.get(path) ?? null, after }))
         .filter(({ before, after }) => before !== after);

@@ -37,7 +37,8 @@ export function journals({ core }: Parts): Shelf<Journal> {
 export function book(parts: Parts, journal: Journal, target: Checkout, { changes, entries, landed }: Outcome): void {
   const { core, history, worktrees } = parts;
   core.store.transact(() => {
-    for (const { sessionId, tree, ignored } of landed) worktrees.update(sessionId, { base: tree, ignored, unresolved: undefined });
+    for (const { sessionId, tree, ignored } of landed)
+      worktrees.update(sessionId, { base: tree, ignored, unresolved: undefined });
     const receiver = core.store.find(journal.parentId ?? landed[0]?.sessionId ?? '');
     if (receiver && changes.length > 0) history.record({ ...receiver, cwd: journal.folder }, target, changes);
     for (const id of journal.parentId ? [journal.parentId] : journal.sessionIds) {

@@ -47,17 +47,17 @@ export function forecastFeature({ core, worktrees, history }: Parts): Feature {
     store.set(sessionId, { key: 'collisions', value: all.length > 0 ? all : undefined });
   }
 
-  /** Roots that were given the same task are alternatives, of which only one is meant to land. */
-  function areAlternatives(ids: string[]): boolean {
-    const [first, second] = ids.map((id) => store.events(id, 'message')[0]?.message);
-    return first?.from === 'person' && second?.from === 'person' && first.text === second.text;
+  /** Of the entries in a contest only one is meant to land. */
+  function areRivals(one: string, other: string): boolean {
+    const { contest } = store.get(one);
+    return contest !== undefined && contest === store.get(other).contest;
   }
 
   async function collisionsWith(worktree: ReadyWorktree, ours: Work, sibling: ReadyWorktree): Promise<string[]> {
     const known = seen.get(sibling.id);
     const theirs = known?.base === sibling.base ? known : await look(sibling);
     const shared = new Set([...ours.paths].filter((path) => theirs.paths.has(path)));
-    if (shared.size === 0 || areAlternatives([worktree.id, sibling.id])) return [];
+    if (shared.size === 0 || areRivals(worktree.id, sibling.id)) return [];
     const { conflicts } = await mergeTrees(await worktrees.checkout(worktree), ours.base, ours.tree, theirs.tree);
     return conflicts.filter((path) => shared.has(path));
   }
