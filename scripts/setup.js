@@ -18,8 +18,9 @@ function isInstalled() {
   if (lstatSync('node_modules', { throwIfNoEntry: false })?.isSymbolicLink()) return true;
   // npm writes this file last, so an install that was cut short has none.
   const installed = packagesOf('node_modules/.package-lock.json');
-  return Object.entries(packagesOf('package-lock.json')).every(
-    ([path, { version, optional }]) => !path || optional || installed[path]?.version === version,
+  const locked = packagesOf('package-lock.json');
+  return Object.keys({ ...locked, ...installed }).every(
+    (path) => !path || locked[path]?.optional || installed[path]?.version === locked[path]?.version,
   );
 }
 

@@ -1,17 +1,28 @@
 import { app, type BrowserWindow, Notification, nativeImage } from 'electron';
-import type { Need, Tally } from './tally.ts';
+import type { Need } from '#shared/needs.ts';
+import type { Tally } from './tally.ts';
 import { ICON } from './window.ts';
 
 /** Siblings tend to ask together, and get one notification between them. */
 const GATHER_MS = 300;
 const MAX_BODY_CHARS = 200;
 
+const idOf = ({ key, since }: Need): string => `${since} ${key}`;
+
+function textOf(need: Need): string {
+  if (need.kind === 'interruption') return 'Was interrupted, and can be resumed.';
+  if (need.kind !== 'request') return need.cause;
+  const { request } = need;
+  if (request.kind === 'approval') return `Wants to ${request.verb} ${request.subject}`;
+  return request.kind === 'question' ? request.question : `Has a plan: ${request.plan.summary}`;
+}
+
 /** The notification and the badge, which show only while the window is not in front. */
 export class Attention {
   readonly #tally: Tally;
   readonly #window: () => BrowserWindow | undefined;
   readonly #open: (sessionId: string) => void;
-  #fresh: Need[] = [];
+  #known: Set<string>;
   #timer: NodeJS.Timeout | undefined;
   #badge = 0;
   #shown: { notification: Notification; needId: string } | undefined;
@@ -20,21 +31,22 @@ export class Attention {
     this.#tally = tally;
     this.#window = window;
     this.#open = open;
-    app.on('browser-window-focus', () => this.notice([]));
-    app.on('browser-window-blur', () => this.notice([]));
-    app.on('window-all-closed', () => this.notice([]));
+    this.#known = new Set(tally.needs().map(idOf));
+    app.on('browser-window-focus', () => this.refreshSoon());
+    app.on('browser-window-blur', () => this.refreshSoon());
+    app.on('window-all-closed', () => this.refreshSoon());
   }
 
-  notice(fresh: Need[]): void {
-    this.#fresh.push(...fresh);
+  refreshSoon(): void {
     this.#timer ??= setTimeout(() => this.#refresh(), GATHER_MS);
   }
 
   #refresh(): void {
-    const unseen = this.#window()?.isFocused() ? [] : this.#tally.needs();
-    const waits = (needId: string): boolean => unseen.some(({ id }) => id === needId);
-    const first = this.#fresh.find(({ id }) => waits(id));
-    this.#fresh = [];
+    const needs = this.#tally.needs();
+    const unseen = this.#window()?.isFocused() ? [] : needs;
+    const waits = (needId: string): boolean => unseen.some((need) => idOf(need) === needId);
+    const first = unseen.find((need) => !this.#known.has(idOf(need)));
+    this.#known = new Set(needs.map(idOf));
     this.#timer = undefined;
     this.#setBadge(unseen.length);
     if (this.#shown && (first || !waits(this.#shown.needId))) {
@@ -44,10 +56,11 @@ export class Attention {
     if (first) this.#notify(first, unseen.length - 1);
   }
 
-  #notify({ id, sessionId, title, text }: Need, others: number): void {
-    const body = `${text.slice(0, MAX_BODY_CHARS)}${others > 0 ? `\nand ${others} more` : ''}`;
+  #notify(need: Need, others: number): void {
+    const [sessionId] = need.sessionIds;
+    const body = `${textOf(need).slice(0, MAX_BODY_CHARS)}${others > 0 ? `\nand ${others} more` : ''}`;
     const notification = new Notification({
-      title: `${title} needs you`,
+      title: `${this.#tally.sessions.get(sessionId)?.title} needs you`,
       // Linux notification servers read the body as markup.
       body: process.platform === 'linux' ? body.replaceAll('&', '&amp;').replaceAll('<', '&lt;') : body,
       icon: process.platform === 'darwin' ? undefined : ICON,
@@ -55,7 +68,7 @@ export class Attention {
     notification.on('click', () => this.#open(sessionId));
     notification.show();
     // Held, too, because one that has been collected no longer reports its click.
-    this.#shown = { notification, needId: id };
+    this.#shown = { notification, needId: idOf(need) };
     if (process.platform !== 'darwin') this.#window()?.flashFrame(true);
   }
 

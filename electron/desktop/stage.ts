@@ -34,17 +34,18 @@ export class Stage {
     this.#engine = engine;
     this.#log = log;
     const tally = new Tally();
+    tally.update(engine.core.store.all(), []);
     const attention = new Attention(
       tally,
       () => this.#window,
       (sessionId) => this.#show(Promise.resolve({ sessionId })),
     );
     this.#presence = new Presence(engine, tally, () => this.#show());
-    tally.update(engine.core.store.all(), []);
     engine.subscribe((push) => {
       this.#feed.add(push);
       if (push.type !== 'commit') return;
-      attention.notice(tally.update(push.sessions, push.removed));
+      tally.update(push.sessions, push.removed);
+      attention.refreshSoon();
       this.#presence.refresh();
     });
     installMenu({

@@ -1,33 +1,6 @@
-import type { PersonRequest } from '#shared/requests.ts';
+import { type Need, needsOf, needySessions } from '#shared/needs.ts';
 import type { Session } from '#shared/session.ts';
 import { isActive, type Status } from '#shared/status.ts';
-
-export interface Need {
-  id: string;
-  sessionId: string;
-  title: string;
-  text: string;
-}
-
-function textOf(request: PersonRequest): string {
-  switch (request.kind) {
-    case 'approval':
-      return `Wants to ${request.verb} ${request.subject}`;
-    case 'question':
-      return request.question;
-    case 'plan':
-      return `Has a plan: ${request.plan.summary}`;
-  }
-}
-
-function needsOf({ id: sessionId, title, requests, status, statusSince, dismissed, archived, pause }: Session): Need[] {
-  const needs = requests.map((request) => ({ id: request.id, text: textOf(request) }));
-  if (status.kind === 'failed' && !dismissed && !archived) {
-    needs.push({ id: `${sessionId} ${statusSince}`, text: `Failed: ${status.cause}` });
-  }
-  if (pause?.reason === 'budget') needs.push({ id: `${sessionId} budget`, text: pause.cause });
-  return needs.map((need) => ({ ...need, sessionId, title }));
-}
 
 /** Whether the session gets on without the person, so that sleep would hold it up. */
 function progresses(status: Status): boolean {
@@ -36,36 +9,23 @@ function progresses(status: Status): boolean {
   return status.kind === 'working' || status.kind === 'retrying';
 }
 
-/** What the system outside the window is told of the sessions that this process runs. */
+/** What the system outside the window is told of the sessions. Those that another process runs do not count. */
 export class Tally {
+  readonly sessions = new Map<string, Session>();
   readonly active = new Set<string>();
   readonly progressing = new Set<string>();
-  readonly #needs = new Map<string, Need[]>();
 
   needs(): Need[] {
-    return [...this.#needs.values()].flat();
+    return needsOf(needySessions(this.sessions));
   }
 
-  /** Returns the needs that are new. */
-  update(sessions: Session[], removed: string[]): Need[] {
-    const fresh: Need[] = [];
+  update(sessions: Session[], removed: string[]): void {
     for (const session of sessions) {
-      const known = this.#needs.get(session.id) ?? [];
-      this.#forget(session.id);
-      if (session.elsewhere) continue;
-      if (isActive(session.status)) this.active.add(session.id);
-      if (progresses(session.status)) this.progressing.add(session.id);
-      const needs = needsOf(session);
-      if (needs.length > 0) this.#needs.set(session.id, needs);
-      fresh.push(...needs.filter((need) => !known.some(({ id }) => id === need.id)));
+      const { id, status, elsewhere } = session;
+      this.sessions.set(id, session);
+      this.active[!elsewhere && isActive(status) ? 'add' : 'delete'](id);
+      this.progressing[!elsewhere && progresses(status) ? 'add' : 'delete'](id);
     }
-    for (const id of removed) this.#forget(id);
-    return fresh;
-  }
-
-  #forget(id: string): void {
-    this.active.delete(id);
-    this.progressing.delete(id);
-    this.#needs.delete(id);
+    for (const id of removed) for (const list of [this.sessions, this.active, this.progressing]) list.delete(id);
   }
 }
