@@ -4,7 +4,7 @@ import { Fault, messageOf } from '#shared/errors.ts';
 
 const ABSENT = new Set(['ENOENT', 'ENOTDIR']);
 
-export function isAbsent(error: unknown): boolean {
+function isAbsent(error: unknown): boolean {
   return error instanceof Error && 'code' in error && ABSENT.has(String(error.code));
 }
 

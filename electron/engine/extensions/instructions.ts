@@ -6,9 +6,10 @@ import { realFolder } from '../config/project-records.ts';
 import type { Core } from '../core.ts';
 import type { Run } from '../sessions/run.ts';
 import type { Access, Call } from '../tools/tool.ts';
+import { isWithin } from '../workspace/paths.ts';
 import { firstLine } from './front-matter.ts';
 import { instructionsTag, nestedInstructionsText } from './prompts.ts';
-import { isWithin, readMarkdown, type Source } from './sources.ts';
+import { readMarkdown, type Source } from './sources.ts';
 
 export interface Instructions {
   path: string;

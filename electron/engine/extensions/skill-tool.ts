@@ -3,10 +3,11 @@ import { resolve } from 'node:path';
 import { z } from 'zod';
 import { Fault } from '#shared/errors.ts';
 import { defineTool, type Tool } from '../tools/tool.ts';
+import { isWithin } from '../workspace/paths.ts';
 import type { Skill } from './definitions.ts';
 import type { Libraries } from './libraries.ts';
 import { skillText } from './prompts.ts';
-import { filesUnder, isWithin, readMarkdown } from './sources.ts';
+import { filesUnder, readMarkdown } from './sources.ts';
 
 const MAX_LISTED_FILES = 50;
 

@@ -1,10 +1,11 @@
 import { readdirSync, realpathSync, statSync } from 'node:fs';
-import { isAbsolute, join, relative, sep } from 'node:path';
+import { join } from 'node:path';
 import type { LibraryEntry } from '#shared/api/library.ts';
 import { Fault } from '#shared/errors.ts';
 import { realFolder } from '../config/project-records.ts';
 import { readSmallFile } from '../config/text-file.ts';
 import type { Host } from '../host.ts';
+import { isWithin } from '../workspace/paths.ts';
 import { decodeText } from '../workspace/text.ts';
 
 export const MAX_MARKDOWN_BYTES = 256 * 1024;
@@ -62,11 +63,6 @@ export function filesUnder(folder: string, wanted: RegExp, depth = MAX_DEPTH): s
   }
   walk([]);
   return found;
-}
-
-export function isWithin(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way);
 }
 
 /** With `confinedTo`, a link in a stranger's repository cannot put the person's other files into a prompt. */
