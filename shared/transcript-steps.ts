@@ -1,4 +1,5 @@
 import type { CallKind, Outcome } from './calls.ts';
+import { countOf } from './landing.ts';
 import type { EntryOf } from './transcript.ts';
 import type { Step } from './transcript-rows.ts';
 
@@ -45,24 +46,23 @@ const PAST: Record<string, string> = {
   Writing: 'Wrote',
 };
 
-/** A call that never started has no label, and goes by the name of its tool. */
-export function callLabel({ call, start, end }: CallEntry): string {
+/** Puts a label such as "Reading a.ts" in the tense of the call's state. One that never started goes by its tool. */
+export function callLabel({ call, start, end }: CallEntry, state: CallState): string {
   if (!start) return call.name;
-  const happened = end?.outcome === 'ok' || (end?.detail?.kind === 'command' && end.outcome === 'error');
-  return happened ? start.label.replace(/^\w+ing\b/, (verb) => PAST[verb] ?? verb) : start.label;
-}
-
-function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+  if (state === 'running') return start.label;
+  return start.label.replace(/^[A-Z][a-z]+ing\b/, (verb) => {
+    if (state === 'ok' || (state === 'error' && end?.detail?.kind === 'command')) return PAST[verb] ?? verb;
+    return `${state === 'error' ? 'Tried' : 'Was'} ${verb.toLowerCase()}`;
+  });
 }
 
 const PHRASES: Record<CallKind, (count: number) => string> = {
-  read: (count) => `read ${counted(count, 'file')}`,
+  read: (count) => `read ${countOf(count, 'file')}`,
   search: (count) => (count === 1 ? 'searched once' : `searched ${count} times`),
-  edit: (count) => `edited ${counted(count, 'file')}`,
-  command: (count) => `ran ${counted(count, 'command')}`,
-  delegate: (count) => `delegated ${counted(count, 'task')}`,
-  other: (count) => `used ${counted(count, 'tool')}`,
+  edit: (count) => `edited ${countOf(count, 'file')}`,
+  command: (count) => `ran ${countOf(count, 'command')}`,
+  delegate: (count) => `delegated ${countOf(count, 'task')}`,
+  other: (count) => `used ${countOf(count, 'tool')}`,
 };
 
 /** What a call counts as: a file that is read or edited twice is one file. */
@@ -83,21 +83,24 @@ export function summarise(steps: readonly Step[]): RunSummary {
   const calls = steps.filter((step) => step.kind === 'call');
   const subjects = new Map<CallKind, Set<string>>();
   let failed = 0;
+  let cut = 0;
   for (const call of calls) {
     if (!call.end) continue;
     if (call.start && (call.end.outcome === 'ok' || call.end.detail?.kind === 'command')) {
       const seen = subjects.get(call.start.kind) ?? new Set();
       for (const subject of subjectsOf(call)) seen.add(subject);
       subjects.set(call.start.kind, seen);
-    } else failed++;
+    } else if (call.end.outcome === 'error' || call.end.outcome === 'denied') failed++;
+    else cut++;
   }
   const other = calls.find(({ start, end }) => start?.kind === 'other' && end?.outcome === 'ok');
   const phrases = [...subjects].map(([kind, { size }]) =>
     kind === 'other' && size === 1 && other
-      ? callLabel(other).replace(/^[A-Z](?=[a-z])/, (letter) => letter.toLowerCase())
+      ? callLabel(other, 'ok').replace(/^[A-Z](?=[a-z])/, (letter) => letter.toLowerCase())
       : PHRASES[kind](size),
   );
-  if (failed > 0) phrases.push(`${counted(failed, 'call')} did not succeed`);
+  if (failed > 0) phrases.push(`${countOf(failed, 'call')} did not succeed`);
+  if (cut > 0) phrases.push(`${countOf(cut, 'call')} cut off`);
   if (phrases.length === 0 && steps.some((step) => step.kind === 'thought' && !step.streaming)) phrases.push('thought');
   const diffs = calls.flatMap(({ end }) => (end?.detail?.kind === 'diffs' ? end.detail.diffs : []));
   const began = calls[0]?.start?.at ?? calls[0]?.at ?? 0;

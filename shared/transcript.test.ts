@@ -82,7 +82,7 @@ test('no call shows as running, or as done, once its session has ended without i
   const calls = foldEntries([], events) as EntryOf<'call'>[];
   expect(calls.map((call) => callState(call, true))).toEqual(['running', 'pending']);
   expect(calls.map((call) => callState(call, false))).toEqual(['unknown', 'skipped']);
-  expect(calls.map(callLabel)).toEqual(['Editing x', 'tool']);
+  expect(calls.map((call) => callLabel(call, callState(call, false)))).toEqual(['Was editing x', 'tool']);
 });
 
 test('an approval stands before its call, and in place of one that it refused', () => {

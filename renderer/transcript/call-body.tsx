@@ -22,8 +22,9 @@ function inputText(entry: EntryOf<'call'>): string {
 }
 
 function shorten(text: string, keep: 'start' | 'end'): string {
-  if (keep === 'start') return text.slice(0, SHORT_CHARS).split('\n').slice(0, SHORT_LINES).join('\n');
-  return text.slice(-SHORT_CHARS).split('\n').slice(-SHORT_LINES).join('\n');
+  if (text.length <= SHORT_CHARS && text.split('\n').length <= SHORT_LINES + 1) return text;
+  if (keep === 'start') return [...text.slice(0, SHORT_CHARS).split('\n').slice(0, SHORT_LINES), '…'].join('\n');
+  return ['…', ...text.slice(-SHORT_CHARS).split('\n').slice(-SHORT_LINES)].join('\n');
 }
 
 /** What a call was given and what came of it. */

@@ -50,7 +50,7 @@ export function CallLine({ entry }: { entry: EntryOf<'call'> }): ReactNode {
   return (
     <Line
       icon={<Icon size={13} />}
-      text={reason ? `${callLabel(entry)}: ${reason}` : callLabel(entry)}
+      text={[callLabel(entry, state), reason].filter(Boolean).join(': ')}
       tone={state === 'error' || exitCode ? 'danger' : state === 'running' ? 'live' : undefined}
       facts={
         <>

@@ -19,10 +19,10 @@ import { PlanView } from './plan-view.tsx';
 import { useDisclosure, useScope } from './scope.ts';
 
 const REPORTED: Record<ReportState, string> = {
-  final: 'reported',
-  interim: 'reported, and is not finished',
+  final: 'report',
+  interim: 'interim report',
   failed: 'failed',
-  stopped: 'was stopped',
+  stopped: 'stopped',
 };
 
 export function ReportCard({ entry: { key, report } }: { entry: EntryOf<'report'> }): ReactNode {
@@ -46,7 +46,7 @@ export function ReportCard({ entry: { key, report } }: { entry: EntryOf<'report'
             {title}
           </button>
           <span className={styles.aside}>
-            {agent} {REPORTED[state]}
+            {agent} · {REPORTED[state]}
           </span>
         </>
       }

@@ -19,7 +19,8 @@ export function ChildLink({ entry, childId }: { entry: EntryOf<'call'>; childId:
     detail: statusDetail(status),
     followUp: createdAt < entry.at,
   }));
-  if (!child) return <Line icon={<GitFork size={13} />} text={callLabel(entry)} facts="not in this tree any more" />;
+  if (!child)
+    return <Line icon={<GitFork size={13} />} text={callLabel(entry, 'ok')} facts="not in this tree any more" />;
   const state = child.detail || (child.kind === 'done' ? '' : STATUS_WORDS[child.kind]);
   return (
     <div className={styles.line}>

@@ -62,10 +62,9 @@ function ApprovalRequest({ approval, form }: { approval: Approval; form: Request
         </Button>
         {always && (
           <Button onPress={() => form.answer({ kind: 'allow', always: true })}>
-            Always allow{' '}
-            <code className="truncate" title={always.label}>
-              {spelledOut(always.label)}
-            </code>
+            <span className="truncate" title={always.label}>
+              Always allow <code>{spelledOut(always.label)}</code>
+            </span>
           </Button>
         )}
       </ActionsWithRefusal>

@@ -1,4 +1,5 @@
 import { type ReactNode, useEffect, useRef } from 'react';
+import { focusComposer } from '../composer/drafts.ts';
 import { useSessionValue } from '../state/sessions.ts';
 import { QueuedPrompt } from './prompt.tsx';
 import { RequestCard } from './request-card.tsx';
@@ -15,8 +16,21 @@ export function Tail({ sessionId, onResize }: { sessionId: string; onResize(): v
     if (element.current) observer.observe(element.current);
     return () => observer.disconnect();
   }, [onResize]);
+  const focused = useRef<Element>(undefined);
+  useEffect(() => {
+    // An answered card takes the focus away with it, which would strand the keyboard at the top of the page.
+    if (focused.current?.isConnected !== false) return;
+    focused.current = undefined;
+    if (document.activeElement === document.body) focusComposer(sessionId);
+  });
   return (
-    <div ref={element} className={styles.tail}>
+    <div
+      ref={element}
+      className={styles.tail}
+      onFocusCapture={({ target }) => {
+        focused.current = target;
+      }}
+    >
       {requests?.map((request) => (
         <RequestCard key={request.id} request={request} requestIds={[request.id]} sessionId={sessionId} />
       ))}

@@ -61,7 +61,10 @@ export function Transcript({ sessionId, verbosity }: { sessionId: string; verbos
   useLayoutEffect(() => {
     if (mark) keeper.goTo({ ...mark, offset: -ABOVE_MARK_PX });
   }, [keeper, mark]);
-  useEffect(() => onSent(sessionId, keeper.follow), [sessionId, keeper]);
+  useEffect(
+    () => onSent(sessionId, () => Promise.all([markEvent(undefined), keeper.follow()])),
+    [sessionId, keeper, markEvent],
+  );
 
   if (epoch === 0) return error ? <ErrorState error={error} onRetry={keeper.follow} /> : <Loading />;
   const lastPrompt = live && rows.findLast((row) => row.kind === 'entry' && row.entry.kind === 'prompt');
