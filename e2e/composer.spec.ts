@@ -112,7 +112,7 @@ test('the composer steers a working agent, and loses nothing that was typed', as
 
   await test.step('a model is chosen for one session', async () => {
     await page.getByRole('button', { name: /^Model/ }).click();
-    await page.getByRole('dialog').getByText('scripted', { exact: true }).click();
+    await page.getByRole('menuitem', { name: /^scripted/ }).click();
     const models = async () => (await app.call('sessions.list', {})).map(({ model }) => model).sort();
     await expect.poll(models).toEqual(['scripted', undefined]);
   });

@@ -57,7 +57,7 @@ test('a stream is followed only at the bottom, and any of 500 prompts is a key c
     await expect(transcript.getByRole('button', { name: 'Receiving 1 call…' })).toBeInViewport();
   });
 
-  const [{ id: sessionId }] = await app.call('sessions.list', {});
+  const sessionId = (await app.call('sessions.list', {}))[0]?.id ?? '';
   const reopen = () => page.getByRole('treeitem', { name: /Prompt 1 of many/ }).click();
   await app.menu('session.new');
   await page.evaluate(async (sessionId) => {
