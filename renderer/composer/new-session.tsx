@@ -55,9 +55,12 @@ async function begin(project: string, choices: Choices, text: string, images: Im
 }
 
 export function NewSession({ project }: { project: string }): ReactNode {
-  const choices = useChoices((all) => all[project]) ?? {};
-  const choose = (change: Choices): void => useChoices.setState({ [project]: { ...choices, ...change } });
+  const chosen = useChoices((all) => all[project]);
+  const choose = (change: Choices): void => useChoices.setState({ [project]: { ...chosen, ...change } });
+  const settings = useCall('settings.get', { project }).data?.settings;
   const external = useCall('agents.list', { project }, { staleTime: 0 }).data?.filter((agent) => agent.external) ?? [];
+  // Without a model, only an external agent can work.
+  const choices: Choices = { agent: settings && !settings.model ? external[0]?.name : undefined, ...chosen };
   const draftKey = draftKeyOf(project);
   useEffect(() => focusComposer(draftKey), [draftKey]);
   return (
@@ -69,7 +72,11 @@ export function NewSession({ project }: { project: string }): ReactNode {
           draftKey={draftKey}
           project={project}
           folder={project}
-          placeholder="Describe the job. The lead agent hands out what can run in parallel."
+          placeholder={
+            choices.agent
+              ? `Describe the job for ${choices.agent}.`
+              : 'Describe the job. The lead agent hands out what can run in parallel.'
+          }
           commands={contributions('slashCommands').filter(({ startsSession }) => startsSession)}
           history={projectHistory(project)}
           send={(text, images) => begin(project, choices, text, images)}

@@ -10,18 +10,19 @@ import { getSession, useSessions, useSessionValue } from '../state/sessions.ts';
 import styles from './composer.module.css';
 import { Composer } from './composer.tsx';
 import { focusComposer, type Send } from './drafts.ts';
+import { useIsExternal } from './external.ts';
 import { sessionHistory } from './history.ts';
 import { ModePicker } from './mode-picker.tsx';
 import { submit } from './submit.ts';
 
 export function SessionComposer({ sessionId }: { sessionId: string }): ReactNode {
-  const session = useSessionValue(sessionId, ({ project, cwd, model, external, status }) => ({
+  const session = useSessionValue(sessionId, ({ project, cwd, model, status }) => ({
     project,
     cwd,
     model,
-    external: external !== undefined,
     active: isActive(status),
   }));
+  const external = useIsExternal(sessionId);
   const modes = useSessions(useShallow((index) => pathOf(index, sessionId).map(({ mode }) => mode)));
   useEffect(() => {
     // The focus is taken only if it is nowhere, as when the link that led here has gone.
@@ -29,7 +30,7 @@ export function SessionComposer({ sessionId }: { sessionId: string }): ReactNode
   }, [sessionId]);
   if (!session) return null;
 
-  const { project, cwd, model, external, active } = session;
+  const { project, cwd, model, active } = session;
   const send: Send = async (text, images) => {
     const current = getSession(sessionId);
     if (!current) throw new Fault('This session has been deleted.');

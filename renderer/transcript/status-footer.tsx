@@ -2,6 +2,7 @@ import { CircleSlash, Pause, RotateCw, Square } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Session } from '#shared/session.ts';
 import type { Status } from '#shared/status.ts';
+import { useIsExternal } from '../composer/external.ts';
 import { act } from '../state/act.ts';
 import { lastHeard, useSession } from '../state/sessions.ts';
 import { Banner } from '../ui/banner.tsx';
@@ -18,6 +19,7 @@ const SILENT_MS = 20_000;
 /** What the session is doing; or why it is not, and what to do about it. */
 export function StatusFooter({ sessionId }: { sessionId: string }): ReactNode {
   const session = useSession(sessionId);
+  const external = useIsExternal(sessionId);
   if (!session) return null;
   const { status, elsewhere } = session;
   const button = (label: string, method: 'sessions.retry' | 'sessions.resume'): ReactNode =>
@@ -56,7 +58,9 @@ export function StatusFooter({ sessionId }: { sessionId: string }): ReactNode {
     case 'failed':
       return (
         <Banner tone="danger" actions={button('Retry', 'sessions.retry')}>
-          <Explained cause={status.cause}>Retry to carry on from here, or choose another model below first.</Explained>
+          <Explained cause={status.cause}>
+            Retry to carry on from here{external ? '' : ', or choose another model first'}.
+          </Explained>
         </Banner>
       );
     case 'stopped':
@@ -79,7 +83,7 @@ export function StatusFooter({ sessionId }: { sessionId: string }): ReactNode {
 function Explained({ cause, children }: { cause: string; children: ReactNode }): ReactNode {
   return (
     <>
-      <p>{cause}</p>
+      <p className={styles.cause}>{cause}</p>
       <p className={styles.note}>{children}</p>
     </>
   );
