@@ -1,0 +1,126 @@
+// Times are read at the model server, so every agent is measured the same way.
+import assert from 'node:assert/strict';
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Contender } from './contenders.ts';
+import { type Figures, median } from './figures.ts';
+import { type Call, type Exchange, type Request, startModelServer } from './model-server.ts';
+import { familyOf, residentMb } from './process-use.ts';
+
+const LATENCY_MS = 200;
+const CHILD_READS = 5;
+const TIMEOUT_MS = 300_000;
+
+interface Workload {
+  files: number;
+  lines: number;
+  width: number;
+  script(request: Request, file: (index: number) => string): Promise<string | Call[]>;
+}
+
+interface Trial {
+  startedAt: number;
+  lead: Exchange[];
+  peakMb: number;
+  databaseKb: number;
+}
+
+async function runTrial(contender: Contender, { files, lines, width, script }: Workload): Promise<Trial> {
+  const root = realpathSync(mkdtempSync(join(tmpdir(), 'coppice-bench-')));
+  const [home, cwd] = [join(root, 'home'), join(root, 'project')];
+  const file = (index: number): string => join(cwd, `f${index}.ts`);
+  for (const folder of [home, cwd]) mkdirSync(folder);
+  for (let index = 0; index < files; index++)
+    writeFileSync(file(index), `export const value${index}x = ${index};\n`.repeat(lines));
+  execFileSync('git', ['init', '-q'], { cwd });
+  const server = await startModelServer((request) => script(request, file));
+  try {
+    const {
+      argv: [program = '', ...args],
+      env,
+    } = contender.launch({ home, url: server.url, prompt: '@@lead Begin.', width });
+    const startedAt = performance.now();
+    const child = spawn(program, args, {
+      cwd,
+      env: { PATH: process.env.PATH, HOME: home, PWD: cwd, ...env },
+      stdio: 'ignore',
+      timeout: TIMEOUT_MS,
+    });
+    let peakMb = 0;
+    const sampler = setInterval(() => {
+      peakMb = Math.max(peakMb, residentMb(familyOf(child.pid ?? 0)));
+    }, 100);
+    await once(child, 'exit').finally(() => clearInterval(sampler));
+    assert.equal(child.exitCode, 0, `${contender.name} did not end well`);
+    const database = join(home, 'coppice', 'coppice.db');
+    const databaseKb = existsSync(database) ? statSync(database).size / 1024 : 0;
+    return { startedAt, peakMb, databaseKb, lead: server.exchanges.filter(({ who }) => who === 'lead') };
+  } finally {
+    server.close();
+    rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+  }
+}
+
+/** A run counts only if each read brought its file back. */
+function assertRead({ body, step }: Request): void {
+  assert.ok(step === 0 || body.lastIndexOf(`value${step - 1}x`) >= 0, 'a read did not return its file');
+}
+
+/** One agent reads files in turn, from a model that answers at once. */
+async function solo(contender: Contender, steps: number, lines: number): Promise<Trial & { gaps: number[] }> {
+  const trial = await runTrial(contender, {
+    files: steps,
+    lines,
+    width: 1,
+    script: async (request, file) => {
+      if (request.who !== 'lead') return 'Aside.';
+      assertRead(request);
+      return request.step < steps ? [contender.read(file(request.step))] : 'Done.';
+    },
+  });
+  assert.equal(trial.lead.length, steps + 1, 'it stopped early');
+  return { ...trial, gaps: trial.lead.slice(1).map(({ at }, index) => at - (trial.lead[index]?.repliedAt ?? 0)) };
+}
+
+export async function startAndStep(contender: Contender): Promise<Figures> {
+  const { lead, startedAt, gaps } = await solo(contender, 50, 100);
+  return { 'start to first request, ms': (lead[0]?.at ?? 0) - startedAt, 'overhead per step, ms': median(gaps) };
+}
+
+export async function longRun(contender: Contender, steps: number): Promise<Figures> {
+  const { gaps, peakMb, databaseKb } = await solo(contender, steps, 10);
+  return {
+    [`${steps} steps, overhead in all, ms`]: gaps.reduce((sum, gap) => sum + gap),
+    [`${steps} steps, peak memory, MB`]: peakMb,
+    [`${steps} steps, database, KB`]: databaseKb,
+  };
+}
+
+/** Each child makes six model calls. "× limit" is the time until the lead holds every report, over one child's model time. */
+export async function fanOut(contender: Contender, width: number): Promise<Figures> {
+  const children = Array.from({ length: width }, (_, index) => `child${index}`);
+  let allInAt: number | undefined;
+  const { lead, peakMb } = await runTrial(contender, {
+    files: CHILD_READS,
+    lines: 100,
+    width,
+    script: async (request, file) => {
+      const { who, step, body, at } = request;
+      if (who === 'lead' && step === 0) return children.map((name) => contender.delegate(`@@${name} Read the files.`));
+      if (who === 'lead' && new Set(body.toString().match(/child\d+ found it/g)).size === width) allInAt ??= at;
+      if (!who.startsWith('child')) return 'Noted.';
+      assertRead(request);
+      await sleep(LATENCY_MS);
+      return step < CHILD_READS ? [contender.read(file(step))] : `${who} found it`;
+    },
+  });
+  assert.ok(allInAt, 'a report never reached the lead');
+  return {
+    [`${width} children, × limit`]: (allInAt - (lead[0]?.repliedAt ?? 0)) / (LATENCY_MS * (CHILD_READS + 1)),
+    [`${width} children, peak memory, MB`]: peakMb,
+  };
+}
