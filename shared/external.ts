@@ -1,8 +1,11 @@
-/** Ties a session to its counterpart in an external agent. */
+/** Marks a session as an external agent's, and ties it to its counterpart there. */
 export interface ExternalLink {
-  remoteSessionId: string;
+  /** Missing until the agent has first started. */
+  remoteSessionId?: string;
   /** The working folder on another machine, for an agent that runs there. */
   remoteFolder?: string;
+  /** The running total that the agent last gave for that session. */
+  reportedUsd?: number;
 }
 
 export const MAX_ENTRANTS = 6;

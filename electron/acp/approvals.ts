@@ -7,19 +7,25 @@ import { diffContent, textContent } from './content.ts';
 
 const KINDS: Record<string, acp.ToolKind> = { run: 'execute', edit: 'edit', read: 'read', fetch: 'fetch' };
 
+export function toolCallOf(session: Session, request: PersonRequest & Approval): acp.ToolCall {
+  const { verb, subject, reason, diffs = [] } = request;
+  const action = `${verb.charAt(0).toUpperCase()}${verb.slice(1)} ${subject}`;
+  return {
+    toolCallId: request.callId ?? request.id,
+    title: session.parentId ? `${session.title}: ${action}` : action,
+    kind: KINDS[verb] ?? 'other',
+    status: 'pending',
+    rawInput: verb === 'run' ? { command: subject } : undefined,
+    locations: diffs.map(({ path }) => ({ path: resolve(session.cwd, path) })),
+    content: [textContent(reason), ...diffs.flatMap((diff) => diffContent(session.cwd, diff))],
+  };
+}
+
 function permissionRequest(session: Session, request: PersonRequest & Approval): acp.RequestPermissionRequest {
-  const { verb, subject, reason, diffs = [], always } = request;
+  const { always } = request;
   return {
     sessionId: session.treeId,
-    toolCall: {
-      toolCallId: request.callId ?? request.id,
-      title: `${session.parentId ? `${session.title} wants` : 'Wants'} to ${verb} ${subject}`,
-      kind: KINDS[verb] ?? 'other',
-      status: 'pending',
-      rawInput: verb === 'run' ? { command: subject } : undefined,
-      locations: diffs.map(({ path }) => ({ path: resolve(session.cwd, path) })),
-      content: [textContent(reason), ...diffs.flatMap((diff) => diffContent(session.cwd, diff))],
-    },
+    toolCall: toolCallOf(session, request),
     options: [
       { optionId: 'allow', name: 'Allow', kind: 'allow_once' },
       ...(always ? [{ optionId: 'always', name: `Always allow ${always.label}`, kind: 'allow_always' } as const] : []),
@@ -69,12 +75,5 @@ export class Approvals {
       .request('session/request_permission', permissionRequest(session, request), { cancellationSignal })
       .then(answerOf, (): Answer => ({ kind: 'deny', reason: 'The editor could not ask.' }));
     await this.#engine.call('requests.answer', { requestIds: [request.id], answer });
-    // A descendant's call is known to the client by this request alone, and would stay pending.
-    if (!session.parentId || !request.callId) return;
-    const status = answer.kind === 'allow' ? 'completed' : 'failed';
-    await this.#client.notify('session/update', {
-      sessionId: session.treeId,
-      update: { sessionUpdate: 'tool_call_update', toolCallId: request.callId, status },
-    });
   }
 }

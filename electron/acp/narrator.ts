@@ -6,13 +6,15 @@ import { isActive, type Status } from '#shared/status.ts';
 import { totalUsage } from '#shared/usage.ts';
 import type { Core } from '../engine/core.ts';
 import { lastAnswer } from '../engine/sessions/answer.ts';
+import { toolCallOf } from './approvals.ts';
 import { diffContent, TOOL_KINDS, textContent } from './content.ts';
 
 export function chunk(
   sessionUpdate: 'agent_message_chunk' | 'agent_thought_chunk' | 'user_message_chunk',
   text: string,
+  messageId?: string,
 ): SessionUpdate[] {
-  return text ? [{ sessionUpdate, content: { type: 'text', text } }] : [];
+  return text ? [{ sessionUpdate, messageId, content: { type: 'text', text } }] : [];
 }
 
 function rawInputOf(args: string): unknown {
@@ -31,6 +33,8 @@ export class Narrator {
   readonly #callOf = new Map<string, string>();
   /** The root's `subagent` calls that await their result. */
   readonly #delegations = new Set<string>();
+  /** Descendants' calls that the client was asked about, and so has to hear the end of. */
+  readonly #asked = new Set<string>();
   #streamed = { id: '', text: 0, reasoning: 0 };
 
   constructor(core: Core, treeId: string) {
@@ -40,7 +44,7 @@ export class Narrator {
 
   ofDraft({ id, text, reasoning, textAt, reasoningAt }: DraftDelta): SessionUpdate[] {
     this.#streamed = { id, text: textAt + text.length, reasoning: reasoningAt + reasoning.length };
-    return [...chunk('agent_thought_chunk', reasoning), ...chunk('agent_message_chunk', text)];
+    return [...chunk('agent_thought_chunk', reasoning, `${id}-thought`), ...chunk('agent_message_chunk', text, id)];
   }
 
   ofEvent(event: SessionEvent): SessionUpdate[] {
@@ -102,8 +106,8 @@ export class Narrator {
   #ofReply({ id, text, reasoning, calls }: Reply): SessionUpdate[] {
     const streamed = this.#streamed.id === id ? this.#streamed : { text: 0, reasoning: 0 };
     return [
-      ...chunk('agent_thought_chunk', reasoning.slice(streamed.reasoning)),
-      ...chunk('agent_message_chunk', text.slice(streamed.text)),
+      ...chunk('agent_thought_chunk', reasoning.slice(streamed.reasoning), `${id}-thought`),
+      ...chunk('agent_message_chunk', text.slice(streamed.text), id),
       ...calls.map(
         (call) =>
           ({
@@ -132,6 +136,13 @@ export class Narrator {
         },
       ];
     }
+    if (event.type === 'request' && event.request.kind === 'approval') {
+      const toolCall = toolCallOf(this.#core.store.get(sessionId), event.request);
+      this.#asked.add(toolCall.toolCallId);
+      return [{ sessionUpdate: 'tool_call', ...toolCall }];
+    }
+    if (event.type === 'result' && this.#asked.delete(event.callId))
+      return [{ sessionUpdate: 'tool_call_update', toolCallId: event.callId, ...this.#endOf(sessionId, event.result) }];
     // Whoever made them, edits are what a person in an editor wants to see.
     if (event.type !== 'result' || event.result.detail?.kind !== 'diffs') return [];
     const title = `${this.#core.store.get(sessionId).title}: ${event.result.detail.diffs.map(({ path }) => path).join(', ')}`;

@@ -27,17 +27,11 @@ export class ServedTree {
   }
 
   async replay(): Promise<void> {
-    for (const event of this.#engine.core.store.events(
-      this.#id,
-      'message',
-      'reply',
-      'call',
-      'result',
-      'plan',
-      'card',
-    )) {
-      const typed = event.type === 'message' && event.message.from === 'person' ? event.message.text : '';
-      this.#send([...chunk('user_message_chunk', typed), ...this.#narrator.ofEvent(event)]);
+    const { store } = this.#engine.core;
+    for (const event of store.events(this.#id, 'message', 'reply', 'call', 'result', 'plan', 'card')) {
+      if (event.type !== 'message') this.#send(this.#narrator.ofEvent(event));
+      else if (event.message.from === 'person')
+        this.#send(chunk('user_message_chunk', event.message.text, event.message.id));
     }
     await this.#sent;
   }

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { MAX_ENTRANTS } from '../external.ts';
 import type { LandingEntry } from '../landing.ts';
 import { MAX_PROMPT_CHARS } from '../limits.ts';
-import { externalAgentSchema } from '../settings.ts';
+import { externalAgentSchema, permissionModeSchema } from '../settings.ts';
 import { method } from './method.ts';
 
 export interface AgentGreeting {
@@ -20,6 +20,7 @@ export const externalMethods = {
     z.object({
       project: z.string(),
       text: z.string().trim().min(1, 'The message is empty.').max(MAX_PROMPT_CHARS),
+      mode: permissionModeSchema.optional(),
       entrants: z
         .array(z.object({ agent: z.string().optional(), model: z.string().optional() }))
         .min(2, 'Choose at least two.')

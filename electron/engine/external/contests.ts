@@ -9,13 +9,13 @@ import { admit, rootSeed, titleFrom } from '../sessions/roots.ts';
 
 async function start(
   core: Core,
-  { project, text, entrants }: Input<'contests.start'>,
+  { project, text, mode, entrants }: Input<'contests.start'>,
 ): Promise<{ contest: string; sessionIds: string[] }> {
   const contest = newId('n');
   const seeds = await Promise.all(
-    entrants.map(({ agent, model }) => {
-      const who = agent ?? model ?? core.config.settings(project).model ?? 'Coppice';
-      return rootSeed(core, { project, agent, model, isolation: 'worktree', title: `${who}: ${titleFrom(text)}` });
+    entrants.map(({ agent, model = agent ? undefined : core.config.settings(project).model }) => {
+      const title = `${agent ?? model}: ${titleFrom(core.secrets.redact(text))}`;
+      return rootSeed(core, { project, agent, model, mode, isolation: 'worktree', title });
     }),
   );
   // All are admitted before any is made, so that one bad entrant starts nobody.
@@ -36,11 +36,13 @@ async function retire({ call, store }: Core, { id: sessionId }: Session): Promis
 async function pick(core: Core, sessionId: string): Promise<LandingEntry> {
   const { contest, title } = core.store.get(sessionId);
   if (!contest) throw new Fault(`“${title}” is not part of a Best of N.`, 'usage');
+  const rivals = core.store.all().filter((session) => session.contest === contest && session.id !== sessionId);
+  const winner = rivals.find(({ worktree }) => worktree?.state === 'landing' || worktree?.state === 'landed');
+  if (winner) throw new Fault(`“${winner.title}” has been chosen already.`, 'usage');
   const [entry] = await core.call('worktrees.land', { sessionIds: [sessionId] });
   if (!entry) throw new Fault(`“${title}” has nothing to land.`);
   if (entry.verdict.kind !== 'landed') return entry;
-  for (const rival of core.store.all())
-    if (rival.contest === contest && rival.id !== sessionId) await retire(core, rival);
+  await Promise.all(rivals.map((rival) => retire(core, rival)));
   return entry;
 }
 

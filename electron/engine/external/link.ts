@@ -5,15 +5,19 @@ import type { ExternalAgentSettings } from '#shared/settings.ts';
 import manifest from '../../../package.json' with { type: 'json' };
 import { expandVariables } from '../config/variables.ts';
 import type { Core } from '../core.ts';
-import type { Program } from '../workbench/mcp/stdio-transport.ts';
 import { commandEnv } from '../workspace/environment.ts';
+import type { Program } from '../workspace/piped-process.ts';
 import { AgentProcess } from './agent-process.ts';
 
 const AUTH_REQUIRED = -32000;
 
+/** The agent answered a request with an error, and is otherwise well. */
+export class Refusal extends Fault {}
+
 export interface Listener {
   update(update: acp.SessionUpdate): void;
-  permit(request: acp.RequestPermissionRequest): Promise<acp.RequestPermissionResponse>;
+  /** `withdrawn` aborts when the agent no longer wants an answer, or is gone. */
+  permit(request: acp.RequestPermissionRequest, withdrawn: AbortSignal): Promise<acp.RequestPermissionResponse>;
 }
 
 export async function programOf(
@@ -23,12 +27,19 @@ export async function programOf(
 ): Promise<Program> {
   const expand = (text: string): string => expandVariables(core, text);
   const own = Object.fromEntries(Object.entries(env).map(([name, value]) => [name, expand(value)]));
+  const cwd = session?.cwd ?? core.host.folders.user;
   return {
     command: expand(command),
     args: args.map(expand),
-    cwd: session?.cwd ?? core.host.folders.user,
-    env: { ...(await commandEnv(core, session)), ...own },
+    cwd,
+    // Some agents believe `PWD` over their real folder, and would work outside their worktree.
+    env: { ...(await commandEnv(core, session)), PWD: cwd, ...own },
   };
+}
+
+function refusalOf({ code, message, data }: acp.RequestError): Refusal {
+  const advice = code === AUTH_REQUIRED ? '\nSign in with its own command in a terminal, then retry.' : '';
+  return new Refusal(`It answered: ${message}${data ? ` ${JSON.stringify(data).slice(0, 1000)}` : ''}${advice}`);
 }
 
 /** A connection to an external agent, on which no request can wait for ever. */
@@ -37,20 +48,25 @@ export class Link {
   listener: Listener | undefined;
   readonly #process: AgentProcess;
   readonly #connection: acp.ClientConnection;
+  /** One for each open request. */
+  readonly #silences = new Set<NodeJS.Timeout>();
   #asking = 0;
 
   constructor(program: Program) {
-    this.#process = new AgentProcess(program);
+    this.#process = new AgentProcess(program, () => this.#endSilence());
     this.#connection = acp
       .client({ name: 'coppice' })
       .onNotification('session/update', ({ params }) => this.#hear(params.update))
-      .onRequest('session/request_permission', ({ params }) => this.#permit(params))
+      .onRequest('session/request_permission', ({ params, signal }) => this.#permit(params, signal))
       .connect(this.#process.stream);
   }
 
-  greet(seconds: number, signal?: AbortSignal): Promise<acp.InitializeResponse> {
+  async greet(seconds: number, signal?: AbortSignal): Promise<acp.InitializeResponse> {
     const clientInfo = { name: 'coppice', title: 'Coppice', version: manifest.version };
-    return this.request('initialize', { protocolVersion: acp.PROTOCOL_VERSION, clientInfo }, seconds, signal);
+    const protocolVersion = acp.PROTOCOL_VERSION;
+    const greeting = await this.request('initialize', { protocolVersion, clientInfo }, seconds, signal);
+    if (greeting?.protocolVersion === protocolVersion) return greeting;
+    throw new Fault(`It speaks version ${greeting?.protocolVersion} of ACP, and Coppice version ${protocolVersion}.`);
   }
 
   /** Fails if the agent breaks, or says nothing for `seconds` while it is not waiting for the person. */
@@ -60,62 +76,63 @@ export class Link {
     seconds: number,
     signal?: AbortSignal,
   ): Promise<acp.AgentRequestResponsesByMethod[Method]> {
-    const agent = this.#process;
-    const stop = (): void => agent.fail('It was stopped.');
+    const stop = (): void => this.#drop('It was stopped.');
     signal?.throwIfAborted();
     signal?.addEventListener('abort', stop);
-    agent.heardAt = Date.now();
-    const watch = setInterval(
-      () => {
-        if (this.#asking > 0) agent.heardAt = Date.now();
-        else if (Date.now() - agent.heardAt > seconds * 1000)
-          agent.fail(`It sent nothing for ${seconds} s, and was taken to hang.`);
-      },
-      Math.min(1000, seconds * 250),
-    );
+    const silence = setTimeout(() => {
+      if (this.#asking === 0) this.#drop(`It sent nothing for ${seconds} s, and was taken to hang.`);
+    }, seconds * 1000);
+    this.#silences.add(silence);
     try {
-      return await Promise.race([agent.failure, this.#connection.agent.request(method, params)]);
+      return await this.#connection.agent.request(method, params);
     } catch (error) {
-      throw error instanceof acp.RequestError ? new Refusal(agent.explain(refusalText(error))) : error;
+      throw error instanceof acp.RequestError ? refusalOf(error) : (this.#process.fault ?? error);
     } finally {
-      clearInterval(watch);
+      clearTimeout(silence);
+      this.#silences.delete(silence);
       signal?.removeEventListener('abort', stop);
     }
   }
 
-  async cancel(sessionId: string): Promise<void> {
-    await this.#connection.agent.notify('session/cancel', { sessionId }).catch(() => {});
+  cancel(sessionId: string): void {
+    // On a closed connection the prompt has failed already, and tells why.
+    this.#connection.agent.notify('session/cancel', { sessionId }).catch(() => {});
   }
 
-  async close(): Promise<void> {
-    this.listener = undefined;
-    await this.#process.end();
+  close(): Promise<void> {
     this.#connection.close();
+    return this.#process.end();
+  }
+
+  /** Ends the agent, and words what went wrong with the end of its stderr. */
+  async closeOver(error: unknown): Promise<string> {
+    await this.close();
+    return this.#process.explain(messageOf(error));
+  }
+
+  #drop(cause: string): void {
+    this.#connection.close(new Fault(cause));
+  }
+
+  #endSilence(): void {
+    for (const silence of this.#silences) silence.refresh();
   }
 
   #hear(update: acp.SessionUpdate): void {
     try {
       this.listener?.update(update);
     } catch (error) {
-      this.listener = undefined;
-      this.#process.fail(messageOf(error));
+      this.#drop(messageOf(error));
     }
   }
 
-  async #permit(request: acp.RequestPermissionRequest): Promise<acp.RequestPermissionResponse> {
+  async #permit(request: acp.RequestPermissionRequest, withdrawn: AbortSignal): Promise<acp.RequestPermissionResponse> {
     this.#asking++;
     try {
-      return (await this.listener?.permit(request)) ?? { outcome: { outcome: 'cancelled' } };
+      return (await this.listener?.permit(request, withdrawn)) ?? { outcome: { outcome: 'cancelled' } };
     } finally {
       this.#asking--;
+      this.#endSilence();
     }
   }
-}
-
-/** The agent answered a request with an error, and is otherwise well. */
-export class Refusal extends Fault {}
-
-function refusalText({ code, message, data }: acp.RequestError): string {
-  const advice = code === AUTH_REQUIRED ? ' Sign in with its own command in a terminal, then retry.' : '';
-  return `It answered: ${message}${data ? ` ${JSON.stringify(data).slice(0, 1000)}` : ''}${advice}`;
 }

@@ -1,10 +1,12 @@
 import type * as acp from '@agentclientprotocol/sdk';
 import type { Core } from '../core.ts';
+import { authorize } from '../permissions/authorize.ts';
 import type { Run } from '../sessions/run.ts';
 import { startCall } from '../tools/call-runner.ts';
 import { Denial } from '../tools/tool.ts';
+import { refusedNotice } from './prompts.ts';
 import type { Recorder } from './recorder.ts';
-import { accessOf } from './tool-calls.ts';
+import { accessOf, labelOf } from './tool-calls.ts';
 
 /** Our rules name our tools, so an external call is judged as the tool that does the same. */
 const JUDGED_AS: Partial<Record<string, string>> = { command: 'shell', write: 'edit_file', read: 'read_file' };
@@ -15,29 +17,28 @@ export async function permit(
   run: Run,
   recorder: Recorder,
   { toolCall, options }: acp.RequestPermissionRequest,
+  withdrawn: AbortSignal,
 ): Promise<acp.RequestPermissionResponse> {
   const choose = (...kinds: acp.PermissionOptionKind[]): acp.RequestPermissionResponse => {
     const [option] = kinds.flatMap((kind) => options.filter((each) => each.kind === kind));
     return { outcome: option ? { outcome: 'selected', optionId: option.optionId } : { outcome: 'cancelled' } };
   };
-  const { id, state } = recorder.callFor(toolCall);
+  if (withdrawn.aborted) return choose();
+  const { id, state } = recorder.propose(toolCall);
   const { cwd, external } = run.session;
   const access = accessOf(state, external?.remoteFolder ? undefined : cwd);
   const tool = JUDGED_AS[access[0]?.kind ?? ''] ?? `${run.agent.name}:${state.kind ?? 'other'}`;
   try {
-    await startCall(core, run, { id, replyId: '', tool }).authorize(access);
+    await authorize(startCall(core, run, { id, replyId: '', tool }), access, withdrawn);
+    withdrawn.throwIfAborted();
+    recorder.allow(toolCall);
     return choose('allow_once', 'allow_always');
   } catch (error) {
-    if (!(error instanceof Denial)) return choose();
+    if (withdrawn.aborted || run.signal.aborted) return choose();
+    if (!(error instanceof Denial)) throw error;
+    recorder.deny(toolCall, error.message);
     // ACP has no room for a reason, so it goes along with the next prompt.
-    const text = `About your call "${state.title ?? tool}": ${error.message}`;
-    core.sessions.post(run.session.id, {
-      from: 'engine',
-      topic: 'denied',
-      quiet: true,
-      title: 'A call was refused',
-      text,
-    });
+    core.sessions.post(run.session.id, refusedNotice(core.secrets.redact(labelOf(state)), error.message));
     return choose('reject_once');
   }
 }

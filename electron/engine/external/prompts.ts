@@ -19,6 +19,11 @@ export function blocksOf(messages: Message[], takesImages: boolean): ContentBloc
   ];
 }
 
+export function refusedNotice(label: string, reason: string): typeof CARRY_ON {
+  const text = `About your call "${label}": ${reason}`;
+  return { from: 'engine', topic: 'denied', quiet: true, title: 'Told why a call was refused', text };
+}
+
 /** The agent may have gone down before it had read the task, so that is said again. */
 export function carryOn(conversation: readonly ConversationEvent[]): typeof CARRY_ON {
   const tasks = conversation.flatMap((event) =>

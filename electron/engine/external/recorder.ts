@@ -1,21 +1,26 @@
 import type * as acp from '@agentclientprotocol/sdk';
-import type { ToolCall } from '#shared/calls.ts';
+import type { CallResult, ToolCall } from '#shared/calls.ts';
 import { Fault } from '#shared/errors.ts';
 import type { EventBody } from '#shared/events.ts';
-import { NO_USAGE } from '#shared/usage.ts';
 import type { Core } from '../core.ts';
 import { newId } from '../ids.ts';
 import { THINKING } from '../sessions/live-run.ts';
 import type { Run } from '../sessions/run.ts';
+import { account, pauseIfSpent } from './spending.ts';
 import { kindOf, labelOf, resultOf } from './tool-calls.ts';
 
 const MAX_TEXT_CHARS = 4_000_000;
+const NEVER_BEGAN: CallResult = { outcome: 'stopped', output: 'The turn ended before this call was allowed.' };
+const NEVER_ENDED: CallResult = {
+  outcome: 'unknown',
+  output: 'The agent did not say how this call ended: outcome unknown.',
+};
 
 interface Tracked {
-  /** Ours, once the call is in the transcript. */
-  id?: string;
+  id: string;
   state: acp.ToolCallUpdate;
-  ended: boolean;
+  /** A call that is only `announced` is kept from the transcript, because its title and input often come later. */
+  stage: 'announced' | 'proposed' | 'running' | 'ended';
 }
 
 /** Writes an external agent's turn into the transcript, as the same events that our own loop makes. */
@@ -24,8 +29,8 @@ export class Recorder {
   readonly #run: Run;
   readonly #calls = new Map<string, Tracked>();
   #draft = { id: newId('r'), text: '', reasoning: '' };
+  #messageId: string | undefined;
   #lastWords = '';
-  #priced = false;
 
   constructor(core: Core, run: Run) {
     this.#core = core;
@@ -36,109 +41,116 @@ export class Recorder {
     this.#run.pulse();
     switch (update.sessionUpdate) {
       case 'agent_message_chunk':
+        if (update.messageId && update.messageId !== this.#messageId && this.#draft.text) this.#commitReply([]);
+        this.#messageId = update.messageId ?? this.#messageId;
+        this.#stream('text', update.content);
+        break;
       case 'agent_thought_chunk':
-        if (update.content.type === 'text')
-          this.#stream(update.sessionUpdate === 'agent_message_chunk' ? 'text' : 'reasoning', update.content.text);
+        this.#stream('reasoning', update.content);
         break;
       case 'tool_call':
       case 'tool_call_update':
         this.#track(update);
         break;
-      case 'plan':
-        this.#record({
-          type: 'plan',
-          plan: {
-            summary: `${this.#run.agent.name}'s plan`,
-            steps: update.entries.map(({ content }) => content),
-            risks: [],
-          },
-        });
+      case 'plan': {
+        const steps = update.entries.map(({ content }) => content);
+        // Agents send the whole plan again whenever they tick off a step.
+        if (steps.length === 0 || steps.join() === this.#run.session.plan?.steps.join()) break;
+        this.#record({ type: 'plan', plan: { summary: `The plan of ${this.#run.agent.name}`, steps, risks: [] } });
         break;
+      }
       case 'usage_update':
-        this.#account(update);
+        account(this.#run, update);
+        pauseIfSpent(this.#core, this.#run);
         break;
     }
   }
 
   /** The call that a permission request is about, put in the transcript if it was not there. */
-  callFor(update: acp.ToolCallUpdate): { id: string; state: acp.ToolCallUpdate } {
+  propose(update: acp.ToolCallUpdate): Pick<Tracked, 'id' | 'state'> {
     const call = this.#merge(update);
-    return { id: this.#enter(call), state: call.state };
+    this.#enter(call);
+    return call;
+  }
+
+  allow(update: acp.ToolCallUpdate): void {
+    this.#begin(this.#merge({ toolCallId: update.toolCallId }));
+    this.#showDoing();
+  }
+
+  deny(update: acp.ToolCallUpdate, output: string): void {
+    this.#end(this.#merge({ toolCallId: update.toolCallId }), { outcome: 'denied', output });
+    this.#showDoing();
   }
 
   /** Closes the turn's open calls and commits its last words. Returns what it last said. */
   finish(cut?: 'interrupted'): string {
-    for (const { id, ended } of this.#calls.values()) {
-      if (!id || ended) continue;
-      this.#record({
-        type: 'result',
-        callId: id,
-        result: { outcome: 'unknown', output: 'The agent did not say how this call ended: outcome unknown.' },
-      });
-    }
-    this.#calls.clear();
+    for (const call of this.#calls.values())
+      if (call.stage !== 'announced') this.#end(call, call.stage === 'running' ? NEVER_ENDED : NEVER_BEGAN);
     if (this.#draft.text || this.#draft.reasoning) this.#commitReply([], cut);
-    if (!this.#priced) this.#record({ type: 'usage', usage: { ...NO_USAGE, unpriced: true } });
     return this.#core.secrets.redact(this.#lastWords);
   }
 
-  #stream(field: 'text' | 'reasoning', text: string): void {
+  #stream(field: 'text' | 'reasoning', content: acp.ContentBlock): void {
+    if (content.type !== 'text') return;
+    const text = this.#draft[field] ? content.text : content.text.replace(/^\n+/, '');
     this.#draft[field] += text;
     if (this.#draft[field].length > MAX_TEXT_CHARS)
-      throw new Fault(`It sent a message of more than ${MAX_TEXT_CHARS} characters.`);
+      throw new Fault(`It sent a message of more than ${MAX_TEXT_CHARS.toLocaleString('en')} characters.`);
     this.#run.stream(this.#draft.id, { [field]: this.#core.secrets.redact(text) });
   }
 
   #merge(update: acp.ToolCallUpdate): Tracked {
-    const call = this.#calls.get(update.toolCallId) ?? { state: update, ended: false };
+    const call = this.#calls.get(update.toolCallId) ?? { id: newId('c'), state: update, stage: 'announced' };
     call.state = { ...call.state, ...Object.fromEntries(Object.entries(update).filter(([, value]) => value != null)) };
     this.#calls.set(update.toolCallId, call);
     return call;
   }
 
-  /** A pending call is left out of the transcript for now, because its title and input often come later. */
-  #track(update: acp.ToolCallUpdate): void {
+  #track(update: acp.ToolCallUpdate & Pick<acp.SessionUpdate, 'sessionUpdate'>): void {
+    // Models reuse ids, and some agents pass them on.
+    const reused = update.sessionUpdate === 'tool_call' && this.#calls.get(update.toolCallId)?.stage === 'ended';
+    if (reused) this.#calls.delete(update.toolCallId);
     const call = this.#merge(update);
     const { status = 'pending' } = call.state;
-    if (status !== 'pending' && !call.ended) {
-      const callId = this.#enter(call);
-      call.ended = status !== 'in_progress';
-      if (call.ended) this.#record({ type: 'result', callId, result: resultOf(call.state, this.#run.session.cwd) });
-    }
-    const open = [...this.#calls.values()].findLast(({ ended }) => !ended);
+    if (status !== 'pending') this.#begin(call);
+    if (status === 'completed' || status === 'failed') this.#end(call, resultOf(call.state, this.#run.session.cwd));
+    this.#showDoing();
+  }
+
+  #showDoing(): void {
+    const open = [...this.#calls.values()].findLast(({ stage }) => stage !== 'ended');
     this.#run.show(
       open ? { kind: 'working', phase: 'tool', activity: this.#core.secrets.redact(labelOf(open.state)) } : THINKING,
     );
   }
 
-  #enter(call: Tracked): string {
-    if (call.id) return call.id;
-    const { state } = call;
-    call.id = newId('c');
+  #enter(call: Tracked): void {
+    if (call.stage !== 'announced') return;
+    call.stage = 'proposed';
+    const { toolCallId, name, kind, rawInput } = call.state;
     this.#commitReply([
-      {
-        id: call.id,
-        wireId: state.toolCallId,
-        name: state.name ?? state.kind ?? 'tool',
-        args: JSON.stringify(state.rawInput ?? {}),
-      },
+      { id: call.id, wireId: toolCallId, name: name ?? kind ?? 'tool', args: JSON.stringify(rawInput ?? {}) },
     ]);
-    this.#record({ type: 'call', callId: call.id, kind: kindOf(state), label: labelOf(state) });
-    return call.id;
+  }
+
+  #begin(call: Tracked): void {
+    this.#enter(call);
+    if (call.stage !== 'proposed') return;
+    call.stage = 'running';
+    this.#record({ type: 'call', callId: call.id, kind: kindOf(call.state), label: labelOf(call.state) });
+  }
+
+  #end(call: Tracked, result: CallResult): void {
+    if (call.stage === 'ended') return;
+    call.stage = 'ended';
+    this.#record({ type: 'result', callId: call.id, result });
   }
 
   #commitReply(calls: ToolCall[], cut?: 'interrupted'): void {
     this.#record({ type: 'reply', reply: { ...this.#draft, model: this.#run.agent.name, calls, cut } });
     if (this.#draft.text.trim()) this.#lastWords = this.#draft.text;
     this.#draft = { id: newId('r'), text: '', reasoning: '' };
-  }
-
-  /** ACP gives the session's cost so far, and no count of the tokens spent. */
-  #account({ used, size, cost }: acp.UsageUpdate): void {
-    const known = cost?.currency === 'USD' && cost.amount > 0;
-    this.#priced ||= known;
-    const usd = known ? Math.max(0, cost.amount - this.#run.session.usage.usd) : 0;
-    this.#record({ type: 'usage', usage: { ...NO_USAGE, usd }, context: { tokens: used, limit: size || undefined } });
   }
 
   #record(event: EventBody): void {

@@ -49,9 +49,9 @@ export function resultOf(call: acp.ToolCallUpdate, cwd: string): CallResult {
 /** What the call says that it would touch. Without `cwd` it runs on another machine, where our paths mean nothing. */
 export function accessOf(call: acp.ToolCallUpdate, cwd: string | undefined): Access[] {
   const command = call.kind === 'execute' && commandInput.safeParse(call.rawInput).data?.command;
-  const opaque: Access[] = [{ kind: 'opaque', subject: command || labelOf(call) }];
-  if (!cwd) return opaque;
   if (command) return [{ kind: 'command', command }];
+  const opaque: Access[] = [{ kind: 'opaque', subject: labelOf(call) }];
+  if (!cwd) return opaque;
   const paths = (call.locations ?? []).map(({ path }) => path);
   const diffs = diffsOf(call, cwd);
   if (call.kind === 'edit' && paths.length + diffs.length > 0) {

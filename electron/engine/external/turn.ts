@@ -1,15 +1,16 @@
-import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type * as acp from '@agentclientprotocol/sdk';
 import { Fault } from '#shared/errors.ts';
 import type { Core } from '../core.ts';
 import type { Run } from '../sessions/run.ts';
-import type { Link } from './link.ts';
+import type { Counterpart } from './counterpart.ts';
+import { Refusal } from './link.ts';
 import { permit } from './permit.ts';
 import { blocksOf } from './prompts.ts';
 import { Recorder } from './recorder.ts';
 import { STEERING } from './steering-capability.ts';
 
-/** How long a cancelled agent has to say so, before its process is ended. */
+/** How long a stopped agent has to end its turn, before its process is ended. */
 const CANCEL_MS = 3000;
 
 const SHORTFALLS: Partial<Record<acp.StopReason, string>> = {
@@ -19,58 +20,90 @@ const SHORTFALLS: Partial<Record<acp.StopReason, string>> = {
   cancelled: 'It cancelled its own turn.',
 };
 
-export interface Counterpart {
-  link: Link;
-  sessionId: string;
-  can: acp.AgentCapabilities;
-}
+/** One prompt to an external agent, from the inbox to its answer. */
+export class Turn {
+  readonly #core: Core;
+  readonly #run: Run;
+  readonly #agent: Counterpart;
+  /** Aborts when the turn is cancelled or over. ACP wants open permission requests answered then. */
+  readonly #over = new AbortController();
 
-/** Delivers the inbox as one prompt, and returns the answer: none if the turn was broken off to pass on a message. */
-export async function takeTurn(
-  core: Core,
-  run: Run,
-  { link, sessionId, can }: Counterpart,
-  preface: acp.ContentBlock[],
-): Promise<string | undefined> {
-  const recorder = new Recorder(core, run);
-  link.listener = {
-    update: (update) => recorder.hear(update),
-    permit: (request) => permit(core, run, recorder, request),
-  };
-  const send = (before: acp.ContentBlock[] = []): Promise<acp.PromptResponse> => {
-    const prompt = [...before, ...blocksOf(run.takeMessages(), can.promptCapabilities?.image ?? false)];
-    return link.request('session/prompt', { sessionId, prompt }, run.settings.stream.outputSeconds);
-  };
+  constructor(core: Core, run: Run, agent: Counterpart) {
+    this.#core = core;
+    this.#run = run;
+    this.#agent = agent;
+  }
 
-  let answered = send(preface);
-  let response: acp.PromptResponse | undefined;
-  let brokenOff = false;
-  try {
-    while (!response) {
-      response = (await Promise.race([answered, run.nextMail()])) ?? undefined;
+  /** The answer, or none if the turn was broken off for a message or a pause. */
+  async take(preface: acp.ContentBlock[]): Promise<string | undefined> {
+    const [core, run, { link }] = [this.#core, this.#run, this.#agent];
+    const recorder = new Recorder(core, run);
+    link.listener = {
+      update: (update) => recorder.hear(update),
+      permit: (request, withdrawn) =>
+        permit(core, run, recorder, request, AbortSignal.any([withdrawn, this.#over.signal])),
+    };
+    const stopWatching = this.#watchForPause();
+    let [words, reason]: [string, acp.StopReason | undefined] = ['', undefined];
+    try {
+      reason = await this.#converse(preface);
+    } finally {
+      stopWatching();
+      link.listener = undefined;
+      words = recorder.finish(reason === 'end_turn' ? undefined : 'interrupted');
+    }
+    const brokenOff = this.#over.signal.aborted;
+    this.#over.abort();
+    if (brokenOff && reason === 'cancelled') return undefined;
+    const shortfall = SHORTFALLS[reason];
+    if (shortfall) throw new Fault(shortfall);
+    return words;
+  }
+
+  async #converse(preface: acp.ContentBlock[]): Promise<acp.StopReason> {
+    const run = this.#run;
+    let answered = this.#prompt(preface);
+    for (;;) {
+      const reason = await Promise.race([answered, run.nextMail()]);
       if (run.signal.aborted) {
-        await link.cancel(sessionId);
+        if (!reason) this.#cancel();
         await Promise.race([answered, sleep(CANCEL_MS, undefined, { ref: false })]);
         run.signal.throwIfAborted();
       }
-      if (response || brokenOff || !core.store.inbox.holdsInstruction(run.session.id)) continue;
+      if (reason) return reason;
+      if (this.#over.signal.aborted || !this.#core.store.inbox.holdsInstruction(run.session.id)) continue;
       // ACP has no way to speak in mid-turn, so most agents are steered by cancelling and prompting again.
-      brokenOff = !can._meta?.[STEERING];
-      if (brokenOff) await link.cancel(sessionId);
-      else answered = Promise.all([answered, send()]).then(([, last]) => last);
+      if (this.#agent.can._meta?.[STEERING])
+        answered = Promise.all([answered, this.#prompt([])]).then(([, last]) => last);
+      else this.#cancel();
     }
-    // Its last updates may still be on the way to our handler.
-    await nextTurn();
-  } catch (error) {
-    recorder.finish('interrupted');
-    throw error;
-  } finally {
-    link.listener = undefined;
   }
 
-  const shortfall = SHORTFALLS[response.stopReason];
-  const words = recorder.finish(shortfall ? 'interrupted' : undefined);
-  if (brokenOff && response.stopReason === 'cancelled') return undefined;
-  if (shortfall) throw new Fault(shortfall);
-  return words;
+  async #prompt(preface: acp.ContentBlock[]): Promise<acp.StopReason> {
+    const { link, sessionId, can } = this.#agent;
+    const { outputSeconds } = this.#run.settings.stream;
+    const prompt = [...preface, ...blocksOf(this.#run.takeMessages(), can.promptCapabilities?.image ?? false)];
+    try {
+      return (await link.request('session/prompt', { sessionId, prompt }, outputSeconds)).stopReason;
+    } catch (error) {
+      // Some agents answer a cancel with the error of the request that it aborted.
+      if (error instanceof Refusal && this.#over.signal.aborted) return 'cancelled';
+      throw error;
+    }
+  }
+
+  /** Nor has ACP a pause. One for a rate limit is about our own provider, and leaves the agent to work on. */
+  #watchForPause(): () => void {
+    const { treeId } = this.#run.session;
+    return this.#core.store.onEvent((event) => {
+      if (event.treeId !== treeId || event.type !== 'set' || event.fact.key !== 'pause') return;
+      if (event.fact.value && event.fact.value.reason !== 'rate-limit') this.#cancel();
+    });
+  }
+
+  #cancel(): void {
+    if (this.#over.signal.aborted) return;
+    this.#agent.link.cancel(this.#agent.sessionId);
+    this.#over.abort();
+  }
 }

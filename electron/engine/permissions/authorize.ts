@@ -12,7 +12,12 @@ async function verdictOn(call: Call, accesses: Access[]): Promise<Verdict> {
 }
 
 /** No answer means that the rules or the mode changed so that there is nothing left to ask. */
-async function askPerson(call: Call, accesses: Access[], approval: Approval): Promise<Answer | undefined> {
+async function askPerson(
+  call: Call,
+  accesses: Access[],
+  approval: Approval,
+  withdrawn?: AbortSignal,
+): Promise<Answer | undefined> {
   const { core, run } = call;
   const lapse = new AbortController();
   const reconsider = (): void => {
@@ -31,14 +36,17 @@ async function askPerson(call: Call, accesses: Access[], approval: Approval): Pr
   // They may have changed while the first verdict was being reached.
   reconsider();
   try {
-    return await run.ask(approval, { callId: call.id, lapse: lapse.signal });
+    return await run.ask(approval, {
+      callId: call.id,
+      lapse: withdrawn ? AbortSignal.any([lapse.signal, withdrawn]) : lapse.signal,
+    });
   } finally {
     for (const unsubscribe of subscriptions) unsubscribe();
   }
 }
 
-/** Returns once the call may go ahead. A refusal is a `Denial`, worded for the model. */
-export async function authorize(call: Call, accesses: Access[]): Promise<void> {
+/** Returns once the call may go ahead. A refusal is a `Denial`, worded for the model. Rejects once `withdrawn` aborts. */
+export async function authorize(call: Call, accesses: Access[], withdrawn?: AbortSignal): Promise<void> {
   const { core, run } = call;
   if (run.mode === 'auto' && run.settings.permissions.rules.length === 0 && run.session.cwd === run.session.project)
     return;
@@ -52,7 +60,8 @@ export async function authorize(call: Call, accesses: Access[]): Promise<void> {
       );
     }
     const approval = approvalFor(call, accesses, verdict);
-    const answer = await askPerson(call, accesses, approval);
+    const answer = await askPerson(call, accesses, approval, withdrawn);
+    withdrawn?.throwIfAborted();
     if (!answer) continue;
     if (answer.kind !== 'allow') {
       const reason = answer.kind === 'deny' ? answer.reason?.trim() : undefined;
