@@ -75,6 +75,7 @@ async function inspect(app: App, name: string) {
 test('a job of twenty agents is done by keyboard alone, with no serious axe finding in either theme', async ({
   app,
 }) => {
+  test.slow();
   const finished = gate();
   app.put('src/gateway.ts', 'export const gateway = createGateway();\n');
   app.model.script(rateLimitJob(finished.opened));

@@ -43,20 +43,31 @@ test('five children work at once while the lead answers; one is steered, all are
     await expect.poll(() => app.model.of('lead').at(-1)?.heard).toContain('Use tabs, please');
   });
 
-  await test.step('a message to all reaches every child', async () => {
+  await test.step('a message to all reaches every child, once a pause is lifted', async () => {
     await runCommand(page, 'Message all running children');
     await page.keyboard.type('Keep it small');
     await page.keyboard.press('Enter');
     await expect(page.getByText('Sent to 5 agents.')).toBeVisible();
+    await runCommand(page, 'Pause the whole tree');
+    await expect(page.getByRole('main').getByText('You paused this tree.')).toBeVisible();
     told.open();
+    await expect(rowsIn(page, 'Paused').filter({ hasText: 'Task c' })).toHaveCount(5);
+    expect(app.model.of('c1')).toHaveLength(1);
+    await page.getByRole('main').getByRole('button', { name: 'Resume' }).click();
     for (const name of children) await expect.poll(() => app.model.of(name).at(-1)?.heard).toContain('Keep it small');
     expect(app.model.of('c1').at(-1)?.heard).not.toContain('Use tabs');
   });
 
-  await test.step('Stop ends one child from its menu, and the whole tree from the header', async () => {
+  await test.step('Stop ends one child, the lead alone, or the whole tree', async () => {
     await row(page, 'Task c5').click({ button: 'right' });
+    await app.screenshot('context-menu');
     await page.getByRole('menuitem', { name: /^Stop/ }).click();
     await expect(rowsIn(page, 'Stopped')).toHaveText([/Task c5/]);
+    await row(page, 'Task c5').click({ button: 'right' });
+    await page.getByRole('menuitem', { name: 'Retry', exact: true }).click();
+    await expect(rowsIn(page, 'Working').filter({ hasText: 'Task c' })).toHaveCount(5);
+    await runCommand(page, 'Stop only this agent');
+    await expect(rowsIn(page, 'Stopped')).toHaveText([/Split the work/]);
     await page.getByRole('main').getByRole('button', { name: 'Stop', exact: true }).first().click();
     await expect(rowsIn(page, 'Stopped')).toHaveCount(6);
     await expect(page.getByRole('button', { name: '0 of 8 slots' })).toBeVisible();
@@ -78,7 +89,10 @@ test('approvals from any depth wait side by side, and identical ones take one ke
   const page = await app.launch({ settings: { permissions: { mode: 'edits' } } });
   await app.send('Ask twice');
   await page.getByRole('button', { name: 'Needs you 2' }).click();
-  await cards(page).filter({ hasText: 'left.txt' }).getByRole('button', { name: 'Allow', exact: true }).click();
+  await cards(page)
+    .filter({ hasText: 'left.txt' })
+    .getByRole('button', { name: 'Allow', exact: true })
+    .dblclick({ delay: 100 });
   await expect(cards(page)).toHaveText([/Ask twice › Task right/]);
   await cards(page).getByRole('button', { name: /^Deny/ }).click();
   await page.keyboard.type('Not that file');

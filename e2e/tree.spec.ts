@@ -42,7 +42,7 @@ test('a tree survives a crash, and can be searched, compared, exported, renamed,
     await app.reload();
     await row(page, 'Read and write').hover();
     await page.getByRole('button', { name: 'Since you left new' }).click();
-    await expect(main).toContainText('3 agents finished, 0 failed, 1 file changed');
+    await expect(main).toContainText('3 agents finished, 0 failed, 1 file edited');
     await expect(main.getByRole('list', { name: 'Changed files' })).toHaveText('out.txt+1 −0');
   });
 
@@ -50,11 +50,13 @@ test('a tree survives a crash, and can be searched, compared, exported, renamed,
     await page.keyboard.press('ControlOrMeta+Shift+F');
     await page.keyboard.type('marmalade');
     await expect(page.getByRole('option')).toHaveText([/Read and write › Task reader.*marmalade/s]);
+    await app.screenshot('search');
     await page.keyboard.press('Enter');
     await expect(main.getByText(/marmalade/)).toBeInViewport();
     await row(page, 'Task writer').click({ modifiers: ['Alt'] });
     await expect(page.getByRole('heading', { level: 1 })).toHaveText(['Task reader', 'Task writer']);
     await expect(main.getByText('I have written it.')).toBeVisible();
+    await app.screenshot('side-by-side');
   });
 
   await test.step('the wire capture can be copied, and the tree exported', async () => {

@@ -7,17 +7,22 @@ import { Boundary } from '../ui/boundary.tsx';
 import styles from './layout.module.css';
 import { MainArea } from './main-area.tsx';
 import { PanelRail, SidePanel } from './side-panel.tsx';
-import { Sidebar } from './sidebar.tsx';
+import { Sidebar, SidebarRail } from './sidebar.tsx';
 
-/** A side pane keeps its width in pixels, through resizes of the window and across restarts. */
-function keptWidth(id: string, fallback: number): PanelProps {
-  const key = `coppice.width.${id}`;
-  return {
-    id,
-    defaultSize: Number(localStorage.getItem(key)) || fallback,
-    groupResizeBehavior: 'preserve-pixel-size',
-    onResize: ({ inPixels }, _id, before) => before && localStorage.setItem(key, String(Math.round(inPixels))),
-  };
+const DEFAULT_WIDTHS = { sidebar: 280, panel: 400 };
+const widthKey = (id: string): string => `coppice.width.${id}`;
+
+/** A side pane keeps the width in pixels that the person gave it, through resizes of the window and across restarts. */
+function keptWidth(id: keyof typeof DEFAULT_WIDTHS): PanelProps {
+  const defaultSize = Number(localStorage.getItem(widthKey(id))) || DEFAULT_WIDTHS[id];
+  return { id, defaultSize, groupResizeBehavior: 'preserve-pixel-size' };
+}
+
+function saveWidths(): void {
+  for (const id of Object.keys(DEFAULT_WIDTHS)) {
+    const width = document.getElementById(id)?.offsetWidth;
+    if (width) localStorage.setItem(widthKey(id), String(width));
+  }
 }
 
 export function Layout(): ReactNode {
@@ -31,10 +36,13 @@ export function Layout(): ReactNode {
 
   return (
     <div className={styles.layout}>
-      <Group>
+      {sidebarHidden && <SidebarRail />}
+      <Group
+        onLayoutChanged={(_layout, { isUserInteraction }) => isUserInteraction && requestAnimationFrame(saveWidths)}
+      >
         {!sidebarHidden && (
           <>
-            <Panel {...keptWidth('sidebar', 280)} minSize={220} maxSize={480} className={styles.pane}>
+            <Panel {...keptWidth('sidebar')} minSize={220} maxSize={480} className={styles.pane}>
               <Boundary>
                 <Sidebar />
               </Boundary>
@@ -48,7 +56,7 @@ export function Layout(): ReactNode {
         {panel && sessionId && (
           <>
             <Separator className={styles.separator} aria-label="Resize the panel" />
-            <Panel {...keptWidth('panel', 400)} minSize={280} className={styles.pane}>
+            <Panel {...keptWidth('panel')} minSize={280} className={styles.pane}>
               <SidePanel panel={panel} sessionId={sessionId} />
             </Panel>
           </>

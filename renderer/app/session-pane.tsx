@@ -40,7 +40,13 @@ export function SessionPane({ pane, sessionId }: PaneProps): ReactNode {
   }
 
   return (
-    <div className={styles.fill} data-pane={pane} onFocusCapture={takeFocus} onPointerDownCapture={takeFocus}>
+    <div
+      className={styles.fill}
+      data-pane={pane}
+      data-wide={overview || undefined}
+      onFocusCapture={takeFocus}
+      onPointerDownCapture={takeFocus}
+    >
       <Top pane={pane} sessionId={sessionId} />
       <Boundary>{overview ? <Overview treeId={treeId} /> : <SessionView sessionId={sessionId} />}</Boundary>
     </div>

@@ -1,4 +1,14 @@
-import { Command, FolderPlus, History, Inbox, type LucideIcon, Search, Settings, SquarePen } from 'lucide-react';
+import {
+  Command,
+  FolderPlus,
+  History,
+  Inbox,
+  type LucideIcon,
+  PanelLeft,
+  Search,
+  Settings,
+  SquarePen,
+} from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useAbsence } from '../digest/absence.ts';
 import { useNeeds } from '../inbox/use-needs.ts';
@@ -35,7 +45,7 @@ function Pages(): ReactNode {
   const needs = useNeeds().length;
   const unread = useAbsence((absence) => absence.unread);
   return (
-    <div className={styles.pages}>
+    <div className={styles.pages} aria-live="polite">
       <PageLink page="inbox">
         <Inbox size={15} />
         <span className="truncate">Needs you</span> {needs > 0 && <Badge tone="attention">{needs}</Badge>}
@@ -64,6 +74,18 @@ function Pool(): ReactNode {
         {pool.busy} of {pool.width} slots
       </Button>
     </Tooltip>
+  );
+}
+
+/** What stays of a hidden sidebar, so that nothing waits unseen. */
+export function SidebarRail(): ReactNode {
+  const needs = useNeeds().length;
+  return (
+    <nav aria-label="Sidebar" className={styles.rail}>
+      <CommandButton id="sidebar.toggle" icon={PanelLeft} label="Show the sidebar" />
+      <CommandButton id="inbox.next" icon={Inbox} label="Needs you" />
+      {needs > 0 && <Badge tone="attention">{needs}</Badge>}
+    </nav>
   );
 }
 

@@ -13,9 +13,9 @@ import styles from './details.module.css';
 import { BudgetGauges, ContextGauge } from './gauges.tsx';
 
 const USAGE_ROWS: [string, (usage: Usage) => string][] = [
-  ['Input tokens', ({ input }) => formatNumber(input)],
-  ['Of those, cached', ({ cached }) => formatNumber(cached)],
-  ['Output tokens', ({ output }) => formatNumber(output)],
+  ['Input', ({ input }) => formatNumber(input)],
+  ['Cached input', ({ cached }) => formatNumber(cached)],
+  ['Output', ({ output }) => formatNumber(output)],
   ['Cost', formatCost],
 ];
 
@@ -37,7 +37,7 @@ function UsageTable({ session }: SessionProps): ReactNode {
         <thead>
           <tr>
             <th>
-              <h3>Usage</h3>
+              <h3>Tokens</h3>
             </th>
             <th>This agent</th>
             {hasChildren && <th>With children</th>}

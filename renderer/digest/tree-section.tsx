@@ -24,9 +24,8 @@ export function TreeSection({ treeId, ended, files, usage }: TreeDigest): ReactN
   const root = useSessionValue(treeId, ({ title, project, status }) => ({ title, project, kind: status.kind }));
   const { running } = useRollup(treeId);
   if (!root) return null;
-  const troubleFirst = ended
-    .filter(({ sessionId, cause }) => sessionId !== treeId || cause)
-    .toSorted((a, b) => Number(a.state === 'done') - Number(b.state === 'done'));
+  const halted = ended.filter(({ state }) => state !== 'done');
+  const finished = ended.filter(({ state, sessionId }) => state === 'done' && sessionId !== treeId);
   return (
     <section className={styles.tree}>
       <h2>
@@ -40,9 +39,16 @@ export function TreeSection({ treeId, ended, files, usage }: TreeDigest): ReactN
           {tokensOf(usage) > 0 && <span className={styles.figure}>{formatSpend(usage)}</span>}
         </button>
       </h2>
-      {troubleFirst.length > 0 && (
-        <ul aria-label="Ended">
-          {troubleFirst.map((each) => (
+      {halted.length > 0 && (
+        <ul aria-label="Did not finish">
+          {halted.map((each) => (
+            <Ended key={each.sessionId} {...each} />
+          ))}
+        </ul>
+      )}
+      {finished.length > 0 && (
+        <ul aria-label="Finished" className={styles.columns}>
+          {finished.map((each) => (
             <Ended key={each.sessionId} {...each} />
           ))}
         </ul>

@@ -52,7 +52,7 @@ export const AgentRow = memo(({ id }: { id: string }): ReactNode => {
         {doing}
       </td>
       <td className={styles.silent}>{status.kind === 'working' && <Silence session={session} />}</td>
-      <td className={styles.figure}>
+      <td className={styles.time}>
         <WorkedTime session={session} />
       </td>
       <td className={styles.context}>{context?.limit && `${Math.round((100 * context.tokens) / context.limit)}%`}</td>

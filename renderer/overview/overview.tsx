@@ -119,7 +119,7 @@ export function Overview({ treeId }: { treeId: string }): ReactNode {
             <th className={styles.state}>State</th>
             <th className={styles.doing}>Doing</th>
             <th className={styles.silent}>Silent</th>
-            <th className={styles.figure}>Time</th>
+            <th className={styles.time}>Time</th>
             <th className={styles.context}>Context</th>
             <th className={styles.figure}>Tokens</th>
             <th className={styles.figure}>Cost</th>

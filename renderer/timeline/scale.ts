@@ -9,6 +9,7 @@ export type ClosedSpan = Span & Stretch;
 
 /** A pause in which nothing at all happened is cut from the axis once it is this long. */
 const GAP_MS = 2000;
+const MAX_CUTS = 30;
 
 export function closeSpans(spans: Span[], now: number): ClosedSpan[] {
   return spans.map((span) => ({ ...span, to: span.to ?? Math.max(span.from, now) }));
@@ -27,13 +28,32 @@ function union(stretches: Stretch[], slack: number): Stretch[] {
 
 const lengthOf = (stretches: Stretch[]): number => stretches.reduce((sum, { from, to }) => sum + to - from, 0);
 
+/** Lays the stretches end to end from 0 to 1, and returns what places a time on them. */
+function axisOver(stretches: Stretch[]): (time: number) => number {
+  let length = 0;
+  const laid = stretches.map(({ from, to }) => {
+    length += to - from;
+    return { from, to, end: length };
+  });
+  return (time) => {
+    let [low, high] = [0, laid.length - 1];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((laid[middle]?.to ?? 0) < time) low = middle + 1;
+      else high = middle;
+    }
+    const { to, end } = laid[low] ?? { to: time, end: 0 };
+    return (end - (to - time)) / Math.max(1, length);
+  };
+}
+
 export interface Scale {
   /** The time in which anything happened. */
   elapsedMs: number;
   /** The time that the agents' work on the model and tools would have taken one after another. */
   oneByOneMs: number;
   totals: Record<SpanKind, number>;
-  /** Where idle time was cut out, as shares of the axis. */
+  /** The latest places where idle time was cut out, as shares of the axis. */
   cuts: number[];
   /** A time's place on the axis, from 0 to 1. */
   place(time: number): number;
@@ -53,17 +73,16 @@ export function scaleOf(lanes: Lane[], now: number): Scale {
       ),
     );
 
-  function place(time: number): number {
-    let before = 0;
-    for (const { from, to } of stretches) before += Math.max(0, Math.min(time, to) - from);
-    return before / Math.max(1, elapsedMs);
-  }
+  const place = axisOver(stretches);
 
   return {
     elapsedMs,
     oneByOneMs: total('model', 'tool'),
     totals: { model: total('model'), tool: total('tool'), you: total('you'), queued: total('queued') },
-    cuts: stretches.slice(1).map(({ from }) => place(from)),
+    cuts: stretches
+      .slice(1)
+      .slice(-MAX_CUTS)
+      .map(({ from }) => place(from)),
     place,
   };
 }

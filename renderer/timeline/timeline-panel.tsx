@@ -1,5 +1,5 @@
 import { ChartNoAxesGantt } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { memo, type ReactNode } from 'react';
 import { VList } from 'virtua';
 import type { Lane, SpanKind } from '#shared/api/records.ts';
 import type { SessionProps } from '../feature.ts';
@@ -16,7 +16,7 @@ import styles from './timeline.module.css';
 
 const LEGEND: SpanKind[] = ['model', 'tool', 'you', 'queued'];
 
-function Chart({ lanes, treeId, openId }: { lanes: Lane[]; treeId: string; openId: string }): ReactNode {
+const Chart = memo(({ lanes, treeId, openId }: { lanes: Lane[]; treeId: string; openId: string }): ReactNode => {
   const ids = useSubtreeIds(treeId);
   const now = useNow(lanes.some(({ spans }) => spans.some(({ to }) => to === undefined)) ? 'second' : 'never');
   const scale = scaleOf(lanes, now);
@@ -55,7 +55,7 @@ function Chart({ lanes, treeId, openId }: { lanes: Lane[]; treeId: string; openI
       </ul>
     </>
   );
-}
+});
 
 /** Apart from the chart, which would otherwise be drawn again on every event. */
 function Refetcher({ treeId, refetch }: { treeId: string; refetch(): unknown }): ReactNode {

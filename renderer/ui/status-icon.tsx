@@ -31,7 +31,7 @@ const SHAPES: Record<StatusKind, ReactNode> = {
       <path d="m5.2 5.2 3.6 3.6m0-3.6L5.2 8.8" />
     </>
   ),
-  stopped: <rect x="3" y="3" width="8" height="8" rx="1.5" />,
+  stopped: <rect x="3.75" y="3.75" width="6.5" height="6.5" rx="1" fill="currentColor" />,
   interrupted: (
     <>
       {ring}
