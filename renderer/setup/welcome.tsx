@@ -1,17 +1,18 @@
 import { FolderOpen, Play } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import type { Settings } from '#shared/settings.ts';
 import { SettingsProblems } from '../settings/banners.tsx';
 import { attempt } from '../state/act.ts';
 import { call } from '../state/bridge.ts';
 import { pickProject } from '../state/projects.ts';
 import { useCall } from '../state/query.ts';
-import { openNewSession, openSession, useView } from '../state/view.ts';
+import { openNewSession, openOverlay, openSession, useView } from '../state/view.ts';
 import { Button } from '../ui/button.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { FirstRun } from './first-run.tsx';
 import styles from './setup.module.css';
 
-/** What shows until there is both a model and a folder. */
+/** What shows until there is a folder, and a model or an external agent. */
 export function Welcome(): ReactNode {
   const project = useView((view) => view.project);
   const view = useCall('settings.get', {});
@@ -26,23 +27,37 @@ export function Welcome(): ReactNode {
           <DemoButton />
         </div>
         {!project && <SettingsProblems />}
-        <Loaded query={view}>
-          {({ settings }) =>
-            settings.model ? (
-              <div className={styles.ready}>
-                <p>
-                  Agents will use <code>{settings.model}</code>. Now pick a folder for them.
-                </p>
-                <Button variant="primary" icon={FolderOpen} onPress={pickProject}>
-                  Open folder…
-                </Button>
-              </div>
-            ) : (
-              <FirstRun project={project} taken={Object.keys(settings.providers)} />
-            )
-          }
-        </Loaded>
+        <Loaded query={view}>{({ settings }) => <NextStep project={project} settings={settings} />}</Loaded>
       </div>
+    </div>
+  );
+}
+
+function NextStep({ project, settings }: { project?: string; settings: Settings }): ReactNode {
+  const worker = settings.model ?? Object.keys(settings.externalAgents)[0];
+  if (worker === undefined) {
+    return (
+      <>
+        <FirstRun project={project} taken={Object.keys(settings.providers)} />
+        <Button
+          variant="ghost"
+          size="small"
+          className={styles.instead}
+          onPress={() => openOverlay('settings', 'external')}
+        >
+          Use Claude Code, Codex or another agent instead…
+        </Button>
+      </>
+    );
+  }
+  return (
+    <div className={styles.ready}>
+      <p>
+        Sessions will use <code>{worker}</code>. Now pick a folder for them.
+      </p>
+      <Button variant="primary" icon={FolderOpen} onPress={pickProject}>
+        Open folder…
+      </Button>
     </div>
   );
 }
