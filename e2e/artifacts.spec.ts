@@ -90,6 +90,8 @@ test("artifacts show by version, and an artifact's script reaches neither the ap
 
   await page.getByRole('button', { name: 'Open Probe, version 1' }).click();
   const frame = page.frameLocator('iframe[title=Probe]');
+  await expect.poll(async () => server.contacts[0] ?? (await frame.locator('output').textContent())).toBeTruthy();
+  expect(server.contacts).toEqual([]);
   await expect(frame.locator('output')).toHaveText(
     JSON.stringify({
       bridge: false,

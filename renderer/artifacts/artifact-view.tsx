@@ -41,7 +41,7 @@ export function ArtifactView({ artifact }: { artifact: ArtifactVersion }): React
           )}
           <div className={styles.foot}>
             <Segmented label="Show" options={MODES} value={mode} onChange={(next) => setMode(next)} />
-            <span className="truncate">Written by an agent · no network</span>
+            <span className="truncate">Sandboxed</span>
             <IconButton
               icon={Copy}
               size="small"

@@ -4,6 +4,7 @@ import '@xterm/xterm/css/xterm.css';
 import { act } from '../state/act.ts';
 import { call, onPush, type PushOf } from '../state/bridge.ts';
 import { ownerOf } from './keys.ts';
+import { paced } from './pace.ts';
 import { useTerminals } from './state.ts';
 import { themeOf } from './theme.ts';
 
@@ -74,7 +75,8 @@ async function connect(xterm: Terminal, terminalId: string, signal: AbortSignal)
   await new Promise<void>((resolve) => xterm.write(replay.data, resolve));
   if (signal.aborted) return;
   xterm.onData((data) => void act('terminals.write', { terminalId, data }));
-  hear = ({ data, offset }) => xterm.write(data.slice(Math.max(0, replay.offset - offset)));
+  const write = paced((data, done) => signal.aborted || xterm.write(data, done));
+  hear = ({ data, offset }) => write(data.slice(Math.max(0, replay.offset - offset)));
   for (const chunk of early.splice(0)) hear(chunk);
 }
 

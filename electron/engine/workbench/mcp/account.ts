@@ -84,7 +84,11 @@ export class Account {
       this.#save(grant);
     } catch (error) {
       if (error instanceof Fault) throw error;
-      throw new Fault(`Could not sign in: ${messageOf(error)}. A token can also go in an Authorization header.`);
+      const cause = messageOf(error).replace(
+        /: Invalid OAuth error response.*/s,
+        ', and the server does not seem to offer OAuth',
+      );
+      throw new Fault(`Could not sign in: ${cause}. A token can also go in an Authorization header.`);
     } finally {
       clearTimeout(timer);
       attempt.abort();
