@@ -2,7 +2,6 @@ import { Ellipsis, Square, Table2, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Verbosity } from '#shared/settings.ts';
 import { isActive } from '#shared/status.ts';
-import { tokensOf } from '#shared/usage.ts';
 import { contributions, type SessionProps } from '../feature.ts';
 import { act } from '../state/act.ts';
 import { useCall } from '../state/query.ts';
@@ -18,7 +17,7 @@ import {
 } from '../state/view.ts';
 import { ActionItems } from '../steering/action-items.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
-import { formatSpend } from '../ui/format.ts';
+import { formatSpend, hasSpent } from '../ui/format.ts';
 import { Menu } from '../ui/menu.tsx';
 import { Bar } from '../ui/page.tsx';
 import { type Option, Select } from '../ui/select.tsx';
@@ -85,7 +84,7 @@ export function SessionHeader({ pane, session }: SessionProps & { pane: ViewStat
           <Slots of={contributions('badges')} props={{ session, place: 'header' as const }} />
         </span>
       </div>
-      {tokensOf(rollup) > 0 && (
+      {hasSpent(rollup) && (
         <Tooltip text={rollup.descendants > 0 ? 'Spent by this agent and its children' : 'Spent by this agent'}>
           <Button variant="ghost" size="small" className={styles.spend} onPress={() => openPanel('details')}>
             {formatSpend(rollup)}

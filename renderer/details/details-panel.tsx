@@ -55,7 +55,10 @@ function UsageTable({ session }: SessionProps): ReactNode {
       </table>
       {total.estimated && <p className={styles.note}>Some counts are estimates, because the provider sent none.</p>}
       {total.unpriced && (
-        <p className={styles.note}>A model has no known price. You can give it one in the settings.</p>
+        <p className={styles.note}>
+          A model has no known price, or an external agent reports no cost. A model can be given a price in the
+          settings.
+        </p>
       )}
     </section>
   );

@@ -1,9 +1,8 @@
 import type { ReactNode } from 'react';
 import type { TreeDigest } from '#shared/api/records.ts';
-import { tokensOf } from '#shared/usage.ts';
 import { useRollup, useSessionValue } from '../state/sessions.ts';
 import { openSession } from '../state/view.ts';
-import { baseName, formatSpend } from '../ui/format.ts';
+import { baseName, formatSpend, hasSpent } from '../ui/format.ts';
 import { StatusIcon } from '../ui/status-icon.tsx';
 import styles from './digest.module.css';
 
@@ -36,7 +35,7 @@ export function TreeSection({ treeId, ended, files, usage }: TreeDigest): ReactN
             {baseName(root.project)}
             {running > 0 && ` · ${running} still at work`}
           </span>
-          {tokensOf(usage) > 0 && <span className={styles.figure}>{formatSpend(usage)}</span>}
+          {hasSpent(usage) && <span className={styles.figure}>{formatSpend(usage)}</span>}
         </button>
       </h2>
       {halted.length > 0 && (

@@ -2,7 +2,7 @@ import { memo, type ReactNode } from 'react';
 import type { PersonRequest } from '#shared/requests.ts';
 import { useSession } from '../state/sessions.ts';
 import { openSession } from '../state/view.ts';
-import { formatCost, formatUsedTokens } from '../ui/format.ts';
+import { formatCost, formatUsedTokens, hasSpent } from '../ui/format.ts';
 import { Silence } from '../ui/silence.tsx';
 import { StatusIcon } from '../ui/status-icon.tsx';
 import { STATUS_WORDS, statusDetail } from '../ui/status-words.ts';
@@ -32,7 +32,6 @@ export const AgentRow = memo(({ id }: { id: string }): ReactNode => {
     requests: [request],
   } = session;
   const doing = request ? describeRequest(request) : statusDetail(status);
-  const used = usage.input > 0;
   return (
     <tr data-kind={status.kind}>
       <th scope="row">
@@ -57,9 +56,9 @@ export const AgentRow = memo(({ id }: { id: string }): ReactNode => {
       </td>
       <td className={styles.context}>{context?.limit && `${Math.round((100 * context.tokens) / context.limit)}%`}</td>
       <td className={styles.figure} title={`${usage.input} in (${usage.cached} cached), ${usage.output} out`}>
-        {used && formatUsedTokens(usage)}
+        {usage.input > 0 && formatUsedTokens(usage)}
       </td>
-      <td className={styles.figure}>{used && formatCost(usage)}</td>
+      <td className={styles.figure}>{hasSpent(usage) && formatCost(usage)}</td>
     </tr>
   );
 });

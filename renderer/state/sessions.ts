@@ -52,9 +52,9 @@ export function followSessions(): void {
   void loadSessions();
 }
 
-/** When the session last showed a sign of life. Pulses cause no render, so read this on the clock's tick. */
+/** When the session last began a step or produced output. Pulses cause no render, so read this on the clock's tick. */
 export function lastHeard(session: Session): number {
-  return Math.max(session.updatedAt, pulses.get(session.id) ?? 0);
+  return Math.max(session.statusSince, pulses.get(session.id) ?? 0);
 }
 
 export function getSession(id: string | undefined): Session | undefined {
@@ -73,10 +73,6 @@ export function useSessionValue<Value>(id: string | undefined, pick: (session: S
       return session && pick(session);
     }),
   );
-}
-
-export function useChildIds(id: string): readonly string[] {
-  return useSessions(useShallow(({ children }) => children.get(id) ?? []));
 }
 
 /** The session and its descendants, each parent before its children. */

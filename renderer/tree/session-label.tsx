@@ -2,11 +2,10 @@ import { Eye } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Session } from '#shared/session.ts';
 import { isActive } from '#shared/status.ts';
-import { tokensOf } from '#shared/usage.ts';
 import { contributions } from '../feature.ts';
 import type { Rollup } from '../state/rollup.ts';
 import { useRollup, useSession } from '../state/sessions.ts';
-import { formatSpend } from '../ui/format.ts';
+import { formatSpend, hasSpent } from '../ui/format.ts';
 import { Silence } from '../ui/silence.tsx';
 import { Slots } from '../ui/slots.tsx';
 import { StatusIcon } from '../ui/status-icon.tsx';
@@ -31,7 +30,7 @@ function detailOf({ status, parentId }: Session, rollup: Rollup): string {
   const summed = rollup.descendants > 0 && (live || parentId === undefined);
   return [
     summed && `${rollup.done} of ${rollup.descendants} done`,
-    (summed || (live && parentId === undefined)) && tokensOf(rollup) > 0 && formatSpend(rollup),
+    (summed || (live && parentId === undefined)) && hasSpent(rollup) && formatSpend(rollup),
     busy && statusDetail(status),
   ]
     .filter(Boolean)

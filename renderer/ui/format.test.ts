@@ -7,6 +7,7 @@ test.each([
   [{ usd: 0.001 }, '<$0.01', '<$0.01'],
   [{ usd: 0.42, estimated: true }, '~$0.42', '~$0.42'],
   [{ usd: 0.42, unpriced: true }, '≥$0.42', '≥$0.42'],
+  [{ unpriced: true, input: 0, output: 0 }, 'unknown', 'cost unknown'],
   [{ unpriced: true }, 'unknown', '12.4k tokens'],
   [{ unpriced: true, estimated: true }, 'unknown', '~12.4k tokens'],
 ])('a cost says how sure it is, and an unknown one is never $0: %o', (fields, cost, spend) => {

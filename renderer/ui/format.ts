@@ -59,7 +59,13 @@ export function formatUsedTokens(usage: Usage): string {
 /** The cost, or the tokens where there is no price to show. */
 export function formatSpend(usage: Usage): string {
   const cost = formatCost(usage);
-  return cost === 'unknown' ? `${formatUsedTokens(usage)} tokens` : cost;
+  if (cost !== 'unknown') return cost;
+  return tokensOf(usage) > 0 ? `${formatUsedTokens(usage)} tokens` : 'cost unknown';
+}
+
+/** An external agent spends without counting tokens. */
+export function hasSpent(usage: Usage): boolean {
+  return tokensOf(usage) > 0 || usage.usd > 0 || usage.unpriced;
 }
 
 /** `1 file`, `3 files`. */

@@ -10,7 +10,8 @@ const WORRYING_MS = 60_000;
 /** How long a working session has produced nothing. Blank while output flows. */
 export function Silence({ session }: { session: Session }): ReactNode {
   const silentMs = useNow() - lastHeard(session);
-  if (silentMs < NOTICEABLE_MS) return null;
+  // Another process's pulses never come here, so its agents would all look silent.
+  if (silentMs < NOTICEABLE_MS || session.elsewhere) return null;
   const duration = formatDuration(silentMs);
   return (
     <span
