@@ -34,6 +34,7 @@ function FileHead({
 }: Omit<ItemProps, 'item'> & { file: ReviewFile; open: boolean }): ReactNode {
   const Chevron = open ? ChevronDown : ChevronRight;
   const mark = async (viewed: boolean): Promise<void> => {
+    onFold(file.path, !viewed);
     await act('changes.view', { sessionId, file: seenAs(file), viewed });
     await refresh('changes');
     onFold(file.path);
