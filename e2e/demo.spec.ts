@@ -2,7 +2,9 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from './fixture.ts';
 
-test('the demo needs no key: a fan-out, a grandchild, an approval, a plan, then review, comment, fix and land', async ({ app }) => {
+test('the demo needs no key: a fan-out, a grandchild, an approval, a plan, then review, comment, fix and land', async ({
+  app,
+}) => {
   test.slow();
   const page = await app.launch({ settings: false, args: [] });
   const row = (name: string) => page.getByRole('treeitem', { name: new RegExp(name) });
@@ -13,8 +15,10 @@ test('the demo needs no key: a fan-out, a grandchild, an approval, a plan, then 
 
   await expect(page.getByRole('heading', { name: 'Scripted demo' })).toBeVisible();
   await expect(row('List the test cases')).toBeVisible();
-  await app.screenshot('demo-fan-out');
+  await page.getByRole('button', { name: 'Timeline', exact: true }).click();
   await row('Run the tests').click();
+  await expect(page.getByText('Wants to run')).toBeVisible();
+  await app.screenshot('demo-approval');
   await page.getByRole('button', { name: 'Allow', exact: true }).click();
   await expect(page.getByText('3 passed, 0 failed')).toBeVisible();
 
@@ -36,7 +40,7 @@ test('the demo needs no key: a fan-out, a grandchild, an approval, a plan, then 
 
   await row('Scripted demo').click();
   await app.send('Land them.');
-  await expect(page.getByText('That was before the changes.')).toBeVisible();
+  await expect(page.getByText('Landing them gave:')).toBeVisible();
   await app.screenshot('demo-landed');
   const [{ project }] = await app.call('sessions.list', {});
   expect(readFileSync(join(project, 'src/shipping.js'), 'utf8')).toContain('cents < FREE_FROM');

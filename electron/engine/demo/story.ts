@@ -1,14 +1,21 @@
 import { childTitled, type History, matchesIn, reportOf, resultOf } from './history.ts';
-import { awaiting, bullets, type Move, start, wordsOf } from './moves.ts';
+import { awaiting, bullets, type Move, type Role, start, wordsOf } from './moves.ts';
 import { mapper, planner, ROLES, tester, workers } from './subagents.ts';
 
 export const OPENING = 'Get to know this project, run its tests, then plan and do the open jobs.';
+
+const HOW_TO_LAND =
+  'Work in a worktree reaches your files only when it lands. Open either subagent and its **Changes** panel, comment on a line and send the comment. Then press **Land**, or tell me to land them.';
 
 export interface Stage {
   /** The sample is a git repository, so work can be done in worktrees. */
   git: boolean;
   /** A person is there to review the work and land it. */
   attended: boolean;
+}
+
+function baseline(history: History): string {
+  return wordsOf(history, tester).replace(/ The cases:.*/s, '');
 }
 
 function survey(history: History): Move | undefined {
@@ -40,7 +47,7 @@ function plan(history: History): Move | undefined {
   const [summary] = field('Summary:');
   if (!summary) return { text: `There is no plan to follow. ${words}` };
   return {
-    text: `${wordsOf(history, mapper)}\n\n${wordsOf(history, tester).split(' The cases:')[0]}`,
+    text: `${wordsOf(history, mapper)}\n\n${baseline(history)}`,
     calls: [['submit_plan', { summary, steps: field('\\d+\\.'), risks: field('Risks:') }]],
   };
 }
@@ -55,22 +62,29 @@ function build(history: History, { git }: Stage): Move | undefined {
   };
 }
 
+function outcomeOf(history: History, role: Role): string {
+  const checks = reportOf(history, role.title)?.notes.find((note) => note.startsWith('Checks'));
+  return checks ?? wordsOf(history, role).replace(/^- /gm, '').replaceAll('\n', ' ');
+}
+
 function finish(history: History, { git, attended }: Stage): Move {
   const landing = resultOf(history, 'land_changes');
   const asked = history.news.some((text) => !text.startsWith('[Automatic') && /\bland\b/i.test(text));
   if (git && (asked || (!attended && landing === undefined))) return { text: '', calls: [['land_changes', {}]] };
-  if (landing !== undefined)
-    return {
-      text: `${wordsOf(history, tester).split(' The cases:')[0]} That was before the changes. Landing them gave:\n\n${landing}`,
-    };
-  const reports = workers.map(
-    (role) =>
-      `**${role.title}**: ${reportOf(history, role.title)?.notes.join(' ') || wordsOf(history, role).replace(/^- /gm, '').replaceAll('\n', ' ')}`,
-  );
-  const next = git
-    ? '\n\nWork in a worktree reaches your files only when it lands. Open either subagent and its **Changes** tab, comment on a line and send the comment. Then press **Land**, or tell me to land them.'
-    : '';
-  return { text: `${bullets(reports)}${next}` };
+  if (landing !== undefined) {
+    const verdicts = bullets(
+      landing
+        .replace(/ \(s_\w+\)/g, '')
+        .split('\n')
+        .filter(Boolean),
+    );
+    return { text: `Before the changes, ${baseline(history)} Landing them gave:\n\n${verdicts}` };
+  }
+  const results = bullets(workers.map((role) => `**${role.title}**: ${outcomeOf(history, role)}`));
+  return {
+    text:
+      git && !history.told.some((text) => text.includes('Review comments')) ? `${results}\n\n${HOW_TO_LAND}` : results,
+  };
 }
 
 /** The scripted model. It keeps nothing between requests, so the story goes on after a restart. */

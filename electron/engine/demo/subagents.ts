@@ -39,7 +39,7 @@ const lister: Role = {
 function testVerdict(output: string): string {
   const [passed, failed] = ['pass', 'fail'].map((word) => new RegExp(`^\\S+ ${word} (\\d+)`, 'm').exec(output)?.[1]);
   return passed
-    ? `\`${TEST_COMMAND}\`: ${passed} passed, ${failed} failed.`
+    ? `\`${TEST_COMMAND}\` gave ${passed} passed, ${failed} failed.`
     : `The tests did not run: ${output.split('\n', 1)[0]}`;
 }
 

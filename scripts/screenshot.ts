@@ -1,0 +1,8 @@
+// `npm run screenshot`: takes the README's picture in the real window.
+import { copyFileSync } from 'node:fs';
+import { run, script, tool } from './command.ts';
+
+await script(async () => {
+  run([...tool('tsx'), 'scripts/test.ts', 'window', 'e2e/demo.spec.ts'], { env: { ...process.env, SCREENSHOTS: '1' } });
+  copyFileSync('screenshots/demo-approval-light.png', 'docs/screenshot.png');
+});
