@@ -83,6 +83,13 @@ test('a stream is followed only at the bottom, and any of 500 prompts is a key c
     await expect(prompt(500)).toHaveCount(0);
   });
 
+  await test.step('find goes to a match deep in a long answer', async () => {
+    await app.menu('transcript.find');
+    await page.getByRole('textbox', { name: 'Find in transcript' }).fill('Paragraph 90.');
+    await expect(paragraph(90)).toBeInViewport();
+    await page.keyboard.press('Escape');
+  });
+
   await test.step('the place is kept while another view is shown, and earlier pages load on the way up', async () => {
     await app.menu('transcript.jump');
     await page.getByRole('dialog', { name: 'Jump to message' }).getByRole('combobox').fill('400');

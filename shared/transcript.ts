@@ -165,17 +165,15 @@ export function draftEntries({ id, at, thinks, speaks, receiving }: DraftOutline
 
 /**
  * The entry that best stands for the event at `index`, which may be one that shows nothing itself.
- * Among the several entries of one event, one that holds `words` is preferred.
+ * Among the several entries of one event, one that holds `text` is preferred.
  */
-export function entryAt(entries: readonly Entry[], index: number, words: readonly string[] = []): Entry | undefined {
+export function entryAt(entries: readonly Entry[], index: number, text = ''): Entry | undefined {
   const made = entries.filter((entry) => entry.index === index);
-  const holdsWords = (entry: Entry): boolean => {
-    const text = JSON.stringify(entry).toLowerCase();
-    return words.every((word) => text.includes(word.toLowerCase()));
-  };
+  const quoted = JSON.stringify(text).slice(1, -1).toLowerCase();
+  const holdsText = (entry: Entry): boolean => JSON.stringify(entry).toLowerCase().includes(quoted);
   return (
-    made.find((entry) => entry.kind === 'answer' && holdsWords(entry)) ??
-    made.find(holdsWords) ??
+    made.find((entry) => entry.kind === 'answer' && holdsText(entry)) ??
+    made.find(holdsText) ??
     made[0] ??
     entries.find((entry) => entry.kind === 'call' && (entry.start?.index === index || entry.end?.index === index)) ??
     entries.find((entry) => entry.kind === 'call' && entry.index < index && index < (entry.end?.index ?? Infinity)) ??

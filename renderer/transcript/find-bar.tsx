@@ -53,9 +53,7 @@ function Finder({ sessionId, markEvent, request }: FindProps & { request: object
     input.current?.select();
   }, [request]);
   useEffect(() => {
-    // Markup can part the words of a match, so each is looked for by itself.
-    const words = hit?.snippet.flatMap(({ text, hit: found }) => (found ? text.split(/\s+/).filter(Boolean) : []));
-    void markEvent(hit?.index, words);
+    void markEvent(hit?.index, hit?.snippet.find((part) => part.hit)?.text);
   }, [hit, markEvent]);
 
   const move = (by: number): void => setPosition((at + by + hits.length) % hits.length || 0);

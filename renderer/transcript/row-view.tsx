@@ -7,14 +7,14 @@ import { Answer } from './answer.tsx';
 import { CallLine } from './call-line.tsx';
 import { FeatureCard, PlanCard, ReportCard } from './cards.tsx';
 import { ChildLink } from './child-link.tsx';
-import { highlightWords } from './highlight-words.ts';
+import { highlightText } from './highlight-text.ts';
 import { Automatic, Compaction, Notice, PastHalt, Receiving, SettledRequest, Thought } from './lines.tsx';
 import { Prompt } from './prompt.tsx';
 import type { ScrollKeeper } from './scroll-keeper.ts';
 import styles from './transcript.module.css';
 import type { Mark } from './use-mark.ts';
 
-/** A found word that is further down its row than this is scrolled to. */
+/** A match that is further down its row than this is scrolled to. */
 const IN_SIGHT_PX = 120;
 
 interface RowViewProps {
@@ -41,8 +41,8 @@ export const RowView = memo(
   function RowView({ row, top, latest, mark, keeper }: RowViewProps): ReactNode {
     const element = useRef<HTMLDivElement>(null);
     useEffect(() => {
-      if (!element.current || !mark?.words.length) return undefined;
-      return highlightWords(element.current, mark.words, (offset) => keeper.refine(mark.key, offset - IN_SIGHT_PX));
+      if (!element.current || !mark?.text.trim()) return undefined;
+      return highlightText(element.current, mark.text, (offset) => keeper.refine(mark.key, offset - IN_SIGHT_PX));
     }, [mark, keeper]);
     return (
       <div

@@ -17,6 +17,7 @@ export class ScrollKeeper {
   #rows: readonly Row[] = [];
   /** Where a jump is heading. It is aimed again if a page arrives before it has settled. */
   #target: (Position & { row?: number }) | undefined;
+  #unrefined: Position | undefined;
   #seen = { top: 0, height: 0 };
 
   constructor(sessionId: string, feed: Feed) {
@@ -37,12 +38,16 @@ export class ScrollKeeper {
     this.#setFollowing(false);
     positions.set(this.#sessionId, position);
     this.#target = { ...position };
+    this.#unrefined = position;
     this.#aim();
   }
 
-  /** Aims a jump to the row `key` further into that row, unless the person has scrolled away since. */
+  /** Takes the last jump further into its row, once: the row asks again whenever it is scrolled back into sight. */
   refine(key: string, offset: number): void {
-    if (offset > 0 && this.#target?.key === key) this.goTo({ key, index: this.#target.index, offset });
+    const jump = this.#unrefined;
+    if (jump?.key !== key) return;
+    if (offset > 0) this.goTo({ ...jump, offset });
+    this.#unrefined = undefined;
   }
 
   /** Goes back to the place last seen, after the rows have been regrouped. */

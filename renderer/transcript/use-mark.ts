@@ -10,23 +10,23 @@ export interface Mark {
   key: string;
   index: number;
   /** What to highlight in it. */
-  words: readonly string[];
+  text: string;
 }
 
 /** Loads, opens and marks the event at `index`. Without one, takes the mark away. */
-export type MarkEvent = (index: number | undefined, words?: readonly string[]) => Promise<void>;
+export type MarkEvent = (index: number | undefined, text?: string) => Promise<void>;
 
 export function useMark(sessionId: string, feed: Feed): [Mark | undefined, MarkEvent] {
   const [mark, setMark] = useState<Mark>();
 
   const markEvent = useCallback<MarkEvent>(
-    async (index, words = []) => {
+    async (index, text = '') => {
       if (index === undefined) return setMark(undefined);
       await feed.show(index);
-      const entry = entryAt(feed.store.getState().entries, index, words);
+      const entry = entryAt(feed.store.getState().entries, index, text);
       if (!entry) return;
       setOpened(sessionId, [entry.key, runKey(entry), wholeKey(entry.key)], true);
-      setMark({ key: entry.key, index: entry.index, words });
+      setMark({ key: entry.key, index: entry.index, text });
     },
     [feed, sessionId],
   );

@@ -1,7 +1,7 @@
 const NAME = 'found';
 
-function rangesOf(root: Element, words: readonly string[]): Range[] {
-  const pattern = new RegExp(words.map((word) => word.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&')).join('|'), 'giu');
+function rangesOf(root: Element, texts: readonly string[]): Range[] {
+  const pattern = new RegExp(texts.map((text) => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&')).join('|'), 'giu');
   const ranges: Range[] = [];
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
   for (let node = walker.nextNode(); node; node = walker.nextNode()) {
@@ -16,13 +16,15 @@ function rangesOf(root: Element, words: readonly string[]): Range[] {
 }
 
 /**
- * Paints `words` wherever they are under `root`, without touching what React drew, until the returned function is
- * called. `onFirst` hears once how far below the top of `root` the first of them is.
+ * Paints `text` wherever it is under `root`, without touching what React drew, until the returned function is
+ * called. `onFirst` hears once how far below the top of `root` it first is.
  */
-export function highlightWords(root: Element, words: readonly string[], onFirst: (offset: number) => void): () => void {
+export function highlightText(root: Element, text: string, onFirst: (offset: number) => void): () => void {
   let told = false;
   const paint = (): void => {
-    const ranges = rangesOf(root, words);
+    const whole = rangesOf(root, [text]);
+    // Markup can part the words of a match.
+    const ranges = whole.length > 0 ? whole : rangesOf(root, text.trim().split(/\s+/));
     CSS.highlights.set(NAME, new Highlight(...ranges.slice(0, 1000)));
     if (told || !ranges[0]) return;
     told = true;
