@@ -16,10 +16,11 @@ import { ModePicker } from './mode-picker.tsx';
 import { submit } from './submit.ts';
 
 export function SessionComposer({ sessionId }: { sessionId: string }): ReactNode {
-  const session = useSessionValue(sessionId, ({ project, cwd, model, status }) => ({
+  const session = useSessionValue(sessionId, ({ project, cwd, model, status, elsewhere }) => ({
     project,
     cwd,
     model,
+    elsewhere,
     active: isActive(status),
   }));
   const external = useIsExternal(sessionId);
@@ -28,7 +29,7 @@ export function SessionComposer({ sessionId }: { sessionId: string }): ReactNode
     // The focus is taken only if it is nowhere, as when the link that led here has gone.
     if (document.activeElement === document.body) focusComposer(sessionId);
   }, [sessionId]);
-  if (!session) return null;
+  if (!session || session.elsewhere) return null;
 
   const { project, cwd, model, active } = session;
   const send: Send = async (text, images) => {

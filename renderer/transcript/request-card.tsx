@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import type { Approval, PersonRequest, RequestBody } from '#shared/requests.ts';
 import { Diff } from '../code/diff.tsx';
 import { Markdown } from '../code/markdown.tsx';
+import { useSessionValue } from '../state/sessions.ts';
 import { Button } from '../ui/button.tsx';
 import { StatusIcon } from '../ui/status-icon.tsx';
 import { TextField } from '../ui/text-field.tsx';
@@ -15,12 +16,13 @@ interface RequestCardProps {
   request: PersonRequest;
   /** Every request that the answer goes to, this one included. */
   requestIds: readonly string[];
-  /** Makes the citations in a question or plan open. */
+  /** The session that asks. It makes citations open, and hides the buttons if another process runs it. */
   sessionId?: string;
 }
 
 export function RequestCard({ request, requestIds, sessionId }: RequestCardProps): ReactNode {
   const form = useRequestForm(request.id, requestIds);
+  const elsewhere = useSessionValue(sessionId, (session) => session.elsewhere);
   const title = request.kind === 'approval' ? `Wants to ${request.verb}` : TITLES[request.kind];
   return (
     <CardFrame
@@ -36,6 +38,11 @@ export function RequestCard({ request, requestIds, sessionId }: RequestCardProps
       {request.kind === 'approval' && <ApprovalRequest approval={request} form={form} />}
       {request.kind === 'question' && <QuestionRequest {...request} form={form} sessionId={sessionId} />}
       {request.kind === 'plan' && <PlanRequest plan={request.plan} form={form} sessionId={sessionId} />}
+      {elsewhere && (
+        <p className={styles.note} data-read-only>
+          Answer it in the Coppice process that runs this session.
+        </p>
+      )}
     </CardFrame>
   );
 }

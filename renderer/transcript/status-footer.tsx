@@ -105,7 +105,8 @@ function Working({ session, status, retry }: WorkingProps): ReactNode {
   const now = useNow();
   const elapsed = now - session.statusSince;
   const silence = now - lastHeard(session);
-  const silent = silence >= SILENT_MS;
+  // Another process sends no signs of life, so its silence is not known.
+  const silent = silence >= SILENT_MS && !session.elsewhere;
   return (
     <Line
       icon={<StatusIcon kind="working" />}
