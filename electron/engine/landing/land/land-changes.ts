@@ -56,7 +56,7 @@ export function landChanges(parts: Parts): Tool<Input> {
   return defineTool({
     name: LAND_CHANGES,
     description: LAND_CHANGES_DESCRIPTION,
-    kind: 'edit',
+    kind: 'other',
     input,
     label: () => 'Landing changes',
     access(args, { run }) {

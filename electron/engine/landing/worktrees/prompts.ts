@@ -7,7 +7,7 @@ merge, rebase or switch branches. Never use \`git stash\`, which all worktrees s
 Servers that you start should listen on ports from $COPPICE_PORT to $COPPICE_PORT_LAST, which nobody else uses.`;
 
 export function unlandedNote(branch: string): string {
-  return `It works in a worktree (branch ${branch}). Its changes are not in your files until you call land_changes.`;
+  return `Its changes are in the worktree ${branch}, and have not landed yet.`;
 }
 
 export function collisionText(other: string, files: string[], startedFirst: boolean): string {
