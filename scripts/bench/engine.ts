@@ -42,7 +42,7 @@ async function runTrial(contender: Contender, { files, lines, width, script }: W
     const {
       argv: [program = '', ...args],
       env,
-    } = contender.launch({ home, url: server.url, prompt: '@@lead Begin.', width });
+    } = contender.launch({ home, url: server.url, prompt: '[as:lead] Begin.', width });
     const startedAt = performance.now();
     const child = spawn(program, args, {
       cwd,
@@ -110,7 +110,7 @@ export async function fanOut(contender: Contender, width: number): Promise<Figur
     width,
     script: async (request, file) => {
       const { who, step, body, at } = request;
-      if (who === 'lead' && step === 0) return children.map((name) => contender.delegate(`@@${name} Read the files.`));
+      if (who === 'lead' && step === 0) return children.map((name) => contender.delegate(`[as:${name}] Read the files.`));
       if (who === 'lead' && new Set(body.toString().match(/child\d+ found it/g)).size === width) allInAt ??= at;
       if (!who.startsWith('child')) return 'Noted.';
       assertRead(request);

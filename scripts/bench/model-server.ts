@@ -6,7 +6,7 @@ import { buffer } from 'node:stream/consumers';
 export type Call = [name: string, args: object];
 
 export interface Request {
-  /** The first `@@name` in the body. A request that offers no tools, such as one for a title, is an `aside`. */
+  /** The first `[as:name]` in the body. A request that offers no tools, such as one for a title, is an `aside`. */
   who: string;
   step: number;
   body: Buffer;
@@ -54,8 +54,8 @@ export async function startModelServer(script: (request: Request) => Promise<str
     const body = await buffer(incoming).catch(() => Buffer.alloc(0));
     if (incoming.method !== 'POST')
       return void response.writeHead(200, { 'content-type': 'application/json' }).end('{"data":[{"id":"m"}]}');
-    const mark = body.indexOf('@@');
-    const name = mark >= 0 && body.includes('"tools"') && /^\w+/.exec(body.toString('utf8', mark + 2, mark + 20))?.[0];
+    const mark = body.indexOf('[as:');
+    const name = mark >= 0 && body.includes('"tools"') && /^\w+/.exec(body.toString('utf8', mark + 4, mark + 20))?.[0];
     const who = name || 'aside';
     const step = steps.get(who) ?? 0;
     steps.set(who, step + 1);
