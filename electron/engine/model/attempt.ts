@@ -55,10 +55,12 @@ export async function attempt(run: Run, model: Model, sending: Sending, secrets:
 
   let words = 0;
   let argumentTotal = 0;
+  let heard = false;
   const decoder = sending.decoder(({ argumentChars = 0, ...more }) => {
     words += (more.text?.length ?? 0) + (more.reasoning?.length ?? 0);
     argumentTotal += argumentChars;
     checkSize(words, more.receiving ?? 0);
+    heard = true;
     outputClock.refresh();
     if (sending.draftId && (more.text || more.reasoning || more.receiving)) run.stream(sending.draftId, more);
     else run.pulse();
@@ -86,6 +88,7 @@ export async function attempt(run: Run, model: Model, sending: Sending, secrets:
     await readBody(response, take, controller.signal);
     if (!response.ok) throw refusal(to, status, secrets.redact(tape.text), response.headers);
     frames.end();
+    if (!heard && decoder.state === 'open') throw new Failure('transient', 'The provider sent an empty stream.');
   }
 
   function explain(thrown: unknown): Failure | undefined {

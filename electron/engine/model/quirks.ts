@@ -13,7 +13,7 @@ const OBJECTIONS = {
   freeform: /\bcustom\b|custom_tool/i,
   images: /image|vision|multi-?modal/i,
   /** Roles must alternate: no user turn straight after another, or after a tool result. */
-  turn_order: /alternat|role\W+user\W+after|successive|consecutive|expected last role|message order/i,
+  turn_order: /alternat|\buser\b.{0,40}\b(after|follow)|successive|consecutive|expected last role|message order/i,
 };
 
 export type Quirk = keyof typeof OBJECTIONS;

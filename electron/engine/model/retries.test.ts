@@ -3,7 +3,11 @@ import { startServer } from '#testing/json-server.ts';
 import { replay } from '#testing/replay.ts';
 import { startRig } from '#testing/rig.ts';
 import { type Answer, barrier, call, chunk, delegate, frame, frames, refuse, say } from '#testing/scripted-model.ts';
+import type { Run } from '../sessions/run.ts';
 import { ChatDecoder } from './chat/chat-decoder.ts';
+import { Retries } from './retries.ts';
+import { Throttle } from './throttle.ts';
+import { Failure } from './wire/failure.ts';
 
 type Rig = Awaited<ReturnType<typeof startRig>>;
 
@@ -161,6 +165,36 @@ test('a limit of hours pauses the tree until then, and it can go on with another
 
 test('an endpoint that only ever says 429 pauses the tree', async () => {
   const rig = await startRig();
-  rig.model.script(() => refuse(429, 'Slow down.', { 'retry-after': '0' }));
+  rig.model.script(() => refuse(429, 'Slow down.', { 'retry-after-ms': '1' }));
   await statusOf(rig, await rig.start()).toMatchObject({ kind: 'paused', cause: expect.stringMatching(/8 times/) });
+});
+
+test('a stream with nothing before its [DONE] is a broken one, not an answer', async () => {
+  const rig = await startRig();
+  inTurn(rig, frames('[DONE]'), frames(chunk({ role: 'assistant' }), '[DONE]'), say('Whole.'));
+  const id = await rig.run();
+  expect(rig.events(id, 'reply').map(({ reply }) => reply.text)).toEqual(['Whole.']);
+});
+
+test('a rate limit whose time has already passed is still waited for', async () => {
+  const [throttle, before] = [new Throttle(), Date.now()];
+  await new Retries({} as Run, throttle).after(new Failure('rate-limit', '', { delayMs: 0 }), 'Slow down.');
+  expect(throttle.until).toBeGreaterThanOrEqual(before + 50);
+});
+
+test('a server that takes no user turn after a result gets a short reply between them', async () => {
+  const rig = await startRig();
+  const [{ id: sessionId }, said] = [await rig.call('sessions.create', { project: rig.project }), 'Also this.'];
+  rig.model.script(async ({ step, body }) => {
+    if (step > 0) {
+      return body.messages.at(-2)?.role === 'tool'
+        ? refuse(400, 'A user message cannot follow a tool message')
+        : undefined;
+    }
+    await rig.call('sessions.send', { sessionId, text: said });
+    return call(['list_files', {}]);
+  });
+  await rig.call('sessions.send', { sessionId, text: 'Begin.' });
+  await rig.idle(sessionId);
+  expect(rig.session(sessionId).status.kind).toBe('done');
 });

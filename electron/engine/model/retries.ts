@@ -8,6 +8,7 @@ const MAX_ATTEMPTS = 6;
 /** Refusals in a row, while the endpoint serves nobody else either. */
 const MAX_RATE_LIMITS = 8;
 const FIRST_DELAY_MS = 500;
+const SHORTEST_DELAY_MS = 25;
 const MAX_DELAY_MS = 60_000;
 
 /** The provider wants a shorter request. */
@@ -62,7 +63,9 @@ export class Retries {
     const throttle = this.#throttle;
     this.#limits = throttle.served > this.#servedAtLimit ? 1 : this.#limits + 1;
     this.#servedAtLimit = throttle.served;
-    throttle.cool(asked ?? Math.min(MAX_DELAY_MS, FIRST_DELAY_MS * 2 ** this.#limits), cause);
+    // A time that has passed, as by a clock that is off, must not use up every attempt at once.
+    const first = asked === undefined ? FIRST_DELAY_MS : SHORTEST_DELAY_MS;
+    throttle.cool(asked || Math.min(MAX_DELAY_MS, first * 2 ** this.#limits), cause);
     if (this.#limits < MAX_RATE_LIMITS) return;
     this.#limits = 0;
     await this.#run.pauseTree({

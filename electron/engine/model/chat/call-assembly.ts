@@ -22,8 +22,14 @@ function wholeArguments({ pieces }: Slot): string | undefined {
   return args === '{}' ? undefined : args;
 }
 
-function opensCall(slot: Slot, { id, name, args }: Fragment): boolean {
-  if (!name || !slot.name) return false;
+/** Where calls have ids, a different name without one, before any arguments, is the rest of the name. */
+function extendsName(slot: Slot, { id, name }: Fragment): boolean {
+  return name !== '' && name !== slot.name && !id && slot.id !== '' && slot.pieces.length === 0;
+}
+
+function opensCall(slot: Slot, fragment: Fragment): boolean {
+  const { id, name, args } = fragment;
+  if (!name || !slot.name || extendsName(slot, fragment)) return false;
   if (name !== slot.name || (id && slot.id && id !== slot.id)) return true;
   // Neither index nor id tells two calls to one tool apart: only new arguments after whole ones do.
   const whole = /^\s*(["{]|$)/.test(args) ? wholeArguments(slot) : undefined;
@@ -55,7 +61,7 @@ function rejoin(slots: Slot[]): Slot[] {
 function readFragment({ index, id, function: called, extra_content }: JsonObject): Fragment {
   const { name, arguments: args } = objectOf(called);
   return {
-    index: typeof index === 'number' ? index : undefined,
+    index: typeof index === 'number' || stringOf(index) ? Number(index) || 0 : undefined,
     id: typeof id === 'number' ? String(id) : stringOf(id),
     name: stringOf(name),
     args: typeof args === 'object' && args !== null ? JSON.stringify(args) : stringOf(args),
@@ -75,8 +81,8 @@ export class CallAssembly {
   add(raw: JsonObject): number {
     const fragment = readFragment(raw);
     const slot = this.#slotFor(fragment);
+    if (!slot.name || extendsName(slot, fragment)) slot.name += fragment.name;
     slot.id ||= fragment.id;
-    slot.name ||= fragment.name;
     slot.replay ??= fragment.replay;
     if (fragment.args) slot.pieces.push(fragment.args);
     return fragment.args.length;

@@ -16,6 +16,13 @@ function partsText(content: Json | undefined): string {
     .join('');
 }
 
+/** Gateways fill in the field that is not in use with an empty value. */
+function fragmentsIn({ tool_calls: calls, function_call: legacy }: JsonObject): Json[] {
+  if (isObject(calls)) return [calls];
+  if (listOf(calls).length > 0) return listOf(calls);
+  return isObject(legacy) && (legacy.name || legacy.arguments) ? [{ function: legacy }] : [];
+}
+
 /** Reads Chat Completions chunks, and whole completions. */
 export class ChatDecoder implements Decoder {
   state: Decoder['state'] = 'open';
@@ -41,13 +48,17 @@ export class ChatDecoder implements Decoder {
     const error = frame.error || choice.error || (frame.object === 'error' ? frame : undefined);
     if (error) return error;
 
-    // A whole message after deltas only says them again.
-    const whole = isObject(choice.message) && before === 0 && !isObject(choice.delta);
-    this.#read(objectOf(whole ? choice.message : choice.delta), whole);
+    const reason = stringOf(choice.finish_reason).toLowerCase();
+    this.#read(objectOf(choice.delta), false);
+    const { message } = choice;
+    const closing = isObject(message) && (reason !== '' || !isObject(choice.delta));
+    const whole = closing && this.#outputs === 0;
+    if (whole) this.#read(message, true);
+    // After deltas, a whole message only says them again, except where it alone has the calls.
+    else if (closing && this.#calls.size === 0) this.#readCalls(message, true);
     const spoke = this.#outputs > before;
     if (spoke) this.state = this.#reason ? 'ending' : 'open';
 
-    const reason = stringOf(choice.finish_reason).toLowerCase();
     if (reason === 'error') return 'The reply ended with an error.';
     if (reason === 'content_filter' && this.#outputs === 0) {
       return { code: 400, message: "The provider's content filter blocked the reply." };
@@ -72,8 +83,11 @@ export class ChatDecoder implements Decoder {
       else this.#addContent(typeof part === 'string' ? part : stringOf(text));
     }
     this.#add(stringOf(delta.refusal), '');
-    const fragments = delta.function_call ? [{ function: delta.function_call }] : listOf(delta.tool_calls);
-    for (const [index, fragment] of fragments.entries()) {
+    this.#readCalls(delta, whole);
+  }
+
+  #readCalls(delta: JsonObject, whole: boolean): void {
+    for (const [index, fragment] of fragmentsIn(delta).entries()) {
       const begun = this.#calls.size;
       const argumentChars = this.#calls.add(whole ? { ...objectOf(fragment), index } : objectOf(fragment));
       this.#outputs++;

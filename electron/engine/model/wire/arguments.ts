@@ -32,6 +32,8 @@ export function joinArguments(pieces: readonly string[]): string | undefined {
   const first = pieces.findIndex((piece) => !isPlaceholder(piece));
   if (first < 0) return '{}';
   if (first > 0) return joinArguments(pieces.slice(first));
+  const glued = /^(\s*\{\s*\})+(?=\s*\{)/.exec(pieces[0] ?? '')?.[0];
+  if (glued) return joinArguments(pieces.with(0, pieces[0]?.slice(glued.length) ?? ''));
   const last = pieces.at(-1) ?? '';
   if (pieces.length < 2) return undefined;
   const whole = isPlaceholder(last) ? undefined : asArguments(last);

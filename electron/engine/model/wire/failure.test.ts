@@ -17,6 +17,8 @@ test.each([
   [429, 'Request too large for zebra on tokens per min (TPM): Limit 30000, Requested 45000.', 30_000],
   [400, 'Your input exceeds the context window of this model.', undefined],
   [400, 'Please reduce the length of the messages or completion.', undefined],
+  [400, 'Prompt exceeds max length', undefined],
+  [422, '`inputs` tokens + `max_new_tokens` must be <= 4096. Given: 5000 `inputs` tokens', undefined],
   [413, '', undefined],
 ])('%i "%s" is an overflow, of a context of %s', (status, message, size) => {
   const { kind, said } = read(status, message);

@@ -43,7 +43,7 @@ export interface Addressee {
 
 const MAX_SAID_CHARS = 600;
 const OVERFLOW =
-  /context[ _-]?(length|window|size|limit)|exceed\w* .{0,30}context|(prompt|input|request|conversation|message)s? (is |are |was )?too (long|large)|too many (input |prompt )?tokens|(input|prompt) (token count|tokens?|length).{0,40}exceed|maximum (prompt|input) length|reduce the length|token limit|max_model_len|maximum model length|range of input length|request_too_large/i;
+  /context[ _-]?(length|window|size|limit)|exceed\w* .{0,30}context|(prompt|input|request|conversation|message)s? (is |are |was )?too (long|large)|too many (input |prompt )?tokens|(input|prompt) (token count|tokens?|length).{0,40}exceed|maximum (prompt|input) length|reduce the length|token limit|max_model_len|maximum model length|range of input length|request_too_large|exceeds? (the )?max\w* (length|number of tokens)|max_new_tokens\W+must be <=/i;
 const THROTTLED =
   /rate[ _-]?limit|too many (\w+ )?requests|throttl|per[ -](min|hour|day)|\b[TR]P[MD]\b|please wait|resource.exhausted/i;
 const NO_CREDIT = /insufficient[_ ](quota|balance|credits?|funds)|credit balance|billing_hard_limit/i;

@@ -2,7 +2,7 @@ import { createParser } from 'eventsource-parser';
 import { MAX_RESPONSE_BYTES } from '../limits.ts';
 import type { Decoder } from './decoder.ts';
 import { type Addressee, errorInStream, Failure, isWebPage, webPage } from './failure.ts';
-import { isObject, parseJson } from './loose.ts';
+import { isObject, objectOf, parseJson } from './loose.ts';
 
 /** Feeds a response body to a decoder. The body's first character says what it is, since content types lie. */
 export class FrameReader {
@@ -43,6 +43,8 @@ export class FrameReader {
     if (this.#format === 'json') this.#take(this.#json);
     else this.#events.feed('\n\n');
     if (this.done || this.#decoder.state !== 'open') return;
+    const body = objectOf(parseJson(this.#json));
+    if (!body.choices && (body.message || body.detail)) throw errorInStream(this.#to, body);
     if (!this.#format) throw new Failure('transient', 'The provider sent an empty response.');
     throw new Failure('transient', 'The response ended before the reply was complete.');
   }
