@@ -71,7 +71,7 @@ export async function createEngine(host: Host): Promise<Engine> {
     for (const listener of listeners) listener(push);
   });
   await recover(core, interruptAbandoned(core));
-  const watch = host.answers === 'everything' ? watchNeighbours(core, sql) : undefined;
+  const watch = host.answers === 'nothing' ? undefined : watchNeighbours(core, sql);
   let closing: Promise<void> | undefined;
 
   return {
@@ -105,7 +105,7 @@ async function eachFeature(core: Core, hook: (feature: Feature) => unknown): Pro
   }
 }
 
-/** A window follows the other processes on its home, and notices when one of them dies. */
+/** A long-lived front end follows the other processes on its home, and notices when one of them dies. */
 function watchNeighbours(core: Core, sql: Sqlite): NodeJS.Timeout {
   const neighbours = new Neighbours(sql, core.store);
   return setInterval(() => {

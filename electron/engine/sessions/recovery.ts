@@ -11,7 +11,10 @@ export function interruptAbandoned({ store }: Core): Session[] {
   return store.transact(() =>
     store.trees
       .abandoned()
-      .flatMap((treeId) => store.subtree(treeId))
+      .flatMap((treeId) => {
+        store.trees.disown(treeId);
+        return store.subtree(treeId);
+      })
       .filter(({ status }) => isActive(status))
       .map(({ id, status }) => {
         const last = store.log.last(id, ['message', 'reply', 'result']);

@@ -25,3 +25,16 @@ test("another process's tree shows live and read-only, and as interrupted once t
   await rig.idle(sessionId);
   expect(rig.model.requests.at(-1).heard).toBe('Go.');
 });
+
+test('a tree whose process has just died is not taken over with its dead sessions still running', async () => {
+  const rig = await startRig({}, { answers: 'nothing' });
+  rig.model.script(() => gate().opened.then(() => undefined));
+  const other = spawnCli(['run', 'Go.'], { cwd: rig.project, env: rig.host.env });
+  await expect.poll(() => rig.model.requests).toHaveLength(1);
+  other.child.kill('SIGKILL');
+  await other.ended;
+  const [{ id: sessionId }] = await rig.call('sessions.list', {});
+  await expect(rig.call('sessions.update', { sessionId, title: 'Mine' })).rejects.toThrow('has just ended');
+  await rig.restart();
+  expect(rig.session(sessionId).status.kind).toBe('interrupted');
+});

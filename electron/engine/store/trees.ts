@@ -46,6 +46,11 @@ export class Trees {
       .map(({ id }) => id);
   }
 
+  /** Frees an abandoned tree, in the transaction that interrupts its sessions. */
+  disown(treeId: string): void {
+    this.#sql.run('UPDATE trees SET owner = NULL WHERE id = ?', treeId);
+  }
+
   /** Takes the tree for writing. Call it inside a transaction, and `save` or `forget` the tree at its end. */
   hold(treeId: string): Tree {
     const held = this.#held.get(treeId);
@@ -56,10 +61,15 @@ export class Trees {
     );
     const owner: ProcessIdentity | undefined =
       row?.owner && row.owner !== this.#self ? JSON.parse(row.owner) : undefined;
-    if (owner && isAlive(owner)) {
-      throw new Fault(`Another Coppice process (${owner.pid}) is running this session, so it can only be read here.`);
+    // Taking over from a dead owner is left to recovery, or its sessions would show as running here for ever.
+    if (owner) {
+      throw new Fault(
+        isAlive(owner)
+          ? `Another Coppice process (${owner.pid}) is running this session, so it can only be read here.`
+          : 'The Coppice process that ran this session has just ended. Try again in a moment.',
+      );
     }
-    const sessions = this.#summaries('WHERE tree_id = ?', treeId).map(({ elsewhere: _, ...session }) => session);
+    const sessions = this.#summaries('WHERE tree_id = ?', treeId);
     const tree = new Tree(treeId, row?.seq ?? 0, sessions);
     this.#held.set(treeId, tree);
     for (const { id } of sessions) this.#treeOf.set(id, treeId);
