@@ -31,6 +31,10 @@ export function progressOf(event: SessionEvent): string | undefined {
       return event.sessionId === event.treeId && event.status.kind !== 'retrying'
         ? undefined
         : statusLine(event.status);
+    case 'set': {
+      const pause = event.fact.key === 'pause' ? event.fact.value : undefined;
+      return pause?.until ? `Paused until ${new Date(pause.until).toLocaleString()}: ${pause.cause}` : undefined;
+    }
     case 'notice':
       return event.text;
     case 'plan':
@@ -54,5 +58,6 @@ export function spendingOf(tree: Session[]): string {
   const dollars = `$${usage.usd.toFixed(usage.usd < 1 ? 4 : 2)}`;
   const cost = usage.unpriced ? (usage.usd > 0 ? `at least ${dollars}` : 'cost unknown') : dollars;
   const agents = tree.length === 1 ? '1 agent' : `${tree.length} agents`;
-  return `${agents}, ${usage.estimated ? 'about ' : ''}${tokensOf(usage)} tokens, ${cost}`;
+  const failures = tree.filter(({ parentId, status }) => parentId && status.kind === 'failed').length;
+  return `${agents}${failures > 0 ? ` (${failures} failed)` : ''}, ${usage.estimated ? 'about ' : ''}${tokensOf(usage)} tokens, ${cost}`;
 }

@@ -12,28 +12,44 @@ function earlierRoot({ core: { store } }: Engine, project: string, sessionId?: s
     if (session.parentId) throw new Fault(`${sessionId} is a subagent. Its root is ${session.treeId}.`, 'usage');
     return session;
   }
-  const inFolder = store.all().filter((session) => session.project === project);
+  const inFolder = store.all().filter((session) => session.project === project && session.status.kind !== 'idle');
   const latest = inFolder.sort((a, b) => a.statusSince - b.statusSince).at(-1);
   if (!latest) throw new Fault(`There is no session in ${project} to continue.`, 'usage');
   return store.get(latest.treeId);
 }
 
+async function setGoing(engine: Engine, { id: sessionId, status }: Session, args: RunArgs): Promise<void> {
+  const { prompt, check } = args;
+  if (args.goal) await engine.call('goal.set', { sessionId, text: engine.core.secrets.redact(prompt), check });
+  if (prompt.trim()) await engine.call('sessions.send', { sessionId, text: prompt });
+  else if (isHalted(status)) await engine.call('sessions.retry', { sessionId });
+}
+
+async function startAnew(engine: Engine, project: string, args: RunArgs): Promise<string> {
+  const root = await engine.call('sessions.create', { project, model: args.model });
+  try {
+    await setGoing(engine, root, args);
+    return root.id;
+  } catch (error) {
+    await engine.call('sessions.delete', { sessionId: root.id });
+    throw error;
+  }
+}
+
+async function goOn(engine: Engine, root: Session, args: RunArgs): Promise<string> {
+  const { id: sessionId, elsewhere } = root;
+  if (elsewhere) throw new Fault(`Another Coppice process is running session ${sessionId}.`);
+  if (args.model) await engine.call('sessions.update', { sessionId, model: args.model });
+  await setGoing(engine, root, args);
+  await engine.call('sessions.resume', { sessionId });
+  return sessionId;
+}
+
 /** Sets the job going, and returns the id of its root. */
 export async function startJob(engine: Engine, args: RunArgs): Promise<string> {
   if (args.demo) return (await engine.call('demo.start', {})).sessionId;
-  const { model, prompt } = args;
   const project = realFolder(resolve(args.cwd ?? '.'));
-  const resumes = args.continue || args.session;
-  const root = resumes
-    ? earlierRoot(engine, project, args.session)
-    : await engine.call('sessions.create', { project, model });
-  const sessionId = root.id;
-  if (root.elsewhere) throw new Fault(`Another Coppice process is running session ${sessionId}.`);
-  if (resumes && model) await engine.call('sessions.update', { sessionId, model });
-  if (args.goal) await engine.call('goal.set', { sessionId, text: prompt, check: args.check });
-
-  if (prompt.trim()) await engine.call('sessions.send', { sessionId, text: prompt });
-  else if (isHalted(root.status)) await engine.call('sessions.retry', { sessionId });
-  if (resumes) await engine.call('sessions.resume', { sessionId });
-  return sessionId;
+  return args.continue || args.session
+    ? goOn(engine, earlierRoot(engine, project, args.session), args)
+    : startAnew(engine, project, args);
 }

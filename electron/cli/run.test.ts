@@ -108,3 +108,28 @@ test('the demo needs no key, and lands work that passes its checks', async () =>
   expect(stdout.match(/Landed 2 files, checks passed/g)).toHaveLength(2);
   expect(stderr).toMatch(/\[List the test cases\] done.*Plan: Do the 2 open jobs/s);
 });
+
+test('a rate limit of minutes is sat out, and one of hours ends the run', async () => {
+  const rig = await startCliRig();
+  rig.model.script(() => refuse(429, 'Please try again in 3h.'));
+  expect(await rig.run('Go.')).toMatchObject({ code: 1, stderr: expect.stringMatching(/To go on after/) });
+  rig.model.script(() => refuse(429, 'Please try again in 10m.'));
+  const { child, ended } = rig.start('Go.');
+  child.stderr.on('data', (text) => text.includes('Paused until') && child.kill('SIGINT'));
+  expect((await ended).code).toBe(130);
+});
+
+test('--continue takes the latest work, not a start that was refused, and the last line counts failed subagents', async () => {
+  const rig = await startCliRig();
+  rig.model.script(({ who, step }) => {
+    if (who === 'child') return refuse(400, 'Not today');
+    return step === 0 ? call(delegate('child')) : undefined;
+  });
+  await rig.run('Go.');
+  expect((await rig.run('--goal', '--check', ' ', 'Go.')).code).toBe(2);
+  expect(await rig.run('--continue')).toMatchObject({
+    code: 0,
+    stdout: 'Done.\n',
+    stderr: expect.stringContaining('2 agents (1 failed)'),
+  });
+});

@@ -16,6 +16,8 @@ export async function run(argv: string[]): Promise<number> {
     headlessHost({ answers: 'nothing', auto: args.auto || args.demo, trust: args.trust }),
   );
   const broken = new AbortController();
+  // Ending in good order leaves the tree ready to be resumed, and no foreground command behind.
+  process.on('uncaughtException', (error) => broken.abort(error));
   engine.subscribe((push) =>
     push.type === 'alert' ? broken.abort(new Fault(push.text, 'storage')) : relay(engine, args, push),
   );
@@ -67,5 +69,6 @@ function conclude({ core }: Engine, { json }: RunArgs, outcome: Outcome): number
   if (root.status.kind === 'failed' || root.status.kind === 'stopped') throw new Fault(printable(root.status.cause));
   if (root.status.kind === 'interrupted')
     throw new Fault('The session was interrupted. Go on with: coppice run --continue');
+  if (root.goal?.state === 'open') throw new Fault('The goal was not judged, since subagents still run commands.');
   return 0;
 }

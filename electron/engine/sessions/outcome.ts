@@ -5,6 +5,8 @@ import { COMMAND_WAIT_MS, onlyCommandsSince } from './family.ts';
 import { commandsOf } from './settle.ts';
 
 const LOOK_AGAIN_MS = 1000;
+/** A pause that ends by itself within this time is sat out. */
+const PAUSE_WAIT_MS = 30 * 60_000;
 
 /** Why a front end with nobody to watch it stops waiting for a tree. */
 export type Outcome =
@@ -13,7 +15,8 @@ export type Outcome =
 
 function outcomeOf(core: Core, treeId: string): Outcome | undefined {
   const root = core.store.get(treeId);
-  if (root.pause) return { kind: 'paused', pause: root.pause };
+  if (root.pause && (root.pause.until ?? Infinity) - Date.now() > PAUSE_WAIT_MS)
+    return { kind: 'paused', pause: root.pause };
   if (isActive(root.status) && root.status.kind !== 'waiting') return undefined;
   const sessions = core.store.subtree(treeId);
   if (!sessions.some(({ status }) => isActive(status))) return { kind: 'idle', root, commands: [] };
@@ -24,7 +27,7 @@ function outcomeOf(core: Core, treeId: string): Outcome | undefined {
   return { kind: 'idle', root, commands: sessions.flatMap((session) => commandsOf(core, session)) };
 }
 
-/** Resolves when the whole tree is idle or paused. Rejects when `signal` aborts. */
+/** Resolves when the whole tree is idle, or paused for long. Rejects when `signal` aborts. */
 export function treeOutcome(core: Core, treeId: string, signal: AbortSignal): Promise<Outcome> {
   return new Promise((resolve, reject) => {
     const look = (): void => {
