@@ -22,8 +22,8 @@ function piecesOf(conversation: readonly ConversationEvent[]): string[] {
 /** The session's answer, if it has given one and nothing calls for another step. A broken-off answer is asked to go on. */
 export function settledAnswer(core: Core, run: Run): string | undefined {
   const last = run.conversation.findLast(({ type }) => type !== 'compacted');
-  // A session whose only message was withdrawn has nothing to answer.
-  if (!last) return run.hasMail() ? undefined : '';
+  // A summary alone is work to go on with, but a session whose only message was withdrawn has nothing to answer.
+  if (!last) return run.conversation.length > 0 || run.hasMail() ? undefined : '';
   if (last.type !== 'reply' || last.reply.calls.length > 0 || run.hasMail()) return undefined;
   const pieces = piecesOf(run.conversation);
   if (!last.reply.cut) return pieces.join('');

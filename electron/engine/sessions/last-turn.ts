@@ -17,14 +17,17 @@ export class LastTurn {
   readonly #core: Core;
   readonly #run: Run;
   /** Since the session was last given a task. */
-  #calls: number;
+  #calls = 0;
+  /** Holds until the next task, so that a late report does not set the session going again. */
+  #wrappingUp = false;
 
   constructor(core: Core, run: Run) {
     this.#core = core;
     this.#run = run;
-    const { conversation } = run;
-    const task = conversation.findLastIndex((event) => event.type === 'message' && isNewTask(event.message));
-    this.#calls = conversation.slice(task + 1).filter(({ type }) => type === 'result').length;
+    for (const event of run.conversation) {
+      if (event.type === 'message') this.#hear(event.message);
+      else if (event.type === 'result') this.#calls++;
+    }
   }
 
   count(reply: Reply): void {
@@ -34,16 +37,20 @@ export class LastTurn {
   /** Delivers the inbox, and says whether the next reply is to be the last. */
   takeMessages(): boolean {
     const run = this.#run;
-    const messages = run.takeMessages();
-    const task = messages.findLastIndex(isNewTask);
-    if (task >= 0) this.#calls = 0;
-    if (messages.findLastIndex((message) => message.from === 'engine' && message.topic === WRAP_UP.topic) > task)
-      return true;
+    for (const message of run.takeMessages()) this.#hear(message);
+    if (!this.#wrappingUp && run.session.parentId) {
+      const cap = run.settings.subagents.toolCalls;
+      if (this.#calls < cap) return false;
+      this.#core.sessions.post(run.session.id, toolCallsSpent(cap));
+      return this.takeMessages();
+    }
+    return this.#wrappingUp;
+  }
 
-    const cap = run.settings.subagents.toolCalls;
-    if (!run.session.parentId || this.#calls < cap) return false;
-    this.#core.sessions.post(run.session.id, toolCallsSpent(cap));
-    run.takeMessages();
-    return true;
+  #hear(message: Message): void {
+    if (isNewTask(message)) {
+      this.#calls = 0;
+      this.#wrappingUp = false;
+    } else if (message.from === 'engine' && message.topic === WRAP_UP.topic) this.#wrappingUp = true;
   }
 }

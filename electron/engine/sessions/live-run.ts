@@ -190,7 +190,7 @@ export class LiveRun implements Run {
     const { pauses } = this.#commons;
     const { treeId } = this.session;
     for (let pause = pauses.of(treeId); pause; pause = pauses.of(treeId)) {
-      await this.standBy({ kind: 'paused', ...pause }, () => pauses.lifted(treeId, this.signal));
+      await this.standBy({ kind: 'paused', ...pause }, () => pauses.over(treeId, this.signal));
     }
   }
 

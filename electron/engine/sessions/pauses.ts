@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Pause } from '#shared/status.ts';
 import type { Store } from '../store/store.ts';
 import { Bell } from './bell.ts';
@@ -15,19 +16,20 @@ export class Pauses {
     return this.#store.get(treeId).pause;
   }
 
-  /** An earlier pause stands, so that one which ends by itself cannot lift the person's. */
+  /** An earlier pause stands, unless it would end by itself and this one would not. */
   impose(treeId: string, pause: Pause): void {
-    if (!this.of(treeId)) this.#store.set(treeId, { key: 'pause', value: pause });
+    const earlier = this.of(treeId);
+    if (!earlier || (earlier.until !== undefined && pause.until === undefined)) this.#change(treeId, pause);
   }
 
   lift(treeId: string): void {
-    if (!this.of(treeId)) return;
-    this.#store.set(treeId, { key: 'pause', value: undefined });
-    this.#store.afterCommit(() => this.#changed.ring());
+    if (this.of(treeId)) this.#change(treeId, undefined);
   }
 
-  async lifted(treeId: string, signal: AbortSignal): Promise<void> {
-    for (let pause = this.of(treeId); pause; pause = this.of(treeId)) {
+  /** Resolves when the tree's pause has been lifted or replaced. */
+  async over(treeId: string, signal: AbortSignal): Promise<void> {
+    const pause = this.of(treeId);
+    while (pause && isDeepStrictEqual(pause, this.of(treeId))) {
       const left = (pause.until ?? Infinity) - Date.now();
       if (left <= 0) return this.lift(treeId);
       // Timers stand still while the machine sleeps, so the clock is read again each minute.
@@ -36,5 +38,10 @@ export class Pauses {
       clearTimeout(timer);
       signal.throwIfAborted();
     }
+  }
+
+  #change(treeId: string, pause: Pause | undefined): void {
+    this.#store.set(treeId, { key: 'pause', value: pause });
+    this.#store.afterCommit(() => this.#changed.ring());
   }
 }

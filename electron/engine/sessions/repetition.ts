@@ -1,10 +1,13 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { ToolCall } from '#shared/calls.ts';
 import { Fault } from '#shared/errors.ts';
 import type { ConversationEvent } from '#shared/events.ts';
+import { parseJson } from '../model/wire/loose.ts';
 
 const LIMIT = 5;
 
-type Step = (ToolCall & { output?: string })[];
+type Made = ToolCall & { output?: string };
+type Step = Made[];
 
 /** The latest steps, newest first. A message is news, so it starts the count again. */
 function* latestSteps(conversation: readonly ConversationEvent[]): Generator<Step> {
@@ -17,11 +20,14 @@ function* latestSteps(conversation: readonly ConversationEvent[]): Generator<Ste
   }
 }
 
+/** A long output names the file that it is saved in, and that is named for its call. */
+function sameCall(a: Made, b: Made | undefined): boolean {
+  if (a.name !== b?.name || a.output?.replaceAll(a.id, '') !== b.output?.replaceAll(b.id, '')) return false;
+  return a.args === b.args || isDeepStrictEqual(parseJson(a.args) ?? a.args, parseJson(b.args) ?? b.args);
+}
+
 function same(a: Step, b: Step): boolean {
-  return (
-    a.length === b.length &&
-    a.every(({ name, args, output }, at) => name === b[at]?.name && args === b[at].args && output === b[at].output)
-  );
+  return a === b || (a.length === b.length && a.every((call, at) => sameCall(call, b[at])));
 }
 
 export function stopIfRepeating(conversation: readonly ConversationEvent[]): void {

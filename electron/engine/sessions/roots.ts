@@ -47,6 +47,7 @@ export async function rootSeed(core: Core, options: RootOptions): Promise<Sessio
     depth: 0,
     agent: agent.name,
     model: options.model ?? agent.model,
+    external: agent.runner ? {} : undefined,
     title: options.title?.trim() || UNTITLED,
   };
 }

@@ -1,11 +1,11 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Fault, messageOf } from '#shared/errors.ts';
 import type { MessageBody } from '#shared/messages.ts';
 import type { Session } from '#shared/session.ts';
-import { isActive, isHalted } from '#shared/status.ts';
+import { isActive, isHalted, type Status } from '#shared/status.ts';
 import type { Core } from '../core.ts';
 import { newId } from '../ids.ts';
 import { agentOf } from './agent-catalogue.ts';
+import { insist } from './insist.ts';
 import { type Commons, LiveRun, THINKING } from './live-run.ts';
 import { Pauses } from './pauses.ts';
 import { perform } from './perform.ts';
@@ -16,7 +16,6 @@ import { settle } from './settle.ts';
 
 /** How long an idle parent sleeps on after a report, in case more are about to land. */
 const GATHER_MS = 400;
-const SAVE_AGAIN_MS = 2000;
 
 export interface StopOrder {
   subtree: boolean;
@@ -29,12 +28,13 @@ export interface StopOrder {
 export class Sessions {
   readonly commons: Commons;
   readonly #core: Core;
-  readonly #runs = new Map<string, { run: LiveRun; over: Promise<unknown> }>();
+  /** `resting` is the status that a borrowed session goes back to. */
+  readonly #runs = new Map<string, { run: LiveRun; over: Promise<unknown>; resting?: Status }>();
   readonly #gathering = new Map<string, NodeJS.Timeout>();
   /** Sessions that are being stopped, which nothing may wake meanwhile. `reopen` notes a message that came too late. */
   readonly #halts = new Map<string, { over: Promise<void>; reopen: boolean }>();
   readonly #active = new Set<string>();
-  #closed = false;
+  readonly #closed = new AbortController();
 
   constructor(core: Core) {
     this.#core = core;
@@ -59,8 +59,9 @@ export class Sessions {
     return [...this.#active].flatMap((id) => this.#core.store.find(id) ?? []);
   }
 
+  /** The children that are still to report. */
   activeChildren(sessionId: string): Session[] {
-    return this.#core.store.children(sessionId).filter(({ status }) => isActive(status));
+    return this.#core.store.children(sessionId).filter((child) => isActive(this.#ownStatus(child)));
   }
 
   /** Puts a message in the session's durable inbox, and wakes it unless the message is quiet or the session halted. */
@@ -85,7 +86,7 @@ export class Sessions {
   wake(sessionId: string): void {
     const halt = this.#halts.get(sessionId);
     if (halt) halt.reopen = true;
-    if (halt || this.#closed || this.#runs.has(sessionId)) return;
+    if (halt || this.#closed.signal.aborted || this.#runs.has(sessionId)) return;
     const { store } = this.#core;
     store.transact(() => {
       const { parentId, status } = store.get(sessionId);
@@ -109,18 +110,16 @@ export class Sessions {
       throw new Fault('The session is busy. Try again when it is idle.');
     const { status } = store.get(sessionId);
     store.append(sessionId, { type: 'status', status: THINKING });
-    return this.#occupy(sessionId, async (run) => {
+    const lend = async (run: LiveRun): Promise<Value> => {
       try {
         run.agent = await agentOf(this.#core, run.session);
         return await work(run);
       } finally {
         this.#vacate(run, sessionId);
-        if (!this.#halts.has(sessionId)) {
-          store.append(sessionId, { type: 'status', status });
-          if (isHalted(status) ? store.inbox.holdsInstruction(sessionId) : run.hasMail()) this.wake(sessionId);
-        }
+        await this.#persist(sessionId, () => this.#runs.has(sessionId) || this.#giveBack(sessionId, status));
       }
-    });
+    };
+    return this.#occupy(sessionId, lend, status);
   }
 
   /** Closes every session concerned to spawns and wake-ups in one step, and resolves when all have ended. */
@@ -134,8 +133,21 @@ export class Sessions {
 
   /** Interrupts all that runs here. Background commands go on, for the next engine to take up. */
   async close(): Promise<void> {
-    this.#closed = true;
+    this.#closed.abort();
     await Promise.allSettled(this.active().map((session) => this.#halt(session, { kind: 'interrupted', text: '' })));
+  }
+
+  /** The session's status, leaving aside any upkeep that it is lent to. */
+  #ownStatus({ id, status }: Session): Status {
+    return this.#runs.get(id)?.resting ?? status;
+  }
+
+  #giveBack(sessionId: string, resting: Status): void {
+    const { store } = this.#core;
+    const waits = resting.kind === 'done' && this.activeChildren(sessionId).length > 0;
+    store.append(sessionId, { type: 'status', status: waits ? { kind: 'waiting', on: 'children' } : resting });
+    const called = isHalted(resting) ? store.inbox.holdsInstruction(sessionId) : store.inbox.callsForRun(sessionId);
+    if (called && !this.#halts.has(sessionId)) this.wake(sessionId);
   }
 
   #gather(sessionId: string): void {
@@ -164,11 +176,11 @@ export class Sessions {
     );
   }
 
-  #occupy<Value>(sessionId: string, work: (run: LiveRun) => Promise<Value>): Promise<Value> {
+  #occupy<Value>(sessionId: string, work: (run: LiveRun) => Promise<Value>, resting?: Status): Promise<Value> {
     this.#stopGathering(sessionId);
     const run = new LiveRun(this.#core, this.commons, sessionId);
     const working = Promise.resolve(run).then(work);
-    this.#runs.set(sessionId, { run, over: working.catch(() => {}) });
+    this.#runs.set(sessionId, { run, over: working.catch(() => {}), resting });
     return working;
   }
 
@@ -190,23 +202,28 @@ export class Sessions {
         ({ id }) => ending.kind === 'done' || !this.#halts.has(id),
       );
       settle(this.#core, sessionId, ending, { midRun, children });
+      // Mail can land while an ending waits for room on the disk.
+      if (ending.kind === 'done' && store.inbox.callsForRun(sessionId)) store.afterCommit(() => this.wake(sessionId));
     });
   }
 
   #halt(session: Session, ending: Ending): Promise<void> {
-    const { id, status } = session;
+    const { id } = session;
+    const status = this.#ownStatus(session);
     const known = this.#halts.get(id);
     if (known) return known.over;
     this.#stopGathering(id);
     const live = this.#runs.get(id);
     const wind = async (): Promise<void> => {
       await live?.over;
-      const hooks = this.#closed ? [] : this.#core.features.map(async (feature) => feature.onStop?.(session));
+      const hooks = this.#closed.signal.aborted
+        ? []
+        : this.#core.features.map(async (feature) => feature.onStop?.(session));
       for (const hook of await Promise.allSettled(hooks)) {
         if (hook.status === 'rejected') this.#core.host.log('error', `Stopping ${id}: ${messageOf(hook.reason)}`);
       }
       const unfinished = isActive(status) || (status.kind === 'interrupted' && ending.kind === 'stopped');
-      if (unfinished) await this.#persist(id, () => this.#end(id, ending, live !== undefined));
+      if (unfinished) await this.#persist(id, () => this.#end(id, ending, live !== undefined && !live.resting));
       this.#halts.delete(id);
       if (halt.reopen) this.wake(id);
     };
@@ -216,20 +233,7 @@ export class Sessions {
     return halt.over;
   }
 
-  /** An ending must be stored, or the session would show as running for ever. On a full disk, say so and keep trying. */
-  async #persist(sessionId: string, write: () => unknown): Promise<void> {
-    for (let told = false; ; told = true) {
-      try {
-        return void write();
-      } catch (error) {
-        if (this.#closed) return;
-        if (!told) this.#core.publish({ type: 'alert', text: messageOf(error) });
-        const session = this.#core.store.find(sessionId);
-        if (!session) return;
-        const failed: Session = { ...session, status: { kind: 'failed', cause: messageOf(error) } };
-        this.#core.publish({ type: 'commit', sessions: [failed], events: [], removed: [] });
-        await sleep(SAVE_AGAIN_MS);
-      }
-    }
+  #persist(sessionId: string, write: () => unknown): Promise<void> {
+    return insist(this.#core, sessionId, write, this.#closed.signal);
   }
 }

@@ -37,7 +37,7 @@ export function settle(
     const ending: Ending = empty ? { kind: 'failed', text: '', cause: 'It ended with an empty answer.' } : given;
 
     store.append(sessionId, { type: 'status', status: statusAfter(ending, state.midRun, state.children, commands) });
-    if (session.pause && state.children.length === 0) store.set(sessionId, { key: 'pause', value: undefined });
+    if (session.pause && state.children.length === 0) sessions.commons.pauses.lift(sessionId);
     if (ending.kind !== 'interrupted') {
       if (session.parentId)
         sessions.post(session.parentId, { from: 'child', report: reportOf(core, session, ending, running) });

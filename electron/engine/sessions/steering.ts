@@ -26,7 +26,7 @@ export async function send(core: Core, sessionId: string, typed: string, images?
     if (session.archived) store.set(sessionId, { key: 'archived', value: undefined });
     if (session.spawned) store.set(sessionId, { key: 'spawned', value: undefined });
     if (session.status.kind === 'interrupted') resumeTree(core, session.treeId);
-    sessions.post(sessionId, { from: 'person', text, expanded, images });
+    sessions.post(sessionId, { from: 'person', text, expanded: expanded && secrets.redact(expanded), images });
   });
 }
 
@@ -48,13 +48,16 @@ export function withdraw({ store }: Core, sessionId: string, messageId: string):
   });
 }
 
-/** Children that it waits for are told too, or it could not finish. */
+/** Children that it waits for are told too, or it could not finish. An open goal is paused, or it would ask for more. */
 export function wrapUp({ store, sessions }: Core, sessionId: string): void {
   const targets = store.subtree(sessionId).filter(({ status }) => isActive(status));
   if (targets.length === 0) throw new Fault('The session is not running.', 'usage');
   if (targets[0]?.elsewhere) throw new Fault('Another Coppice process is running this session.');
   store.transact(() => {
-    for (const { id } of targets) sessions.post(id, WRAP_UP);
+    for (const { id, goal } of targets) {
+      if (goal?.state === 'open') store.set(id, { key: 'goal', value: { ...goal, state: 'paused' } });
+      sessions.post(id, WRAP_UP);
+    }
   });
 }
 

@@ -83,6 +83,7 @@ export const subagent = defineTool({
       title: description.replace(/\s+/g, ' ').slice(0, 200),
       model: agent.runner ? undefined : model || agent.model || run.session.model,
       isolation: isolation ?? undefined,
+      external: agent.runner ? {} : undefined,
     };
     await admit(core, seed);
     return () => {

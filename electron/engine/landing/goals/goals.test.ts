@@ -27,6 +27,17 @@ test('a claim of success leaves the goal open and the failure is fed back, until
   });
 });
 
+test('wrapping up pauses the goal, so that no further round begins', async () => {
+  const rig = await startRig();
+  const held = gate();
+  rig.model.script(() => held.opened.then(() => undefined));
+  const id = await startGoal(rig, 'false');
+  await rig.call('sessions.wrapUp', { sessionId: id });
+  held.open();
+  await rig.idle(id);
+  expect(rig.session(id)).toMatchObject({ status: { kind: 'done' }, goal: { state: 'paused', round: 0 } });
+});
+
 test('three rounds of the same failure on unchanged files end it, though timings differ and the check keeps a log', async () => {
   const rig = await startRig();
   initRepository(rig, {});
