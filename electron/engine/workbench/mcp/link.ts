@@ -13,10 +13,11 @@ import {
 } from '@modelcontextprotocol/sdk/types.js';
 import { Fault, messageOf } from '#shared/errors.ts';
 import manifest from '../../../../package.json' with { type: 'json' };
+import type { Program } from '../../workspace/piped-process.ts';
 import type { Account } from './account.ts';
 import { Refusal, SessionExpired, SignInNeeded, Silence } from './failures.ts';
 import { httpTransport } from './http-transport.ts';
-import { type Program, StdioTransport } from './stdio-transport.ts';
+import { StdioTransport } from './stdio-transport.ts';
 
 export type Endpoint = Program | { url: string; headers: Record<string, string>; account?: Account };
 
