@@ -19,7 +19,7 @@ let folder = '';
 function commands(client: acp.AgentContext, sessionId: string): Record<string, (argument: string) => unknown> {
   const update = (update: acp.SessionUpdate) => client.notify('session/update', { sessionId, update });
   const say = (text: string) => update({ sessionUpdate: 'agent_message_chunk', content: { type: 'text', text } });
-  const cancelled = () => cancel.signal.aborted || once(cancel.signal, 'abort');
+  const cancelled = async () => cancel.signal.aborted || once(cancel.signal, 'abort');
   const cost = (amount: string) =>
     update({ sessionUpdate: 'usage_update', used: 500, size: 1000, cost: { amount: Number(amount), currency: 'USD' } });
   return {
@@ -44,7 +44,8 @@ function commands(client: acp.AgentContext, sessionId: string): Record<string, (
     async run(command) {
       const toolCall = { toolCallId: 'run', title: command, kind: 'execute', rawInput: { command } } as const;
       await update({ sessionUpdate: 'tool_call', ...toolCall });
-      const { outcome } = await client.request('session/request_permission', { sessionId, toolCall, options });
+      const request: acp.RequestPermissionRequest = { sessionId, toolCall, options };
+      const { outcome } = await client.request('session/request_permission', request);
       note({ outcome: 'optionId' in outcome ? outcome.optionId : outcome.outcome });
       if (outcome.outcome === 'cancelled') return cancelled();
       const allowed = outcome.optionId === 'yes';
