@@ -21,6 +21,7 @@ export interface SettingsFileView {
   values: JsonObject;
   /** This file's own, whether or not they apply. */
   providers: Settings['providers'];
+  externalAgents: Settings['externalAgents'];
   rules: Rule[];
   /** Keys that were not understood. */
   notices: string[];

@@ -64,6 +64,7 @@ export class SettingsFile {
       exists: this.#content !== undefined,
       values: this.layer?.values ?? {},
       providers: this.layer?.settings.providers ?? {},
+      externalAgents: this.layer?.settings.externalAgents ?? {},
       rules: this.layer?.settings.permissions.rules ?? [],
       notices: this.layer?.notices ?? [],
       problem: this.problem === undefined ? undefined : { text: this.problem, keptLastGood: this.layer !== undefined },

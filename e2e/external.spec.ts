@@ -1,0 +1,86 @@
+import { scriptedAgent } from '#testing/external-agents.ts';
+import { edit, initRepository, write } from '#testing/repository.ts';
+import { call, delegate, say } from '#testing/scripted-model.ts';
+import { expect, test } from './fixture.ts';
+
+test('with no provider, an agent is added, tested and supervised, and the window says what it cannot know', async ({
+  app,
+}) => {
+  const { command, args } = scriptedAgent(app.root).settings;
+  const page = await app.launch({ settings: false });
+  await page.getByRole('button', { name: /another agent/ }).click();
+  await page.getByRole('button', { name: 'Coppice over ssh' }).click();
+  await page.getByRole('button', { name: 'Save' }).click();
+  await expect(page.getByText('Replace HOST with the real name.')).toBeVisible();
+  await expect(page.getByText('Give the whole path of a folder on that machine.')).toBeVisible();
+  await app.screenshot('external-ssh');
+  await page.getByRole('button', { name: 'Cancel' }).click();
+
+  await page.getByRole('button', { name: 'Another agent', exact: true }).click();
+  const form = page.getByRole('dialog', { name: /^Add/ });
+  await form.getByRole('textbox', { name: 'Name' }).fill('other');
+  await form.getByRole('textbox', { name: 'Command' }).fill(command);
+  await form.getByRole('textbox', { name: 'Arguments' }).fill('-e\nconsole.error("Not installed."); process.exit(4)');
+  await form.getByRole('button', { name: 'Test' }).click();
+  await expect(form.getByRole('alert')).toContainText(/exited with code 4.*Not installed\./s);
+  await app.screenshot('external-form');
+  await form.getByRole('textbox', { name: 'Arguments' }).fill(args.join('\n'));
+  await form.getByRole('textbox', { name: 'Subagents at once' }).fill('2');
+  await form.getByRole('button', { name: 'Save' }).click();
+  const row = page.getByRole('article', { name: 'other' });
+  await row.getByRole('button', { name: 'Test' }).click();
+  await expect(row).toContainText('Scripted 1.0 answered.');
+  await app.screenshot('external-page');
+  await page.getByRole('dialog').getByRole('button', { name: 'Close' }).click();
+
+  await app.send('!run touch made');
+  await expect(page.getByRole('note')).toContainText('neither count nor cap');
+  await expect(page.getByRole('button', { name: /^Model/ })).toHaveCount(0);
+  const allow = page.getByRole('button', { name: /^Allow\b(?! edits)/ }).first();
+  await expect(allow).toBeVisible();
+  await app.screenshot('external-approval');
+  await allow.click();
+  await expect(page.getByText('It ran.')).toBeVisible();
+  expect(app.has('made')).toBe(true);
+  await app.send('!crash');
+  await expect(page.getByRole('main').getByText(/Out of memory\./)).toBeVisible();
+  await app.screenshot('external-crash');
+});
+
+test('Best of N compares a model with an agent, lands one and discards the other', async ({ app }) => {
+  initRepository(app, { 'limit.ts': 'export const limit = 10;\nexport const burst = 20;\n' });
+  app.model.script([edit('limit.ts', '10', '100'), write('notes.md', '# Limits\n\nRaised to 100.\n'), say('Raised.')]);
+  const externalAgents = { other: scriptedAgent(app.root).settings };
+  const page = await app.launch({ settings: { externalAgents, checks: ['ls good.txt'] } });
+  await page.getByRole('textbox', { name: 'Message', exact: true }).fill('Raise the limit. !write good.txt');
+  await app.screenshot('contest-composer');
+  await page.getByRole('button', { name: 'Best of N…' }).click();
+  await expect(page.getByRole('textbox', { name: 'Prompt' })).toHaveValue('Raise the limit. !write good.txt');
+  await app.screenshot('contest-start');
+  await page.getByRole('button', { name: 'Start 2 sessions' }).click();
+
+  const board = page.getByRole('dialog', { name: /^Best of 2/ });
+  const [own, other] = [board.getByRole('region', { name: 'scripted' }), board.getByRole('region', { name: 'other' })];
+  await expect(own).toContainText(/Done.*Checks failed.*330 tokens.*2 files.*limit = 100/s);
+  await expect(other).toContainText(/Done.*Checks passed.*Not reported.*1 file.*from outside/s);
+  await app.screenshot('contest-compare');
+  await own.getByRole('button', { name: 'Land' }).click();
+  await page.getByRole('button', { name: 'Land and discard the rest' }).click();
+  await expect(board.getByRole('alert')).toContainText('Nothing was discarded.');
+  await other.getByRole('button', { name: 'Open' }).click();
+  await app.screenshot('contest-session');
+  await page.getByRole('button', { name: 'Compare', exact: true }).click();
+  await other.getByRole('button', { name: 'Land' }).click();
+  await page.getByRole('button', { name: 'Land and discard the rest' }).click();
+  await expect(board).toBeHidden();
+  expect([app.has('good.txt'), app.has('notes.md')]).toEqual([true, false]);
+  await expect(page.getByRole('treeitem')).toHaveCount(1);
+
+  app.model.script([call(delegate('kid', 'other', { prompt: '!cost 0.4' }))]);
+  await page.keyboard.press('ControlOrMeta+n');
+  await expect(page.getByRole('button', { name: 'Best of N…' })).toBeVisible();
+  await app.send('Hand it out');
+  await expect(page.getByRole('note')).toContainText('This tree holds external agents (other).');
+  await expect(page.getByRole('main').getByText('≥$0.40')).toBeVisible();
+  await app.screenshot('external-tree');
+});

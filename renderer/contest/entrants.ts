@@ -1,0 +1,24 @@
+import { useShallow } from 'zustand/react/shallow';
+import type { Session } from '#shared/session.ts';
+import { useSessions } from '../state/sessions.ts';
+
+/** The roots of one Best of N, in an order that never changes. */
+export function useEntrants(contest: string | undefined): Session[] {
+  return useSessions(
+    useShallow(({ byId }) =>
+      contest === undefined
+        ? []
+        : [...byId.values()]
+            .filter((session) => session.contest === contest)
+            .sort((a, b) => a.createdAt - b.createdAt || a.id.localeCompare(b.id)),
+    ),
+  );
+}
+
+export function nameOf({ agent, model }: Session): string {
+  return model ?? agent;
+}
+
+export function hasLanded({ worktree }: Session): boolean {
+  return worktree?.state === 'landed';
+}

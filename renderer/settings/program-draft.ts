@@ -1,0 +1,54 @@
+/** A program to start, such as an MCP server or an external agent, as it is typed into a form. */
+export interface ProgramDraft {
+  command: string;
+  args: string;
+  env: string;
+}
+
+interface Program {
+  command: string;
+  args: string[];
+  env: Record<string, string>;
+}
+
+const VARIABLE = /^([^=\s]+)=(.*)$/;
+
+function linesOf(text: string): string[] {
+  return text.split('\n').flatMap((line) => line.trim() || []);
+}
+
+export function writePairs(pairs: Record<string, string>, mark: string): string {
+  return Object.entries(pairs)
+    .map((pair) => pair.join(mark))
+    .join('\n');
+}
+
+/** `shape` takes a line apart into its name and value. */
+export function readPairs(
+  text: string,
+  shape: RegExp,
+  example: string,
+): { pairs: Record<string, string>; mistake?: string } {
+  const matches = linesOf(text).map((line) => shape.exec(line));
+  const bad = matches.indexOf(null);
+  return {
+    pairs: Object.fromEntries(matches.flatMap((match) => (match ? [match.slice(1)] : []))),
+    mistake: bad < 0 ? undefined : `Line ${bad + 1} should read like ${example}.`,
+  };
+}
+
+export function draftProgram({ command, args, env }: Program): ProgramDraft {
+  return { command, args: args.join('\n'), env: writePairs(env, '=') };
+}
+
+export function readProgram(draft: ProgramDraft): { program: Program; mistakes: Partial<ProgramDraft> } {
+  const typed = draft.command.trim();
+  // A whole command line is what people paste. A path can hold spaces, and stays in one piece.
+  const words = /^[\w.-]+\s/.test(typed) ? typed.match(/"[^"]*"|'[^']*'|\S+/g) : null;
+  const [command = typed, ...first] = words?.map((word) => word.replace(/^(["'])(.*)\1$/, '$2')) ?? [];
+  const { pairs: env, mistake } = readPairs(draft.env, VARIABLE, 'NAME=value');
+  return {
+    program: { command, args: [...first, ...linesOf(draft.args)], env },
+    mistakes: { ...(typed ? {} : { command: 'Name the program to run.' }), ...(mistake ? { env: mistake } : {}) },
+  };
+}
