@@ -17,7 +17,7 @@ test('with no provider, an agent is added, tested and supervised, and the window
   await page.getByRole('button', { name: 'Cancel' }).click();
 
   await page.getByRole('button', { name: 'Another agent', exact: true }).click();
-  const form = page.getByRole('dialog', { name: /^Add/ });
+  const form = page.getByRole('dialog', { name: 'Another agent' });
   await form.getByRole('textbox', { name: 'Name' }).fill('other');
   await form.getByRole('textbox', { name: 'Command' }).fill(command);
   await form.getByRole('textbox', { name: 'Arguments' }).fill('-e\nconsole.error("Not installed."); process.exit(4)');
@@ -74,7 +74,7 @@ test('Best of N compares a model with an agent, lands one and discards the other
   await page.getByRole('button', { name: 'Land and discard the rest' }).click();
   await expect(board).toBeHidden();
   expect([app.has('good.txt'), app.has('notes.md')]).toEqual([true, false]);
-  await expect(page.getByRole('treeitem')).toHaveCount(1);
+  await expect(page.getByRole('treeitem', { name: /Raise the limit/ })).toHaveText([/other: /]);
 
   app.model.script([call(delegate('kid', 'other', { prompt: '!cost 0.4' }))]);
   await page.keyboard.press('ControlOrMeta+n');

@@ -55,7 +55,7 @@ export async function trial(
   } catch (error) {
     const store = engine?.core.store;
     for (const { id, title, status } of store?.all() ?? [])
-      console.error(title, JSON.stringify([status, store?.events(id, 'reply', 'result', 'notice')], null, 1));
+      console.error(title, JSON.stringify([status, store?.events(id, 'reply', 'result', 'notice')]));
     throw error;
   } finally {
     await engine?.close();

@@ -23,17 +23,22 @@ await script(async () => {
       const { store } = engine.core;
       const { model } = stage;
       initRepository(stage, { 'README.md': 'A project.\n' });
-      const children = peers.map(([name]) => delegate(name, name, { isolation: 'worktree' }));
+      const children = peers.map(([name]) =>
+        delegate(name, name, { prompt: `Work as ${name}.`, isolation: 'worktree' }),
+      );
       const meet = barrier(peers.length);
-      model.script(async ({ who, step, heard }) => {
-        const peer = peers.find(([name]) => name === who)?.[1];
-        if (!peer) return who === 'lead' ? [call(...children), waitAgents()][step] : undefined;
-        if (heard.includes('Change course.')) return say(`${who} changed course, knowing ${step} replies.`);
+      model.script(async ({ tools, step, heard }) => {
+        if (tools.includes('land_changes')) return [call(...children), waitAgents()][step];
+        const [who, peer] = peers.find(([name]) => heard.includes(`Work as ${name}.`)) ?? [];
+        // A request without tools is for a title or the like.
+        if (!peer || tools.length === 0) return undefined;
+        if (heard.includes('Change course.')) return say(`${who} changed course.`);
         if (heard.includes('Think on.')) return gate().opened.then(() => undefined);
         await meet();
         return step === 0 ? call(peer.shell(`echo ${who} > ${who}.txt`)) : say(`${who} has finished.`);
       });
-      const told = (words: string): boolean => model.of('lead').some(({ heard }) => heard.includes(words));
+      const told = (...parts: string[]): boolean =>
+        model.requests.some(({ heard }) => parts.every((part) => heard.includes(part)));
 
       await engine.call('sessions.send', { sessionId, text: 'Hand it out.' });
       const asked = await supervise(engine, sessionId);
@@ -45,11 +50,14 @@ await script(async () => {
 
       for (const { id, agent } of store.children(sessionId)) {
         await engine.call('sessions.send', { sessionId: id, text: 'Think on.' });
-        await until(`${agent} to start again`, () => model.of(agent).some(({ heard }) => heard.includes('Think on.')));
+        await until(
+          `${agent} to start again`,
+          () => told(`Work as ${agent}.`, 'Think on.') && store.get(id).status.kind === 'working',
+        );
         await engine.call('sessions.send', { sessionId: id, text: 'Change course.' });
         await supervise(engine, sessionId);
         const retold = store.events(id, 'reply').filter(({ reply }) => reply.text.includes('has finished')).length > 1;
-        const steered = told(`state="final">\n${agent} changed course`) && !told(`${agent} changed course, knowing 0`);
+        const steered = told(`state="final">\n${agent} changed course`) && store.events(id, 'notice').length === 0;
         confirm(`${agent} reloaded its session in a new process, and was steered in mid-turn`, steered && !retold);
       }
 

@@ -15,8 +15,10 @@ export function useEntrants(contest: string | undefined): Session[] {
   );
 }
 
-export function nameOf({ agent, model }: Session): string {
-  return model ?? agent;
+/** A title begins with its entrant's name, numbered if it took part twice, unless the person has changed it. */
+export function nameOf({ agent, model, title }: Session): string {
+  const [start = ''] = title.split(': ', 1);
+  return start.startsWith(model ?? agent) ? start : (model ?? agent);
 }
 
 export function hasLanded({ worktree }: Session): boolean {

@@ -21,6 +21,11 @@ export interface Editing {
 
 const BUILT_IN = ['lead', 'explorer', 'planner', 'general'];
 
+/** In a small window, the end of the form is out of sight. */
+function reveal(element: HTMLElement | null): void {
+  element?.scrollIntoView({ block: 'nearest' });
+}
+
 export function AgentDialog({ editing, onClose }: { editing: Editing; onClose(): void }): ReactNode {
   const { preset } = editing;
   const formerName = preset ? undefined : editing.draft.name;
@@ -38,7 +43,10 @@ export function AgentDialog({ editing, onClose }: { editing: Editing; onClose():
   const bind = (field: keyof AgentDraft): { value: string; error?: string; onChange(value: string): void } => ({
     value: draft[field],
     error: tried ? mistakes[field] : undefined,
-    onChange: (value) => setDraft({ ...draft, [field]: value }),
+    onChange: (value) => {
+      setDraft({ ...draft, [field]: value });
+      setFailure(undefined);
+    },
   });
 
   async function save(event: FormEvent): Promise<void> {
@@ -71,12 +79,7 @@ export function AgentDialog({ editing, onClose }: { editing: Editing; onClose():
     </>
   );
   return (
-    <Dialog
-      size="medium"
-      title={preset ? `Add: ${preset.label}` : `Edit ${formerName}`}
-      footer={footer}
-      onClose={onClose}
-    >
+    <Dialog size="medium" title={preset ? preset.label : `Edit ${formerName}`} footer={footer} onClose={onClose}>
       {preset && <p className={styles.hint}>{preset.hint}</p>}
       <form id={formId} className={styles.form} onSubmit={save}>
         <div className={styles.pair}>
@@ -101,8 +104,11 @@ export function AgentDialog({ editing, onClose }: { editing: Editing; onClose():
           {...bind('cwd')}
         />
       </form>
-      <Greeting outcome={outcome} />
-      {failure && <Banner tone="danger">{failure}</Banner>}
+      {(outcome || failure) && (
+        <div key={failure ?? outcome?.kind} ref={reveal}>
+          {failure ? <Banner tone="danger">{failure}</Banner> : <Greeting outcome={outcome} />}
+        </div>
+      )}
     </Dialog>
   );
 }

@@ -1,4 +1,4 @@
-import { Bot, Pencil, Plus, Server, Trash2 } from 'lucide-react';
+import { Cable, Pencil, Plus, Server, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { ExternalAgentSettings } from '#shared/settings.ts';
 import { Section } from '../settings/rows.tsx';
@@ -71,7 +71,7 @@ function AgentRow({ name, settings, onEdit }: AgentRowProps): ReactNode {
   const { project, view } = useScope();
   const { outcome, test } = useGreeting(settings);
   const { command, args, cwd, concurrency } = settings;
-  const Icon = cwd ? Server : Bot;
+  const Icon = cwd ? Server : Cable;
   const line = [command, ...args].join(' ');
   const withheld = project !== undefined && view.trust !== 'trusted';
 

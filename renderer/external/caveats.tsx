@@ -1,5 +1,5 @@
 // Says what Coppice cannot know, cap or enforce, wherever an external agent is at work.
-import { Bot, Server } from 'lucide-react';
+import { Cable, Server } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useShallow } from 'zustand/react/shallow';
 import { listOf } from '#shared/landing.ts';
@@ -12,7 +12,7 @@ import styles from './external.module.css';
 export function AgentBadge({ session, place }: SessionProps & { place: 'tree' | 'header' }): ReactNode {
   const { external, agent } = session;
   if (!external) return null;
-  const Icon = external.remoteFolder ? Server : Bot;
+  const Icon = external.remoteFolder ? Server : Cable;
   const label = `External agent: ${agent}`;
   return place === 'header' ? (
     <Badge icon={Icon} title={label}>
@@ -43,7 +43,7 @@ export function Caveat({ session }: SessionProps): ReactNode {
   if (beneath.length === 0) return null;
   return (
     <p role="note" className={styles.caveat}>
-      <Bot size={13} />
+      <Cable size={13} />
       {session.external
         ? ownCaveat({ session })
         : `This tree holds external agents (${listOf(beneath)}). Its cost counts only what they report, and neither its budget nor your permissions can hold them to a limit.`}

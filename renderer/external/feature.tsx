@@ -1,13 +1,13 @@
-import { Bot } from 'lucide-react';
+import { Cable } from 'lucide-react';
 import type { WindowFeature } from '../feature.ts';
 import { openOverlay } from '../state/view.ts';
 import { AgentsPage } from './agents-page.tsx';
 import { AgentBadge, Caveat } from './caveats.tsx';
 
 export const feature: WindowFeature = {
-  settingsPages: [{ id: 'external', title: 'External agents', icon: Bot, component: AgentsPage }],
+  settingsPages: [{ id: 'external', title: 'External agents', icon: Cable, component: AgentsPage }],
   commands: [
-    { id: 'external.agents', title: 'External agents…', icon: Bot, run: () => openOverlay('settings', 'external') },
+    { id: 'external.agents', title: 'External agents…', icon: Cable, run: () => openOverlay('settings', 'external') },
   ],
   badges: [{ id: 'external', order: 10, component: AgentBadge }],
   sessionBanners: [{ id: 'external', order: 200, component: Caveat }],

@@ -12,9 +12,12 @@ async function start(
   { project, text, mode, entrants }: Input<'contests.start'>,
 ): Promise<{ contest: string; sessionIds: string[] }> {
   const contest = newId('n');
+  const fallback = core.config.settings(project).model;
+  const names = entrants.map(({ agent, model }) => agent ?? model ?? fallback);
   const seeds = await Promise.all(
-    entrants.map(({ agent, model = agent ? undefined : core.config.settings(project).model }) => {
-      const title = `${agent ?? model}: ${titleFrom(core.secrets.redact(text))}`;
+    entrants.map(({ agent, model = agent ? undefined : fallback }, at) => {
+      const repeated = names.filter((name) => name === names[at]).length > 1;
+      const title = `${names[at]}${repeated ? ` #${at + 1}` : ''}: ${titleFrom(core.secrets.redact(text))}`;
       return rootSeed(core, { project, agent, model, mode, isolation: 'worktree', title });
     }),
   );

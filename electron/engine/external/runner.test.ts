@@ -52,7 +52,7 @@ test('an agent that hangs fails with its stderr, but not one that waits for the 
 });
 
 test('a message cancels the turn and its open approval, a denial is passed on, and a follow-up reloads', async () => {
-  const rig = await withAgent({ permissions: { mode: 'edits' } });
+  const rig = await withAgent({ permissions: { mode: 'edits' }, budget: { usd: 1 } });
   const sessionId = await rig.ask('!run touch first');
   await expect.poll(rig.requests).toMatchObject([{ verb: 'run', subject: 'touch first' }]);
   await rig.call('sessions.send', { sessionId, text: '!run touch second' });
@@ -69,6 +69,7 @@ test('a message cancels the turn and its open approval, a denial is passed on, a
   expect(rig.agent.noted('prompt').at(-1)).toContain('Not today.');
   expect(rig.said(sessionId)).toEqual(['I was refused.', 'Again.']);
   expect(rig.session(sessionId).usage.unpriced).toBe(true);
+  expect(rig.events(sessionId, 'notice')).toMatchObject([{ text: expect.stringContaining('neither counts nor caps') }]);
 });
 
 test('an approval ends with the process that asked, and an agent that cannot reload is retried with a recap', async () => {

@@ -32,7 +32,7 @@ async function converse(core: Core, run: Run, agent: Counterpart): Promise<strin
       throw new Fault('It ended its turn without a word.');
     }
   } finally {
-    markIfUnpriced(run);
+    markIfUnpriced(core, run);
   }
 }
 
