@@ -104,8 +104,8 @@ test('four children meet at a barrier and show their progress, results keep call
   expect(model.of('lead')[1]?.results).toEqual(expected.map((words) => expect.stringContaining(words)));
 });
 
-test("a child's approval reaches the client, and cancel ends the whole tree but not the session", async () => {
-  const { model, connect, has, read } = await startEditor();
+test("a child's approval reaches the client, a second process cannot take over, and cancel ends the whole tree but not the session", async () => {
+  const { model, connect, has, read, project } = await startEditor();
   const sleep = 'echo $$ > pid.tmp; mv pid.tmp pid; sleep 600';
   model.script(
     inTurns({
@@ -123,6 +123,10 @@ test("a child's approval reaches the client, and cancel ends the whole tree but 
     question?.choose(question.toolCall.title === `Task grandkid: Run ${sleep}` ? 'allow' : 'deny');
   }
   await expect.poll(() => has('pid') && model.of('kid').length).toBe(3);
+
+  const rival = await connect();
+  await rival.agent.request('session/load', { sessionId, cwd: project, mcpServers: [] });
+  await expect(rival.prompt(sessionId, 'Mine now.')).rejects.toThrow(/another Coppice process/i);
 
   await editor.agent.notify('session/cancel', { sessionId });
   expect(await prompt).toBe('cancelled');

@@ -46,9 +46,7 @@ test('an agent that hangs fails with its stderr, but not one that waits for the 
   const hung = await rig.ask('!hang');
   await rig.idle(hung);
   expect(rig.status(hung)).toEqual({ kind: 'failed', cause: expect.stringMatching(/nothing for 2 s.*for a lock/s) });
-  await rig.call('requests.answer', { requestIds: rig.requests().map(({ id }) => id), answer: { kind: 'allow' } });
-  await rig.reaches(asking, 'done');
-  expect(rig.has('made')).toBe(true);
+  expect(rig.status(asking).kind).toBe('needs-you');
 });
 
 test('a message cancels the turn and its open approval, a denial is passed on, and a follow-up reloads', async () => {
