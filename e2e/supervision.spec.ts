@@ -43,11 +43,13 @@ test('five children work at once while the lead answers; one is steered, all are
     await expect.poll(() => app.model.of('lead').at(-1)?.heard).toContain('Use tabs, please');
   });
 
-  await test.step('a message to all reaches every child, once a pause is lifted', async () => {
+  await test.step('a message to all reaches every child, and Wrap up only one, once a pause is lifted', async () => {
     await runCommand(page, 'Message all running children');
     await page.keyboard.type('Keep it small');
     await page.keyboard.press('Enter');
     await expect(page.getByText('Sent to 5 agents.')).toBeVisible();
+    await row(page, 'Task c3').click({ button: 'right' });
+    await page.getByRole('menuitem', { name: 'Wrap up now' }).click();
     await runCommand(page, 'Pause the whole tree');
     await expect(page.getByRole('main').getByText('You paused this tree.')).toBeVisible();
     told.open();
@@ -55,7 +57,8 @@ test('five children work at once while the lead answers; one is steered, all are
     expect(app.model.of('c1')).toHaveLength(1);
     await page.getByRole('main').getByRole('button', { name: 'Resume' }).click();
     for (const name of children) await expect.poll(() => app.model.of(name).at(-1)?.heard).toContain('Keep it small');
-    expect(app.model.of('c1').at(-1)?.heard).not.toContain('Use tabs');
+    expect(app.model.of('c3').at(-1)?.heard).toContain('wrap up now');
+    expect(app.model.of('c1').at(-1)?.heard).not.toMatch(/Use tabs|wrap up now/);
   });
 
   await test.step('Stop ends one child, the lead alone, or the whole tree', async () => {

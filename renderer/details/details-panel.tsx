@@ -37,7 +37,7 @@ function UsageTable({ session }: SessionProps): ReactNode {
         <thead>
           <tr>
             <th>
-              <h3>Tokens</h3>
+              <h3>Usage</h3>
             </th>
             <th>This agent</th>
             {hasChildren && <th>With children</th>}
