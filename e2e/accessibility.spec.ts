@@ -55,7 +55,7 @@ async function inspect(app: App, name: string) {
   for (const scheme of ['dark', 'light'] as const) {
     await app.theme(scheme);
     // Electron cannot open the blank page that axe otherwise works in.
-    const axe = new AxeBuilder({ page: app.page }).setLegacyMode();
+    const axe = new AxeBuilder({ page: app.page }).setLegacyMode().options({ resultTypes: ['violations'] });
     const { violations } = await (scheme === 'dark' ? axe.withRules('color-contrast') : axe).analyze();
     const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
     expect

@@ -51,7 +51,7 @@ function Capture({ capture }: { capture: WireCapture }): ReactNode {
 
 export function Captures({ session }: SessionProps): ReactNode {
   const captures = useCall('models.captures', { sessionId: session.id }, { staleTime: 0 });
-  usePacedRefetch(session.eventCount, captures.refetch);
+  usePacedRefetch(session.eventCount, 'models.captures');
   return (
     <section>
       <h3>Wire captures</h3>

@@ -51,10 +51,10 @@ function StillWaiting(): ReactNode {
   );
 }
 
-function Refetcher({ refetch }: { refetch(): unknown }): ReactNode {
+function Refetcher(): ReactNode {
   usePacedRefetch(
     useSessions(({ byId }) => [...byId.values()].reduce((sum, { eventCount }) => sum + eventCount, 0)),
-    refetch,
+    'records.digest',
   );
   return null;
 }
@@ -80,7 +80,7 @@ export function DigestPage(): ReactNode {
           onChange={setPeriod}
         />
       </TitleBar>
-      <Refetcher refetch={digest.refetch} />
+      <Refetcher />
       <Loaded query={digest}>
         {(digests) => (
           <Column>

@@ -1,4 +1,11 @@
-import { keepPreviousData, QueryClient, skipToken, type UseQueryResult, useQuery } from '@tanstack/react-query';
+import {
+  keepPreviousData,
+  type Query,
+  QueryClient,
+  skipToken,
+  type UseQueryResult,
+  useQuery,
+} from '@tanstack/react-query';
 import type { Input, MethodName, Output } from '#shared/api/index.ts';
 import { call, onPush } from './bridge.ts';
 
@@ -11,8 +18,12 @@ export const queryClient = new QueryClient({
 });
 
 /** Fetches again every answer on screen whose method's name starts with `topic`. */
-export function refresh(topic: string): Promise<void> {
-  return queryClient.invalidateQueries({ predicate: ({ queryKey }) => String(queryKey[0]).startsWith(topic) });
+export async function refresh(topic: string): Promise<void> {
+  const predicate = ({ queryKey }: Query): boolean => String(queryKey[0]).startsWith(topic);
+  // A query's first fetch is joined rather than restarted, and its answer may be older than the change.
+  const joins = queryClient.isFetching({ predicate: (query) => predicate(query) && !query.state.data }) > 0;
+  await queryClient.invalidateQueries({ predicate });
+  if (joins) await queryClient.invalidateQueries({ predicate });
 }
 
 onPush('stale', ({ topic }) => void refresh(topic));

@@ -58,10 +58,10 @@ const Chart = memo(({ lanes, treeId, openId }: { lanes: Lane[]; treeId: string; 
 });
 
 /** Apart from the chart, which would otherwise be drawn again on every event. */
-function Refetcher({ treeId, refetch }: { treeId: string; refetch(): unknown }): ReactNode {
+function Refetcher({ treeId }: { treeId: string }): ReactNode {
   usePacedRefetch(
     useSessions((index) => subtreeOf(index, treeId).reduce((sum, { eventCount }) => sum + eventCount, 0)),
-    refetch,
+    'records.timeline',
   );
   return null;
 }
@@ -70,7 +70,7 @@ export function TimelinePanel({ session: { id, treeId } }: SessionProps): ReactN
   const timeline = useCall('records.timeline', { treeId }, { staleTime: 0 });
   return (
     <>
-      <Refetcher treeId={treeId} refetch={timeline.refetch} />
+      <Refetcher treeId={treeId} />
       <Loaded query={timeline}>{(lanes) => <Chart lanes={lanes} treeId={treeId} openId={id} />}</Loaded>
     </>
   );

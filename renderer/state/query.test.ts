@@ -1,0 +1,24 @@
+import { QueryObserver } from '@tanstack/react-query';
+import { expect, test, vi } from 'vitest';
+import { gate } from '#testing/scripted-model.ts';
+
+vi.stubGlobal('window', { coppice: { subscribe: () => {} } });
+const { queryClient, refresh } = await import('./query.ts');
+
+test('a change that comes during a query’s first fetch is not lost', async () => {
+  const slow = gate();
+  let answer = 'old';
+  const queryFn = async () => {
+    const read = answer;
+    await slow.opened;
+    return read;
+  };
+  const observer = new QueryObserver(queryClient, { queryKey: ['changes.list'], queryFn });
+  const stop = observer.subscribe(() => {});
+  answer = 'new';
+  const refreshed = refresh('changes');
+  slow.open();
+  await refreshed;
+  expect(observer.getCurrentResult().data).toBe('new');
+  stop();
+});
