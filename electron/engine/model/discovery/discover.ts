@@ -30,9 +30,14 @@ export function isSelfHosted(provider: Provider): boolean {
   return !provider.fetch && (provider.baseURL.startsWith('http:') || isLocalServer(provider));
 }
 
-function listed(entry: JsonObject): Discovered {
-  const id = stringOf(entry.id);
-  const context = entry.context_length ?? entry.max_model_len ?? entry.context_window ?? entry.max_context_length;
+function listed(entry: JsonObject, host: string): Discovered {
+  const id = host.endsWith('.googleapis.com') ? stringOf(entry.id).replace(/^models\//, '') : stringOf(entry.id);
+  const context =
+    entry.context_length ??
+    entry.max_model_len ??
+    entry.context_window ??
+    entry.max_context_length ??
+    entry.max_input_tokens;
   const traits = [entry.type, ...listOf(entry.capabilities), ...listOf(objectOf(entry.architecture).output_modalities)];
   return { id, kind: /embed/i.test(id) ? 'embedding' : kindOf(traits), context: countOf(context) || undefined };
 }
@@ -60,6 +65,9 @@ export async function discover(
     }
   };
 
+  const { host } = new URL(provider.baseURL);
+  // Its list is public, so listing alone would pass a wrong key.
+  if (host === 'openrouter.ai' && !only) await ask('/key');
   const answer = await ask('/models');
   const entries = Array.isArray(answer) ? answer : objectOf(answer).data;
   // Ollama without any model says `null`.
@@ -75,7 +83,7 @@ export async function discover(
     if (own) return own.map((one) => ({ ...one, local: true }));
   }
   return listOf(entries)
-    .map((entry) => listed(objectOf(entry)))
+    .map((entry) => listed(objectOf(entry), host))
     .filter(({ id }) => id && !NOT_TEXT.test(id))
     .sort((a, b) => a.id.localeCompare(b.id));
 }

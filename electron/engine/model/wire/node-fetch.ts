@@ -2,7 +2,7 @@ import { Agent, type ClientRequest, type IncomingMessage, type RequestOptions, r
 import type { Fetch } from '../target.ts';
 
 /** The SDK adds headers from `OPENAI_*` variables that no option turns off, and those are not for every provider. */
-const SENT_HEADERS = ['authorization', 'content-type', 'accept'];
+const SENT_HEADERS = ['authorization', 'content-type', 'accept', 'x-api-key', 'anthropic-version'];
 const MAX_ERROR_BYTES = 64 * 1024;
 /** How long a response that is no longer wanted may take to end, so that its connection can be used again. */
 const DRAIN_MS = 250;

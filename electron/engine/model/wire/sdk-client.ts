@@ -25,6 +25,12 @@ class Client extends OpenAI {
   }
 }
 
+/** Anthropic lists its models only through its own API, by default twenty at a time. */
+function anthropicListing(key: string | undefined): object {
+  const headers = { authorization: null, 'x-api-key': key ?? null, 'anthropic-version': '2023-06-01' };
+  return { headers, query: { limit: 1000 } };
+}
+
 export type Send = (path: string, body: string | undefined, signal: AbortSignal) => Promise<Response>;
 
 /** Sends JSON text, or a GET without it, and returns the raw response whatever its status. */
@@ -45,9 +51,11 @@ export function connect({ baseURL, key }: Provider, fetch: Fetch): Send {
     fetch: (url, init) => fetch(String(url), init ?? {}),
   });
   const headers = { 'content-type': 'application/json', authorization: key ? `Bearer ${key}` : null };
+  const listing = origin === 'https://api.anthropic.com' ? anthropicListing(key) : {};
   return async (path, body, signal) => {
     try {
-      return await client.request({ method: body ? 'post' : 'get', path, body, headers, signal }).asResponse();
+      const own = path === '/models' ? listing : {};
+      return await client.request({ method: body ? 'post' : 'get', path, body, headers, signal, ...own }).asResponse();
     } catch (error) {
       if (error instanceof Refusal) return error.response;
       throw error instanceof APIError && error.cause ? error.cause : error;
