@@ -91,8 +91,12 @@ export class LiveRun implements Run {
     const { parentId, project } = this.session;
     if (parentId) {
       this.#slot ??= this.#commons.pool.take(lanesFor(this.#core.config, project, this.agent), this.signal, priority);
-      this.#showStatus();
-      this.#release = await this.#slot;
+      try {
+        this.#showStatus();
+      } finally {
+        // The place has been asked for, so it must be taken up and given back even if the status cannot be stored.
+        this.#release = await this.#slot;
+      }
       if (this.#waits.length > 0) this.releaseSlot();
     }
     this.#showStatus();
