@@ -62,6 +62,8 @@ export async function attempt(run: Run, model: Model, sending: Sending, secrets:
     checkSize(words, more.receiving ?? 0);
     heard = true;
     outputClock.refresh();
+    clearTimeout(linger);
+    linger = undefined;
     if (sending.draftId && (more.text || more.reasoning || more.receiving)) run.stream(sending.draftId, more);
     else run.pulse();
   });
@@ -80,9 +82,8 @@ export async function attempt(run: Run, model: Model, sending: Sending, secrets:
       tape.add(text);
       if (!response.ok) return true;
       frames.push(text);
-      clearTimeout(linger);
-      if (!frames.done && decoder.state === 'ended' && decoder.counts)
-        linger = stall(LINGER_MS, 'The stream lingered.');
+      // Keep-alives do not put off the end of a whole reply; only more output does.
+      if (decoder.state === 'ended' && decoder.counts) linger ??= stall(LINGER_MS, 'The stream lingered.');
       return !frames.done;
     };
     await readBody(response, take, controller.signal);

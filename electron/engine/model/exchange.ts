@@ -31,8 +31,8 @@ export interface Errand<Value> {
   /** Whether the transcript shows the reply as it streams. */
   watched?: boolean;
   write(quirks: ReadonlySet<Quirk>): WrittenRequest;
-  /** A better ceiling for the prompt's tokens than its weight. */
-  ceiling?(weight: number): number;
+  /** A better ceiling for the prompt's tokens than its weight, if one is known. */
+  ceiling?(weight: number): number | undefined;
   /** The most output that it can have a use for. */
   maxOutput?: number;
   /** Throws if the errand is no longer wanted. It is called after each wait, which can last hours. */
@@ -48,10 +48,13 @@ const CHARS_PER_TOKEN = 3;
 /** Quirks that may be the fault of one conversation, such as a damaged image. */
 const runQuirks = new WeakMap<Run, ReadonlySet<Quirk>>();
 
-function usageOf({ counts, outputChars }: Attempt, weight: number, price: Price | undefined): Usage {
-  const used = counts ?? { input: likelyTokens(weight), cached: 0, output: Math.ceil(outputChars / CHARS_PER_TOKEN) };
+function usageOf({ result, counts, outputChars }: Attempt, weight: number, price: Price | undefined): Usage {
+  const streamed = Math.ceil(outputChars / CHARS_PER_TOKEN);
+  // A stream that breaks off has given at most a running count.
+  const short = !counts || (result instanceof Failure && counts.output < streamed);
+  const used = { input: likelyTokens(weight), cached: 0, ...counts, output: short ? streamed : counts.output };
   const { input, cached, output } = used;
-  return { input, cached, output, usd: price?.(used) ?? 0, unpriced: !price, estimated: !counts };
+  return { input, cached, output, usd: price?.(used) ?? 0, unpriced: !price, estimated: short };
 }
 
 /** Adds the first quirk that the refusal may be about and that changes the request. */
@@ -84,7 +87,7 @@ export async function exchange<Value>(
   for (;;) {
     const request = errand.write(quirks);
     const { weight } = request;
-    const input = errand.ceiling?.(weight) ?? weight;
+    const input = errand.ceiling?.(weight) ?? weight + model.surplus;
     const room = Math.max(LOWEST_OUTPUT_LIMIT, (model.context ?? Infinity) - input);
     const { maxOutput, release } = await admit(run, model, ledger, {
       input,
@@ -108,6 +111,7 @@ export async function exchange<Value>(
         captures.keep(run, model.target.ref, made);
       } else {
         served = true;
+        model.surplus = Math.max(model.surplus, (made.counts?.input ?? 0) - weight);
         const usage = usageOf(made, weight, await model.price());
         const { value, events } = errand.settle({ id, decoded: result, usage, weight });
         core.store.transact(() => {

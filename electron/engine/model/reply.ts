@@ -34,9 +34,15 @@ function withField(call: ToolCall, tools: readonly Tool[]): ToolCall {
   return field ? { ...call, replay: { field } } : call;
 }
 
-function tokensBy({ measured }: RunMemory, model: Model, weight: number, scale = (more: number) => more): number {
+/** The prompt's tokens, if the provider's last count still holds for its start. */
+function tokensBy(
+  { measured }: RunMemory,
+  model: Model,
+  weight: number,
+  scale = (more: number) => more,
+): number | undefined {
   const holds = measured?.model === model && weight >= measured.weight;
-  return holds ? measured.tokens + scale(weight - measured.weight) : scale(weight);
+  return holds ? measured.tokens + scale(weight - measured.weight) : undefined;
 }
 
 /** Commits the reply with its usage. An empty one is dropped unless `takeEmpty`. */
@@ -65,7 +71,9 @@ function ask(
       if (empty && !takeEmpty) return { value: undefined, events: [counted] };
 
       const calls = identifyCalls(decoded.calls, run.conversation).map((call) => withField(call, question.tools));
-      const reply: Reply = { ...decoded, id, model: model.target.ref, calls };
+      const { secrets } = services.core;
+      const words = { text: secrets.redact(decoded.text), reasoning: secrets.redact(decoded.reasoning) };
+      const reply: Reply = { ...decoded, ...words, id, model: model.target.ref, calls };
       const truncation = memory.warnedOfTruncation ? undefined : truncationWarning(model, usage, weight);
       if (truncation) memory.warnedOfTruncation = true;
       const notices = [truncation, leakWarning(reply)].flatMap((text): EventBody[] =>
@@ -82,7 +90,7 @@ function isNearlyFull(run: Run, model: Model, question: Question): boolean {
   const memory = memories.get(run);
   const { weight } = model.writer().write(question, run.session.id);
   const tokens = memory
-    ? tokensBy(memory, model, weight, likelyTokens)
+    ? (tokensBy(memory, model, weight, likelyTokens) ?? likelyTokens(weight))
     : Math.max(likelyTokens(weight), run.session.context?.tokens ?? 0);
   return tokens > context * COMPACT_AT;
 }

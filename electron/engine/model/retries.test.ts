@@ -2,7 +2,18 @@ import { expect, test } from 'vitest';
 import { startServer } from '#testing/json-server.ts';
 import { replay } from '#testing/replay.ts';
 import { startRig } from '#testing/rig.ts';
-import { type Answer, barrier, call, chunk, delegate, frame, frames, refuse, say } from '#testing/scripted-model.ts';
+import {
+  type Answer,
+  barrier,
+  call,
+  chunk,
+  delegate,
+  frame,
+  frames,
+  refuse,
+  say,
+  usage,
+} from '#testing/scripted-model.ts';
 import type { Run } from '../sessions/run.ts';
 import { ChatDecoder } from './chat/chat-decoder.ts';
 import { Retries } from './retries.ts';
@@ -197,4 +208,19 @@ test('a server that takes no user turn after a result gets a short reply between
   await rig.call('sessions.send', { sessionId, text: 'Begin.' });
   await rig.idle(sessionId);
   expect(rig.session(sessionId).status.kind).toBe('done');
+});
+
+test('keep-alives after a whole reply are not waited out', async () => {
+  const rig = await startRig();
+  inTurn(rig, (response) => {
+    leftOpen(chunk({ content: 'Here.' }, 'stop'), usage())(response);
+    repeating(': ping\n\n', 50)(response);
+  });
+  expect(rig.session(await rig.run()).status.kind).toBe('done');
+});
+
+test('a key that comes back in a reply is not stored', async () => {
+  const rig = await startRig();
+  inTurn(rig, frames(chunk({ reasoning: 'It is sk-test-0123456789.', content: 'Key: sk-test-0123456789' }, 'stop')));
+  expect(JSON.stringify(rig.events(await rig.run(), 'reply'))).not.toContain('sk-test-0123456789');
 });

@@ -36,7 +36,7 @@ export interface Subject {
 
 const EDIT_TOOLS = ['write_file', 'edit_file', 'apply_patch'];
 
-export function matchesName(pattern: string, name: string): boolean {
+function matchesName(pattern: string, name: string): boolean {
   const pieces = pattern.split('*').map((piece) => piece.replace(/[^\w]/g, '\\$&'));
   return new RegExp(`^${pieces.join('.*')}$`, 'is').test(name);
 }

@@ -99,3 +99,22 @@ test('the catalogue prices cached tokens; an unknown price and a missing count a
   expect(guessed.input).toBeGreaterThan(sent / 5);
   expect(guessed.input).toBeLessThan(sent / 3);
 });
+
+test('a provider that counts far more than it is sent cannot carry new children past the budget', async () => {
+  const rig = await startRig({ budget: { tokens: 130_000 } });
+  const costly = (said: object) => frames(said, usage(50_000, 10), '[DONE]');
+  rig.model.script(({ who, step }) =>
+    costly(who === 'lead' && step === 0 ? calling([delegate('a'), delegate('b')]) : chunk({ content: 'Done.' })),
+  );
+  const id = await rig.start();
+  const tree = () => rig.engine.core.store.subtree(id);
+  await expect.poll(() => rig.session(id).pause?.reason).toBe('budget');
+  expect(tokensOf(totalUsage(tree()))).toBe(100_020);
+});
+
+test('output that came after the last count of a broken stream is counted too', async () => {
+  const rig = await startRig();
+  const answers = [frames(usage(100, 1), chunk({ content: 'x'.repeat(3000) }))];
+  rig.model.script(() => answers.shift());
+  expect(rig.session(await rig.run()).usage).toMatchObject({ output: 1010, estimated: true });
+});
