@@ -3,7 +3,7 @@ import { cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
 import { Fault } from '#shared/errors.ts';
 import { BUILD, run, script } from '../command.ts';
-import { type Contender, coppice } from './contenders.ts';
+import { type Contender, coppice, peers } from './contenders.ts';
 import { fanOut, longRun, startAndStep } from './engine.ts';
 import { type Figures, medians, table } from './figures.ts';
 
@@ -22,7 +22,9 @@ const widths = (...all: number[]): Measure[] => all.map((width) => (contender) =
 const lengths = (...all: number[]): Measure[] => all.map((steps) => (contender) => longRun(contender, steps));
 
 const PARTS: Record<string, (runs: number) => Promise<void>> = {
-  engine: (runs) => compare([coppice], [startAndStep, ...widths(5, 50, 200)], runs),
+  engine: (runs) => compare([coppice, ...peers], [startAndStep, ...widths(5, 50)], runs),
+  // A peer takes about a minute for this.
+  wide: (runs) => compare([coppice, ...peers], widths(200), peers.length > 0 ? 1 : runs),
   growth: (runs) => compare([coppice], [...widths(50, 500), ...lengths(100, 1000)], runs),
 };
 
