@@ -7,8 +7,9 @@ import type { JsonPath } from '#shared/json.ts';
 import type { Rule } from '#shared/rules.ts';
 import type { Settings } from '#shared/settings.ts';
 import type { Core } from '../core.ts';
+import { realPath } from '../workspace/paths.ts';
 import { readMcpGrants } from './mcp-grants.ts';
-import { type ProjectRecord, readRecord, realFolder, updateRecord, withRules } from './project-records.ts';
+import { type ProjectRecord, readRecord, updateRecord, withRules } from './project-records.ts';
 import { SettingsFile } from './settings-file.ts';
 import { noticesOf, type ProjectState, viewOf } from './view.ts';
 
@@ -47,7 +48,7 @@ export function createConfig(core: Core): Config {
   const home = (): SettingsFile => (homeFile ??= new SettingsFile(join(core.host.folders.config, 'config.jsonc')));
 
   function stateOf(project: string): ProjectState {
-    const folder = realFolder(project);
+    const folder = realPath(project);
     const state = projects.get(folder) ?? {
       folder,
       file: new SettingsFile(join(folder, '.coppice', 'config.jsonc')),

@@ -1,5 +1,3 @@
-import { realpathSync } from 'node:fs';
-import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Rule } from '#shared/rules.ts';
 import type { Core } from '../core.ts';
@@ -12,15 +10,6 @@ export interface ProjectRecord {
 }
 
 const shelfOf = (core: Core): Shelf<ProjectRecord> => core.store.shelf('project-records');
-
-/** One name for a folder, however it was reached. */
-export function realFolder(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    return resolve(path);
-  }
-}
 
 export function readRecord(core: Core, folder: string): ProjectRecord {
   return shelfOf(core).get(folder) ?? { trust: 'undecided', rules: [] };

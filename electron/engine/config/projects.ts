@@ -5,7 +5,7 @@ import { Fault } from '#shared/errors.ts';
 import type { Core } from '../core.ts';
 import type { Feature } from '../feature.ts';
 import type { Shelf } from '../store/store.ts';
-import { realFolder } from './project-records.ts';
+import { realPath } from '../workspace/paths.ts';
 
 /** The list of folders that the window shows. */
 export function projectsFeature(core: Core): Feature {
@@ -28,10 +28,10 @@ export function projectsFeature(core: Core): Feature {
       'projects.open': ({ path }) => {
         const stats = statSync(path, { throwIfNoEntry: false });
         if (!stats?.isDirectory()) throw new Fault(`${path} ${stats ? 'is not a folder' : 'does not exist'}.`, 'usage');
-        return list(realFolder(path));
+        return list(realPath(path));
       },
       'projects.close': ({ path }) => {
-        if (!shelf().delete(path)) shelf().delete(realFolder(path));
+        if (!shelf().delete(path)) shelf().delete(realPath(path));
         core.publish({ type: 'stale', topic: 'projects' });
       },
     },

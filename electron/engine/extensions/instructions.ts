@@ -2,11 +2,10 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import type { LibraryEntry } from '#shared/api/library.ts';
 import { messageOf } from '#shared/errors.ts';
-import { realFolder } from '../config/project-records.ts';
 import type { Core } from '../core.ts';
 import type { Run } from '../sessions/run.ts';
 import type { Access, Call } from '../tools/tool.ts';
-import { isWithin } from '../workspace/paths.ts';
+import { isWithin, realPath } from '../workspace/paths.ts';
 import { firstLine } from './front-matter.ts';
 import { instructionsTag, nestedInstructionsText } from './prompts.ts';
 import { readMarkdown, type Source } from './sources.ts';
@@ -70,7 +69,7 @@ export function nestedInstructions({ run, core, replyId }: Call, access: Access[
   const { cwd, project } = run.session;
   const folders = touched
     .map((path) => resolve(cwd, path))
-    .map((path) => (isWithin(cwd, path) ? path : realFolder(path)))
+    .map((path) => (isWithin(cwd, path) ? path : realPath(path)))
     .flatMap((path) => (isWithin(cwd, path) ? foldersBetween(cwd, path).slice(1) : []))
     .filter((folder) => !/(^|[\\/])node_modules($|[\\/])/.test(relative(cwd, folder)));
 

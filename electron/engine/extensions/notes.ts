@@ -3,9 +3,9 @@ import { rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Note } from '#shared/api/library.ts';
 import { Fault, messageOf } from '#shared/errors.ts';
-import { realFolder } from '../config/project-records.ts';
 import { readSmallFile, replaceFile } from '../config/text-file.ts';
 import type { Core } from '../core.ts';
+import { realPath } from '../workspace/paths.ts';
 import { decodeText } from '../workspace/text.ts';
 import { filesUnder } from './sources.ts';
 
@@ -14,7 +14,7 @@ const MAX_NOTES = 100;
 
 /** Outside the project, so that notes never show in its diffs and all its worktrees share them. */
 function folderOf(core: Core, project: string): string {
-  const real = realFolder(project);
+  const real = realPath(project);
   const hash = createHash('sha256').update(real).digest('hex').slice(0, 12);
   return join(
     core.host.folders.data,

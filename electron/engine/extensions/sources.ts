@@ -2,10 +2,9 @@ import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { LibraryEntry } from '#shared/api/library.ts';
 import { Fault } from '#shared/errors.ts';
-import { realFolder } from '../config/project-records.ts';
 import { readSmallFile } from '../config/text-file.ts';
 import type { Host } from '../host.ts';
-import { isWithin } from '../workspace/paths.ts';
+import { isWithin, realPath } from '../workspace/paths.ts';
 import { decodeText } from '../workspace/text.ts';
 
 export const MAX_MARKDOWN_BYTES = 256 * 1024;
@@ -70,7 +69,7 @@ export function readMarkdown(path: string, confinedTo?: string): string {
   const bytes = readSmallFile(path, MAX_MARKDOWN_BYTES);
   if (!bytes) throw new Fault('It is a link to a file that does not exist.');
   const real = confinedTo && realpathSync.native(path);
-  if (real && !(isWithin(realFolder(confinedTo), real) && /\.md$/i.test(real))) {
+  if (real && !(isWithin(realPath(confinedTo), real) && /\.md$/i.test(real))) {
     throw new Fault(`It is a link to ${real}, which is followed only once you trust the project.`);
   }
   const { text } = decodeText(bytes);
