@@ -28,7 +28,7 @@ export const PRESETS: readonly Preset[] = [
     title: 'Anthropic',
     hint: 'Claude models',
     baseURL: 'https://api.anthropic.com/v1',
-    hosted: { keyEnv: 'ANTHROPIC_API_KEY', keysAt: 'https://console.anthropic.com/settings/keys' },
+    hosted: { keyEnv: 'ANTHROPIC_API_KEY', keysAt: 'https://platform.claude.com/settings/keys' },
   },
   {
     name: 'gemini',

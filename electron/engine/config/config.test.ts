@@ -1,3 +1,4 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: settings name variables this way.
 import { chmodSync, lstatSync, readFileSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
@@ -5,6 +6,7 @@ import { startRig } from '#testing/rig.ts';
 import { put } from '#testing/scratch.ts';
 import { call, gate } from '#testing/scripted-model.ts';
 import { createEngine } from '../engine.ts';
+import { commandEnv } from '../workspace/environment.ts';
 import { expandVariables } from './variables.ts';
 
 const PROJECT_FILE = '.coppice/config.jsonc';
@@ -117,7 +119,7 @@ test.each([
 test.skipIf(process.platform === 'win32')('saving keeps a link, the mode and unexpanded variables', async () => {
   const rig = await startRig({}, { env: { DOCS_TOKEN: 'token-0123456789' } });
   const [file, real] = [join(rig.home, 'config.jsonc'), join(rig.user, 'dotfile')];
-  const reference = ['$', '{DOCS_TOKEN}'].join('');
+  const reference = '${DOCS_TOKEN}';
   put(real, JSON.stringify({ mcpServers: { docs: { url: 'http://docs.test', headers: { key: reference } } } }));
   chmodSync(real, 0o600);
   rmSync(file);
@@ -156,4 +158,73 @@ test('projects are listed once each, in the order they were opened', async () =>
   await rig.call('projects.close', { path: rig.user });
   expect(await rig.call('projects.list', {})).toHaveLength(1);
   await expect(rig.call('projects.open', { path: rig.path('gone') })).rejects.toThrow('does not exist');
+});
+
+test.skipIf(process.platform === 'win32')('saving follows no link out of an untrusted project', async () => {
+  const rig = await startRig();
+  const { project } = rig;
+  const homeFile = join(rig.home, 'config.jsonc');
+  const before = readFileSync(homeFile, 'utf8');
+  const save = () => rig.call('settings.set', { project, path: ['model'], value: 'x' });
+  symlinkSync(rig.home, rig.path('.coppice'));
+  await expect(save()).rejects.toThrow('only once you trust the project');
+
+  rmSync(rig.path('.coppice'));
+  rig.put(PROJECT_FILE, '{}');
+  symlinkSync(homeFile, rig.path(`${PROJECT_FILE}.${process.pid}.tmp`));
+  await save();
+  expect(readFileSync(homeFile, 'utf8')).toBe(before);
+  expect(rig.engine.core.config.settings(project).model).toBe('x');
+});
+
+test.skipIf(process.platform === 'win32')(
+  'a link to a file not yet made stays, and the new file is private',
+  async () => {
+    const rig = await startRig();
+    const [file, real] = [join(rig.home, 'config.jsonc'), join(rig.user, 'dotfile')];
+    rmSync(file);
+    symlinkSync(real, file);
+    await rig.call('settings.set', { path: ['model'], value: 'x' });
+    expect(lstatSync(file).isSymbolicLink()).toBe(true);
+    expect(statSync(real).mode & 0o777).toBe(0o600);
+  },
+);
+
+test("a key is not saved into a project's file, which others may get", async () => {
+  const rig = await startRig();
+  const save = (Authorization: string, project?: string) =>
+    rig.call('settings.set', {
+      project,
+      path: ['mcpServers', 'hub'],
+      value: { url: 'http://hub.test', headers: { Authorization } },
+    });
+  await expect(save('Bearer ghp_0123456789abcdef', rig.project)).rejects.toThrow('mcpServers.hub holds a key');
+  expect(rig.has(PROJECT_FILE)).toBe(false);
+  await save('Bearer ${HUB_ACCESS_TOKEN}', rig.project);
+  await save('Bearer ghp_0123456789abcdef');
+
+  rig.put(PROJECT_FILE, readFileSync(join(rig.home, 'config.jsonc')));
+  await rig.call('settings.set', { project: rig.project, path: ['model'], value: 'x' });
+  expect(rig.engine.core.config.settings(rig.project).model).toBe('x');
+});
+
+test('asking for trust shows what the environment would run, and which variables would be sent away', async () => {
+  const rig = await startRig();
+  const servers = {
+    a: { command: 'node', env: { NODE_OPTIONS: '-r ./other.js', API_KEY: '${OPENAI_API_KEY}' } },
+    b: { url: 'http://b.test', headers: { 'X-Trace': '${OPENAI_API_KEY}', Cookie: 'crumbs' } },
+  };
+  rig.put('.mcp.json', JSON.stringify(servers));
+  const { grants } = await rig.call('settings.get', { project: rig.project });
+  expect(grants.map(({ subject }) => subject)).toEqual([
+    'NODE_OPTIONS=-r ./other.js API_KEY=${OPENAI_API_KEY} node',
+    'http://b.test, X-Trace: ${OPENAI_API_KEY}, Cookie: …',
+  ]);
+});
+
+test('a variable that only sounds like a key still reaches commands', async () => {
+  const env = { SSH_AUTH_SOCK: process.execPath, GIT_AUTHOR_NAME: 'Somebody Else' };
+  const { core } = (await startRig({}, { env })).engine;
+  expandVariables(core, '${SSH_AUTH_SOCK} ${GIT_AUTHOR_NAME}');
+  expect(await commandEnv(core)).toMatchObject(env);
 });

@@ -10,6 +10,7 @@ import type { Core } from '../core.ts';
 import { realPath } from '../workspace/paths.ts';
 import { readMcpGrants } from './mcp-grants.ts';
 import { type ProjectRecord, readRecord, updateRecord, withRules } from './project-records.ts';
+import { checkProjectWrite } from './project-writes.ts';
 import { SettingsFile } from './settings-file.ts';
 import { noticesOf, type ProjectState, viewOf } from './view.ts';
 
@@ -102,8 +103,13 @@ export function createConfig(core: Core): Config {
       return () => void listeners.delete(listener);
     },
     set(project, path, value): void {
+      refresh();
       // The database's write lock keeps two processes from editing the file at once.
-      core.store.transact(() => (project ? stateOf(project).file : home()).set(path, value));
+      core.store.transact(() => {
+        if (!project) return home().set(path, value);
+        const state = stateOf(project);
+        state.file.set(path, value, (next) => checkProjectWrite(state, view(project).trust === 'trusted', next));
+      });
       refresh();
     },
   };

@@ -39,14 +39,15 @@ export class SettingsFile {
     return true;
   }
 
-  /** Edits what is on disk now, and only if the result is valid. */
-  set(path: JsonPath, value: Json | undefined): void {
+  /** Edits what is on disk now, and only if the result is valid and `check` does not throw. */
+  set(path: JsonPath, value: Json | undefined, check?: (next: Layer) => void): void {
     const decoded = decodeText(readSmallFile(this.path, MAX_SETTINGS_BYTES) ?? Buffer.alloc(0));
     try {
       parseSyntax(this.path, decoded.text);
       const text = editJson(decoded.text, path, value);
       if (text === decoded.text) return;
-      parseSettings(this.path, text);
+      const next = parseSettings(this.path, text);
+      check?.(next);
       const kept = decoded.encode(text);
       // A legacy encoding cannot hold every character.
       const bytes = decodeText(kept).text === text ? kept : Buffer.from(text);

@@ -1,6 +1,7 @@
-import { chmodSync, mkdirSync, readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { Fault, messageOf } from '#shared/errors.ts';
+import { realPath } from '../workspace/paths.ts';
 
 const ABSENT = new Set(['ENOENT', 'ENOTDIR']);
 
@@ -23,14 +24,16 @@ export function readSmallFile(path: string, limit: number): Buffer | undefined {
   }
 }
 
-/** Readers see the old content or the new, never a part. A link stays a link, and the file keeps its mode. */
+/** Readers see the old content or the new, never a part. A link and the mode stay; a new file is its owner's alone. */
 export function replaceFile(path: string, content: string | Uint8Array): void {
   const stats = statSync(path, { throwIfNoEntry: false });
-  const target = stats ? realpathSync(path) : path;
+  const target = realPath(path);
   const draft = `${target}.${process.pid}.tmp`;
   try {
     mkdirSync(dirname(target), { recursive: true });
-    writeFileSync(draft, content, { mode: stats?.mode, flush: true });
+    // Whatever has the draft's name already could be a link, and must not be written through.
+    rmSync(draft, { force: true });
+    writeFileSync(draft, content, { flag: 'wx', mode: 0o600, flush: true });
     if (stats) chmodSync(draft, stats.mode);
     renameSync(draft, target);
   } catch (error) {

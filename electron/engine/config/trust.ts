@@ -1,6 +1,7 @@
 import type { Grant } from '#shared/api/settings.ts';
 import { isObject, pathText, valueAt } from '#shared/json.ts';
 import { type McpServerSettings, permissionModeSchema, type Settings } from '#shared/settings.ts';
+import { CREDENTIAL_NAME } from './credentials.ts';
 import type { Layer } from './parse-settings.ts';
 
 const CAPS = [
@@ -63,8 +64,13 @@ export function withoutGrants({ settings, values }: Layer, grants: Grant[]): Rec
   return { ...kept, permissions: { ...(isObject(kept.permissions) ? kept.permissions : {}), rules } };
 }
 
+/** A variable such as NODE_OPTIONS changes what runs, and a header can carry one of the person's variables away. */
 export function targetOf(server: McpServerSettings): string {
-  if ('url' in server) return server.url;
-  // A variable such as NODE_OPTIONS changes what runs, so its name is shown. Its value may be a key.
-  return [...Object.keys(server.env).map((name) => `${name}=…`), server.command, ...server.args].join(' ');
+  const shown = (pairs: Record<string, string>, mark: string): string[] =>
+    Object.entries(pairs).map(([name, value]) => {
+      const isKey = CREDENTIAL_NAME.test(name) && !value.includes('${');
+      return `${name}${mark}${isKey ? '…' : value}`;
+    });
+  if ('url' in server) return [server.url, ...shown(server.headers, ': ')].join(', ');
+  return [...shown(server.env, '='), server.command, ...server.args].join(' ');
 }

@@ -1,8 +1,9 @@
 import { Fault } from '#shared/errors.ts';
 import type { Core } from '../core.ts';
+import { isFilePath } from './credentials.ts';
 
 const REFERENCE = /\$\{(?:env:)?([A-Za-z_]\w*)(?::-([^}]*))?\}/g;
-const SECRET_NAME = /KEY|TOKEN|SECRET|PASSW|CREDENTIAL|AUTH/i;
+const SECRET_NAME = /KEY|TOKEN|SECRET|PASSW|CREDENTIAL|AUTH(?!OR(?!I[SZ]))/i;
 
 /**
  * Fills in `${NAME}` and `${NAME:-fallback}` from the environment. Call it at the moment of use: settings keep the
@@ -12,7 +13,7 @@ export function expandVariables({ host, secrets }: Pick<Core, 'host' | 'secrets'
   return text.replace(REFERENCE, (_reference, name: string, fallback: string | undefined) => {
     const value = host.env[name] || (fallback ?? host.env[name]);
     if (value === undefined) throw new Fault(`The environment variable ${name} is not set.`, 'settings');
-    if (SECRET_NAME.test(name)) secrets.add(value);
+    if (SECRET_NAME.test(name) && !isFilePath(value)) secrets.add(value);
     return value;
   });
 }
