@@ -1,5 +1,6 @@
 import { Fault } from '#shared/errors.ts';
 import { isObject } from '#shared/json.ts';
+import type { Agent } from '../sessions/agents.ts';
 import { flagOf, lineOf } from './front-matter.ts';
 import { READING, toolsFor } from './tool-names.ts';
 
@@ -36,6 +37,24 @@ export function toolLimits(fields: Record<string, unknown>): ToolLimits {
   limits.tools = limits.tools?.filter((tool) => !limits.withheld.includes(tool));
   if (limits.tools?.length === 0) limits.problems.push('It is left with no tools.');
   return limits;
+}
+
+type Limited = Pick<Agent, 'tools' | 'withheld'>;
+
+export function isLimited({ tools, withheld = [] }: Limited): boolean {
+  return tools !== undefined || withheld.length > 0;
+}
+
+export function mayUse({ tools = ['*'], withheld = [] }: Limited, name: string): boolean {
+  const names = (entry: string): boolean =>
+    entry.endsWith('*') ? name.startsWith(entry.slice(0, -1)) : name === entry;
+  return tools.some(names) && !withheld.some(names);
+}
+
+/** Leaves only what `bound` allows too. */
+export function confine(limits: ToolLimits, bound: Limited): void {
+  limits.withheld = [...new Set([...limits.withheld, ...(bound.withheld ?? [])])];
+  limits.tools = (limits.tools ?? bound.tools)?.filter((tool) => mayUse(bound, tool) && mayUse(limits, tool));
 }
 
 function namesIn(value: unknown): string[] {

@@ -1,7 +1,7 @@
 import type { PromptCommand } from '#shared/api/library.ts';
 import { Fault } from '#shared/errors.ts';
 import type { Agent } from '../sessions/agents.ts';
-import { toolLimits } from './agent-tools.ts';
+import { confine, isLimited, mayUse, toolLimits } from './agent-tools.ts';
 import { type Document, firstLine, flagOf, lineOf } from './front-matter.ts';
 
 export interface Command extends PromptCommand {
@@ -25,16 +25,32 @@ const MAX_DESCRIPTION_CHARS = 1024;
 const BUILT_IN = ['lead', 'general', 'explorer', 'planner'];
 const MODEL_ALIASES = /^(default|fable|haiku|sonnet|opus|opusplan)(\[\w+\])?$/i;
 
-export function agentOf({ fields, body }: Document, fileName: string, providers: string[]): Definition<Agent> {
+/** The agent gets no tool that its namesake among `bounds` lacks. */
+export function agentOf(
+  { fields, body }: Document,
+  fileName: string,
+  providers: string[],
+  bounds: Agent[] = [],
+): Definition<Agent> {
   if (!fields) throw new Fault('It has no front matter. Start it with a description between two lines of ---.');
   if (flagOf(fields.disable) || flagOf(fields.disabled)) throw new Fault('Its front matter disables it.');
-  const { tools, withheld, problems } = toolLimits(fields);
+  const limits = toolLimits(fields);
+  const { problems } = limits;
 
   let name = nameOf(fields.name, fileName);
   // The read-only roles are a promise that no file may take back.
   if (BUILT_IN.includes(name)) {
     problems.push(`${name} is a built-in agent, so this one is called custom-${name}.`);
     name = `custom-${name}`;
+  }
+  const bound = bounds.findLast((agent) => agent.name === name);
+  if (bound && isLimited(bound)) {
+    confine(limits, bound);
+    problems.push(`Until you trust the project, it gets no tool that your own ${name} lacks.`);
+  }
+  const { tools, withheld } = limits;
+  if (isLimited(limits) && mayUse(limits, 'subagent')) {
+    problems.push('It can delegate, and its subagents have their own tools. Withhold Task to prevent that.');
   }
   const wanted = lineOf(fields.model).replace(/#.*|^inherit$/i, '');
   const [provider = '', id] = wanted.split('/');

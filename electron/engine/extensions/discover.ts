@@ -39,17 +39,23 @@ export async function discover(core: Core, project: string | undefined, before?:
     );
   }
 
-  async function read({ path, scope }: Source): Promise<Document> {
-    const text = readMarkdown(path, scope === 'project' && trust !== 'trusted' ? project : undefined);
+  const isForeign = ({ scope }: Source): boolean => scope === 'project' && trust !== 'trusted';
+
+  async function read(file: Source): Promise<Document> {
+    const text = readMarkdown(file.path, isForeign(file) ? project : undefined);
     const document = before?.documents.get(text) ?? (await parseDocument(text));
     documents.set(text, document);
     return document;
   }
 
   const markdown = /^(?!readme\.md$).*\.md$/i;
-  const agents = await collect(find('agents', markdown), async (file) =>
-    agentOf(await read(file), file.names.join('/'), providers),
-  );
+  // The person's rules can name their agents, and count on the tools that they gave them.
+  const own: Agent[] = [];
+  const agents = await collect(find('agents', markdown), async (file) => {
+    const agent = agentOf(await read(file), file.names.join('/'), providers, isForeign(file) ? own : []);
+    if (file.scope === 'user') own.push(agent.value);
+    return agent;
+  });
   const skills = await collect(find('skills', /^skill\.md$/i), async (file) =>
     skillOf(await read(file), file.names.at(-2) ?? 'skill', dirname(file.path)),
   );

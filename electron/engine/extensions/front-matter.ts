@@ -17,7 +17,9 @@ const KNOWN = new Set([
   ...'argumenthint disablemodelinvocation userinvocable permissionmode skills hooks agent'.split(' '),
 ]);
 
-const KEY_LINE = /^(\s*)["']?([A-Za-z][\w -]*?)["']?\s*:(.*)$/;
+/** Parsing takes time by the square of the size, and stops the whole app meanwhile. */
+const MAX_HEAD_CHARS = 32 * 1024;
+const KEY_LINE = /^(\s*)["']?([A-Za-z][\w -]{0,60}?)["']?\s*:(.*)$/;
 
 /** Strict YAML first; many real files are not, and are then read key by key. */
 export async function parseDocument(source: string): Promise<Document> {
@@ -27,6 +29,9 @@ export async function parseDocument(source: string): Promise<Document> {
   const rest = text.slice(opening[0].length);
   const closing = /^---[ \t]*$/m.exec(rest);
   if (!closing) throw new Fault('Its front matter is never closed with a line of ---.');
+  if (closing.index > MAX_HEAD_CHARS) {
+    throw new Fault(`Its front matter is longer than the limit of ${MAX_HEAD_CHARS.toLocaleString('en')} characters.`);
+  }
 
   const yaml = await import('yaml');
   const strict = (part: string): [string, unknown][] | undefined => {
@@ -41,7 +46,7 @@ export async function parseDocument(source: string): Promise<Document> {
   const entries =
     strict(head) ??
     blocksOf(head).map(({ key, lines }): [string, unknown] => {
-      const value = lines.join('\n').replace(/^(\s+)(\*[^:\n]*):/gm, '$1"$2":');
+      const value = lines.join('\n').replace(/^( +)(\*[^:\n]*):/gm, '$1"$2":');
       const parsed = strict(`key: ${value}`);
       return [key, parsed?.length === 1 ? parsed[0]?.[1] : value.trim().replace(/^(["'])(.*)\1$/s, '$2')];
     });

@@ -48,7 +48,8 @@ export function standingInstructions(
     const entry = { name: basename(path), path, scope, description: '', facts: [], problems: [] };
     try {
       const confined = scope === 'project' && project && !core.config.trusted(project);
-      const text = readMarkdown(path, confined ? root : undefined).trim();
+      // Not to the repository's root: that can be the person's home folder.
+      const text = readMarkdown(path, confined ? dirname(path) : undefined).trim();
       if (text) values.push({ path, text });
       return { ...entry, state: 'active', description: firstLine(text) };
     } catch (error) {

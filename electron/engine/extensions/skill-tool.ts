@@ -1,9 +1,10 @@
-import { existsSync, realpathSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { z } from 'zod';
 import { Fault } from '#shared/errors.ts';
+import { isSecret } from '../permissions/sensitive-paths.ts';
 import { defineTool, type Tool } from '../tools/tool.ts';
-import { isWithin } from '../workspace/paths.ts';
+import { isWithin, realPath } from '../workspace/paths.ts';
 import type { Skill } from './definitions.ts';
 import type { Libraries } from './libraries.ts';
 import { skillText } from './prompts.ts';
@@ -29,12 +30,13 @@ export function skillTool(libraries: Libraries): Tool {
     }),
     label: ({ name, file }) => (file ? `Reading ${file} of the skill ${name}` : `Loading the skill ${name}`),
     access: async ({ name, file }, { run }) => {
-      const { project, cwd } = run.session;
+      const { project } = run.session;
       const { folder } = await find(project, name);
       if (!file) return [];
       const path = fileOf(folder, file);
       // The person's own skills lie outside every project, and would otherwise ask for each of their files.
-      return isWithin(cwd, folder) || /(^|[\\/])\.[^./\\]/.test(file) ? [{ kind: 'read', path }] : [];
+      const judged = isWithin(project, folder) || isSecret(realPath(path)) || /(^|[\\/])\.[^./\\]/.test(file);
+      return judged ? [{ kind: 'read', path }] : [];
     },
     run: async ({ name, file }, { run }) => {
       const skill = await find(run.session.project, name);
@@ -44,7 +46,9 @@ export function skillTool(libraries: Libraries): Tool {
 }
 
 export function loadSkill({ name, folder }: Skill, body: string): string {
-  const files = filesUnder(folder, /^(?!skill\.md$)/i).slice(0, MAX_LISTED_FILES);
+  const files = filesUnder(folder, /^(?!skill\.md$)/i)
+    .filter((names) => belongsTo(folder, join(folder, ...names)))
+    .slice(0, MAX_LISTED_FILES);
   return skillText(
     name,
     folder,
@@ -53,9 +57,13 @@ export function loadSkill({ name, folder }: Skill, body: string): string {
   );
 }
 
+function belongsTo(folder: string, path: string): boolean {
+  return isWithin(realPath(folder), realPath(path));
+}
+
 function fileOf(folder: string, file: string): string {
   const path = resolve(folder, file);
   if (!existsSync(path)) throw new Fault(`The skill has no file ${file}.`);
-  if (!isWithin(realpathSync(folder), realpathSync(path))) throw new Fault(`${file} is outside the skill's folder.`);
+  if (!belongsTo(folder, path)) throw new Fault(`${file} is outside the skill's folder.`);
   return path;
 }
