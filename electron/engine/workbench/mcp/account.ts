@@ -1,9 +1,11 @@
 import { createHash } from 'node:crypto';
 import type { OAuthClientProvider } from '@modelcontextprotocol/sdk/client/auth.js';
 import type { OAuthClientInformationMixed, OAuthTokens } from '@modelcontextprotocol/sdk/shared/auth.js';
+import type { FetchLike } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { Fault, messageOf } from '#shared/errors.ts';
 import type { Core } from '../../core.ts';
 import { SignInNeeded } from './failures.ts';
+import { httpFetch } from './http-fetch.ts';
 import { listenForRedirect } from './redirect-listener.ts';
 
 interface Grant {
@@ -20,6 +22,7 @@ export class Account {
   readonly #core: Core;
   readonly #url: string;
   readonly #key: string;
+  readonly #send: FetchLike;
   #grant?: Grant;
   /** The last refusal, whose header names the authorization server and the scopes. */
   #challenge?: Response;
@@ -29,6 +32,7 @@ export class Account {
   constructor(core: Core, url: string) {
     this.#core = core;
     this.#url = url;
+    this.#send = httpFetch(core.host.env);
     // The address can hold an expanded key, and the names in the key store are not encrypted.
     this.#key = `mcp:${createHash('sha256').update(url).digest('hex').slice(0, 32)}`;
     const saved = core.host.keys.get(this.#key);
@@ -44,7 +48,7 @@ export class Account {
     const tokens = this.#grant?.tokens;
     const headers = new Headers(init?.headers);
     if (tokens) headers.set('authorization', `Bearer ${tokens.access_token}`);
-    const response = await fetch(url, { ...init, headers });
+    const response = await this.#send(url, { ...init, headers });
     const lacksScope =
       response.status === 403 && response.headers.get('www-authenticate')?.includes('insufficient_scope');
     if (response.status !== 401 && !lacksScope) return response;
@@ -118,7 +122,7 @@ export class Account {
       authorizationCode,
       scope: hints?.scope,
       resourceMetadataUrl: hints?.resourceMetadataUrl,
-      fetchFn: (url, init) => fetch(url, { ...init, signal: AbortSignal.timeout(REQUEST_MS) }),
+      fetchFn: (url, init) => this.#send(url, { ...init, signal: AbortSignal.timeout(REQUEST_MS) }),
     });
   }
 

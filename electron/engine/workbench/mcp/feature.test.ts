@@ -241,3 +241,17 @@ test("an editor's servers belong to one tree, and an explorer gets none", async 
   const has = (who: string) => rig.model.of(who)[0].tools.includes('mcp__ide__hello');
   expect(['lead', 'helper', 'scout', 'stranger'].map(has)).toEqual([true, true, false, false]);
 });
+
+test("a server gets neither another server's key nor that of the project's provider", async () => {
+  const env = { SECOND_PAT: 'ghp_0123456789abcdef', TEAM_LLM: 'sk-team-0123456789', PLAIN: 'plain-0123456789' };
+  const rig = await startRig({}, { env });
+  const mcpServers = {
+    first: { command: process.execPath, args: ['-e', "fs.writeFileSync('env.json', JSON.stringify(process.env))"] },
+    second: { command: 'unused', env: { HUB_TOKEN: '${SECOND_PAT}' } },
+  };
+  const providers = { team: { baseURL: 'http://team.invalid/v1', apiKeyEnv: 'TEAM_LLM' } };
+  rig.put('.coppice/config.jsonc', JSON.stringify({ mcpServers, providers }));
+  await rig.call('settings.trust', { project: rig.project, trusted: true });
+  await rig.call('mcp.restart', { project: rig.project, name: 'first' });
+  expect(Object.keys(JSON.parse(rig.read('env.json'))).filter((name) => name in env)).toEqual(['PLAIN']);
+});

@@ -2,6 +2,7 @@ import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/
 import type { FetchLike } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { Fault } from '#shared/errors.ts';
 import type { Account } from './account.ts';
+import { httpFetch } from './http-fetch.ts';
 
 /** The events draft ends a stream over HTTP by dropping its request, which the SDK never does. */
 function dropCancelledStreams(send: FetchLike): FetchLike {
@@ -21,15 +22,19 @@ function dropCancelledStreams(send: FetchLike): FetchLike {
   };
 }
 
-/** Without an account, the headers are all the credentials there are. */
-export function httpTransport(
-  url: string,
-  headers: Record<string, string>,
-  account: Account | undefined,
-): StreamableHTTPClientTransport {
+export interface Remote {
+  url: string;
+  headers: Record<string, string>;
+  /** Names the proxy. */
+  env: NodeJS.ProcessEnv;
+  /** Without one, the headers are all the credentials there are. */
+  account?: Account;
+}
+
+export function httpTransport({ url, headers, env, account }: Remote): StreamableHTTPClientTransport {
   if (!URL.canParse(url) || !/^https?:/i.test(url)) throw new Fault(`"${url}" is not an http(s) address.`, 'settings');
   return new StreamableHTTPClientTransport(new URL(url), {
     requestInit: { headers },
-    fetch: dropCancelledStreams(account ? (target, init) => account.fetch(target, init) : fetch),
+    fetch: dropCancelledStreams(account ? (target, init) => account.fetch(target, init) : httpFetch(env)),
   });
 }

@@ -14,12 +14,11 @@ import {
 import { Fault, messageOf } from '#shared/errors.ts';
 import manifest from '../../../../package.json' with { type: 'json' };
 import type { Program } from '../../workspace/piped-process.ts';
-import type { Account } from './account.ts';
 import { Refusal, SessionExpired, SignInNeeded, Silence } from './failures.ts';
-import { httpTransport } from './http-transport.ts';
+import { httpTransport, type Remote } from './http-transport.ts';
 import { StdioTransport } from './stdio-transport.ts';
 
-export type Endpoint = Program | { url: string; headers: Record<string, string>; account?: Account };
+export type Endpoint = Program | Remote;
 
 export interface Listeners {
   log(text: string): void;
@@ -53,9 +52,7 @@ export class Link {
   constructor(endpoint: Endpoint, listeners: Listeners) {
     this.#listeners = listeners;
     const transport: Transport =
-      'url' in endpoint
-        ? httpTransport(endpoint.url, endpoint.headers, endpoint.account)
-        : new StdioTransport(endpoint, listeners.log);
+      'url' in endpoint ? httpTransport(endpoint) : new StdioTransport(endpoint, listeners.log);
     const send = transport.send.bind(transport);
     transport.send = (message, options) => {
       if (isJSONRPCRequest(message)) this.#onSent?.(message.id);

@@ -10,7 +10,7 @@ import type { Definition } from './definitions.ts';
 import { Refusal, SessionExpired, SignInNeeded } from './failures.ts';
 import type { Asking, Endpoint, Link } from './link.ts';
 import { untilAborted } from './until-aborted.ts';
-import { expandSettings, noteCredentials } from './variables.ts';
+import { usableSettings } from './variables.ts';
 import { readPages, type ServerTool, toolSchema } from './wire.ts';
 
 const START_SECONDS = 30;
@@ -132,15 +132,13 @@ export class Server extends EventEmitter<{ notification: [Notification]; down: [
   }
 
   async #endpoint(): Promise<Endpoint> {
-    const { source, settings: written } = this.definition;
-    const settings = source === 'editor' ? written : expandSettings(this.#core, written);
-    noteCredentials(settings, this.#core.secrets);
+    const settings = usableSettings(this.#core, this.definition);
     if ('command' in settings) {
       return { ...settings, cwd: this.#cwd, env: { ...(await commandEnv(this.#core)), ...settings.env } };
     }
     const hasToken = Object.keys(settings.headers).some((name) => name.toLowerCase() === 'authorization');
     this.account = hasToken ? undefined : this.#accountOf(settings.url);
-    return { ...settings, account: this.account };
+    return { ...settings, env: this.#core.host.env, account: this.account };
   }
 
   #startSeconds(): number {

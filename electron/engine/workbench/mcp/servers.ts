@@ -6,6 +6,7 @@ import type { Core } from '../../core.ts';
 import { Account } from './account.ts';
 import { type Definition, readDefinitions } from './definitions.ts';
 import { Server } from './server.ts';
+import { hideKeys } from './variables.ts';
 
 /** Every server of this process: one for each name in a project, however many agents use it. */
 export class Servers {
@@ -26,6 +27,7 @@ export class Servers {
     if (this.#closed) return { servers: [], problems: [] };
     this.#unsubscribe ??= this.#core.config.onChange(() => this.#settingsChanged());
     const { servers: definitions, problems } = readDefinitions(this.#core.config, project);
+    hideKeys(this.#core, project, definitions);
     const servers = this.#renew(this.#byProject.get(project), definitions, project ?? this.#core.host.folders.user);
     this.#byProject.set(project, servers);
     return { servers, problems };

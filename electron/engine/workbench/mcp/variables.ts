@@ -1,17 +1,11 @@
-import { existsSync } from 'node:fs';
-import { isAbsolute } from 'node:path';
+import { Fault } from '#shared/errors.ts';
 import type { McpServerSettings } from '#shared/settings.ts';
+import { credentialsIn } from '../../config/credentials.ts';
 import { expandVariables } from '../../config/variables.ts';
 import type { Core } from '../../core.ts';
-import type { Secrets } from '../../secrets.ts';
+import type { Definition } from './definitions.ts';
 
-const CREDENTIAL_NAME = /(authorization|cookie|key|token|secret|password)$/i;
-/** A password such as "postgres" would be blanked out of everything that agents read. */
-const MIN_LENGTH = 12;
-const URL_PASSWORD = /:\/\/[^/\s:@]*:([^/\s@]+)@/;
-
-/** The result holds keys, and must never be saved or shown. */
-export function expandSettings(core: Core, settings: McpServerSettings): McpServerSettings {
+function expandSettings(core: Core, settings: McpServerSettings): McpServerSettings {
   const expand = (text: string): string => expandVariables(core, text);
   const expandAll = (strings: Record<string, string>): Record<string, string> =>
     Object.fromEntries(Object.entries(strings).map(([name, value]) => [name, expand(value)]));
@@ -20,13 +14,24 @@ export function expandSettings(core: Core, settings: McpServerSettings): McpServ
   return { ...settings, command: expand(command), args: args.map(expand), env: expandAll(env) };
 }
 
-/** Knows keys by where they stand, which covers those written out in full and variables with bland names. */
-export function noteCredentials(settings: McpServerSettings, secrets: Secrets): void {
-  const note = (value = ''): void => secrets.add(value.length >= MIN_LENGTH ? value : undefined);
-  const [named, loose] = 'url' in settings ? [settings.headers, [settings.url]] : [settings.env, settings.args];
-  for (const [name, value] of Object.entries(named)) {
-    const isFile = isAbsolute(value) && existsSync(value);
-    if (CREDENTIAL_NAME.test(name) && !isFile) note(value.replace(/^(Bearer|Basic) +/i, ''));
+/** The result holds keys, which become known secrets, and must never be saved or shown. */
+export function usableSettings(core: Core, { source, settings: written }: Definition): McpServerSettings {
+  const settings = source === 'editor' ? written : expandSettings(core, written);
+  for (const key of credentialsIn(settings)) core.secrets.add(key);
+  return settings;
+}
+
+/** Makes all of a project's keys known before any server starts, or the first would inherit those of the rest. */
+export function hideKeys(core: Core, project: string | undefined, definitions: Definition[]): void {
+  for (const { apiKeyEnv } of Object.values(core.config.settings(project).providers)) {
+    if (apiKeyEnv) core.secrets.add(core.host.env[apiKeyEnv]);
   }
-  for (const text of [...loose, ...Object.values(named)]) note(URL_PASSWORD.exec(text)?.[1]);
+  for (const definition of definitions) {
+    try {
+      usableSettings(core, definition);
+    } catch (error) {
+      // A variable that is not set fails its own server, when that starts.
+      if (!(error instanceof Fault)) throw error;
+    }
+  }
 }
