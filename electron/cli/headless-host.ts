@@ -3,6 +3,9 @@ import type { Host } from '../engine/host.ts';
 import { openKeyFile } from '../engine/key-file.ts';
 import { openLog } from '../engine/log.ts';
 
+/** Under npm one Ctrl+C arrives twice: from the terminal, and passed on by npm. */
+const ECHO_MS = 1000;
+
 /** The host of an engine with no window. The engine removes keys from what it logs. */
 export function headlessHost(options: Pick<Host, 'answers' | 'auto' | 'trust'>): Host {
   const { env } = process;
@@ -16,11 +19,16 @@ export function headlessHost(options: Pick<Host, 'answers' | 'auto' | 'trust'>):
   };
 }
 
-/** Aborts on the first signal that asks the process to end. A second one ends it at once. */
+/** Aborts on the first signal that asks the process to end. A later one ends it at once. */
 export function interruption(): AbortSignal {
   const controller = new AbortController();
+  let firstAt: number | undefined;
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
-    process.on(signal, () => (controller.signal.aborted ? process.exit(130) : controller.abort()));
+    process.on(signal, () => {
+      firstAt ??= Date.now();
+      if (Date.now() - firstAt > ECHO_MS) process.exit(130);
+      controller.abort();
+    });
   }
   // Nobody reads the output any more, as after `| head`.
   process.stdout.on('error', () => controller.abort());
