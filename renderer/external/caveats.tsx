@@ -46,7 +46,7 @@ export function Caveat({ session }: SessionProps): ReactNode {
       <Cable size={13} />
       {session.external
         ? ownCaveat({ session })
-        : `This tree holds external agents (${listOf(beneath)}). Its cost counts only what they report, and neither its budget nor your permissions can hold them to a limit.`}
+        : `This tree holds external agents (${listOf(beneath)}). Their cost counts only if they report it, so the budget cannot cap it. Your permissions cover only what they choose to ask.`}
     </p>
   );
 }
