@@ -136,3 +136,12 @@ test('notes reach later sessions, and nobody overwrites what they have not seen'
   expect(await rig.call('memory.list', { project })).toMatchObject([{ text: 'Run vitest.\n' }]);
   expect(await rig.call('memory.list', { project: rig.user })).toEqual([]);
 });
+
+test('instructions that had to be skipped are named in the transcript, once', async () => {
+  const rig = await startRig();
+  rig.put('AGENTS.md', 'x'.repeat(300_000));
+  const id = await rig.run();
+  await rig.call('sessions.send', { sessionId: id, text: 'More.' });
+  await rig.idle(id);
+  expect(rig.events(id, 'notice')).toMatchObject([{ text: expect.stringMatching(/AGENTS\.md was skipped.*256 KB/) }]);
+});

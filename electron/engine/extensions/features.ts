@@ -1,3 +1,4 @@
+import type { LibraryEntry } from '#shared/api/library.ts';
 import type { Core } from '../core.ts';
 import type { Feature } from '../feature.ts';
 import type { Access } from '../tools/tool.ts';
@@ -17,6 +18,16 @@ export function libraryFeatures(core: Core): Feature[] {
 /** Agents, instructions and commands. */
 function filesFeature(core: Core, libraries: Libraries): Feature {
   let unsubscribe: (() => void) | undefined;
+  const warned = new Set<string>();
+
+  /** The person counts on agents following these files, and would never learn that they had not seen one. */
+  function warnOfSkipped(sessionId: string, entries: LibraryEntry[]): void {
+    for (const { path, state, problems } of entries) {
+      if (state !== 'skipped' || warned.has(`${sessionId} ${path}`)) continue;
+      warned.add(`${sessionId} ${path}`);
+      core.store.append(sessionId, { type: 'notice', level: 'warning', text: `${path} was skipped. ${problems[0]}` });
+    }
+  }
 
   function rescan(project: string | undefined): Promise<Library> {
     libraries.expire();
@@ -29,8 +40,9 @@ function filesFeature(core: Core, libraries: Libraries): Feature {
     },
     close: () => unsubscribe?.(),
     agents: async (project) => (await libraries.of(project)).agents,
-    prompt: async ({ project }) => {
-      const { instructions } = await libraries.of(project);
+    prompt: async ({ id, parentId, project }) => {
+      const { instructions, entries } = await libraries.of(project);
+      if (!parentId) warnOfSkipped(id, entries.instructions);
       return instructions.length > 0 ? instructionsPrompt(instructions) : undefined;
     },
     // What the person saved before they wrote to a lead applies at once. A broadcast must not scan for each child.

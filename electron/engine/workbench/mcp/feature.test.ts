@@ -255,3 +255,13 @@ test("a server gets neither another server's key nor that of the project's provi
   await rig.call('mcp.restart', { project: rig.project, name: 'first' });
   expect(Object.keys(JSON.parse(rig.read('env.json'))).filter((name) => name in env)).toEqual(['PLAIN']);
 });
+
+test("an agent without MCP tools finds no server's key in its commands' environment", async () => {
+  const mcpServers = { hub: { command: 'unused', env: { HUB_TOKEN: '${HUB_PAT}' } } };
+  const rig = await startRig({ mcpServers, permissions: { mode: 'auto' } }, { env: { HUB_PAT: 'ghp_0123456789abc' } });
+  rig.put('.claude/agents/runner.md', '---\ntools: Bash\n---\nRun things.');
+  rig.model.script([call(['shell', { command: 'env' }])]);
+  await rig.run('Go.', { agent: 'runner' });
+  expect(rig.model.requests[1]?.results[0]).toContain('PATH=');
+  expect(rig.model.requests[1]?.results[0]).not.toContain('HUB_PAT');
+});

@@ -74,8 +74,9 @@ export function mcpFeature(core: Core): Feature {
 
     async tools(session): Promise<Tool[]> {
       const run = core.sessions.runOf(session.id);
-      if (run?.agent.tools?.every((name) => !/^mcp|^\*/.test(name))) return [];
+      // Also for an agent that uses none of them, since this hides their keys from its commands.
       const { servers: own, problems } = servers.ofSession(session);
+      if (run?.agent.tools?.every((name) => !/^mcp|^\*/.test(name))) return [];
       await startAll(own, run);
       const troubles = own.flatMap((server) =>
         server.trouble() ? [`The MCP server "${server.name}" is not available. ${server.trouble()}`] : [],
