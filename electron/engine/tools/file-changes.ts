@@ -1,10 +1,10 @@
-import { rm } from 'node:fs/promises';
+import { rmSync } from 'node:fs';
 import type { CallResult, FileDiff } from '#shared/calls.ts';
 import { readingRule } from '../permissions/situation.ts';
 import { diffOf } from '../workspace/file-diff.ts';
 import { withFileLocks } from '../workspace/file-locks.ts';
 import type { Place } from '../workspace/paths.ts';
-import { saveFile } from '../workspace/save-file.ts';
+import { type Staged, stageFile } from '../workspace/save-file.ts';
 import { hasUnseenChange, markSeen } from '../workspace/seen-files.ts';
 import { withPlainEnds } from '../workspace/splice.ts';
 import { encodeLike, fileFault, type TextFile } from '../workspace/text-file.ts';
@@ -44,20 +44,30 @@ export async function accessFor(call: Call, paths: string[], plan: Planner): Pro
   });
 }
 
+function stage({ real }: Place, bytes: Buffer | undefined, like: TextFile | undefined): Promise<Staged> {
+  if (bytes) return stageFile(real, bytes, like?.stats);
+  return Promise.resolve({ commit: () => rmSync(real), discard: async () => {} });
+}
+
+/** All that takes time or room on the disk comes first, so that the files themselves change together or not at all. */
 async function saveAll(changes: (FileChange & { bytes: Buffer | undefined })[]): Promise<void> {
+  const ready: (FileChange & Staged)[] = [];
   const done: FileChange[] = [];
-  for (const change of changes) {
-    const { place, before, origin, bytes } = change;
-    try {
-      await (bytes ? saveFile(place.real, bytes, (before ?? origin)?.stats) : rm(place.real));
-      done.unshift(change);
-    } catch (error) {
-      for (const undone of done) {
-        const { real } = undone.place;
-        await (undone.before ? saveFile(real, undone.before.bytes, undone.before.stats) : rm(real));
-      }
-      throw fileFault('write', place, error);
+  let current: Place | undefined;
+  try {
+    for (const change of changes) {
+      current = change.place;
+      ready.push({ ...change, ...(await stage(current, change.bytes, change.before ?? change.origin)) });
     }
+    for (const change of ready) {
+      current = change.place;
+      change.commit();
+      done.unshift(change);
+    }
+  } catch (error) {
+    for (const { place, before } of done) (await stage(place, before?.bytes, before)).commit();
+    for (const { discard } of ready.toReversed()) await discard();
+    throw current ? fileFault('write', current, error) : error;
   }
 }
 

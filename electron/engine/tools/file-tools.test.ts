@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, linkSync, lstatSync, readFileSync, statSync, symlinkSync } from 'node:fs';
+import { chmodSync, linkSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { startRig } from '#testing/rig.ts';
 import { barrier, call, delegate } from '#testing/scripted-model.ts';
@@ -177,9 +177,23 @@ test('a patch that fails anywhere changes nothing, even once it has begun to wri
     patch(`${good}oops`),
     ['apply_patch', { patch: `*** Begin Patch\n${good}` }],
   );
-  const causes = ['1\tthe second file', 'already exists', 'is a file, not a folder', 'Line 6', 'cut off'];
+  const causes = ['1\tthe second file', 'already exists', 'a folder of that name', 'Line 6', 'cut off'];
   expect(results).toEqual(causes.map((cause) => expect.stringContaining(cause)));
   expect([rig.read('a.txt'), rig.read('b.txt'), rig.has('c')]).toEqual(['one\n', 'the second file\n', false]);
+});
+
+test('a patch touches no file until all of them are ready to be put in place', async () => {
+  const rig = await startRig();
+  rig.put('a.txt', 'one\n');
+  const { mtimeMs, ino } = statSync(rig.path('a.txt'));
+  const unwritable = `*** Add File: new/${'n'.repeat(300)}/x\n+x`;
+  const [result] = await use(
+    rig,
+    patch(`*** Update File: a.txt\n@@\n-one\n+two\n*** Add File: lib/b\n+x\n${unwritable}`),
+  );
+  expect(result).toContain('the name is too long');
+  expect(statSync(rig.path('a.txt'))).toMatchObject({ mtimeMs, ino });
+  expect(readdirSync(rig.project).filter((name) => /^lib$|\.tmp$/.test(name))).toEqual([]);
 });
 
 test("the window finds and reads files, in the session's folder only", async () => {

@@ -28,6 +28,7 @@ const CAUSES: Record<string, string> = {
   ENOSPC: 'the disk is full',
   ENOTDIR: 'part of the path is a file, not a folder',
   EEXIST: 'part of the path is a file, not a folder',
+  EISDIR: 'there is a folder of that name',
   ENAMETOOLONG: 'the name is too long',
   EBUSY: 'another program has it open',
 };
