@@ -136,6 +136,16 @@ test('trust, rules, limits and memory are edited in the window, and agents obey 
   await app.screenshot('trust-banner');
   await button(page, 'Dismiss').click();
   expect((await applied()).checks).toEqual([]);
+  const theirs = { project: app.project, path: ['providers', 'theirs'] };
+  await app.call('settings.set', { ...theirs, value: { baseURL: 'http://theirs.invalid/v1' } });
+  await page.keyboard.press('ControlOrMeta+,');
+  await tab('Models');
+  await settings.getByRole('radio', { name: /^Only / }).click();
+  await expect(button(page, 'Edit theirs')).toBeDisabled();
+  await app.screenshot('settings-untrusted-provider');
+  await page.keyboard.press('Escape');
+  await expect(settings).toBeHidden();
+  await app.call('settings.set', theirs);
   await button(page, 'Trust project').click();
   await expect(page.getByText('Trust this project?')).toBeHidden();
   expect((await applied()).checks).toEqual(['npm test']);

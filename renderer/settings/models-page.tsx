@@ -41,6 +41,8 @@ function Providers(): ReactNode {
   const [editing, setEditing] = useState<{ name?: string }>();
   const { providers } = view.files.project ?? view.files.home;
   const other = project ? view.files.home : whole.files.project;
+  // The dialog contacts the address, which a stranger may have written, with the person's key of that name.
+  const needsTrust = project !== undefined && view.trust !== 'trusted';
   const fromEnvironment = !project && keys?.fromEnvironment;
 
   async function remove(name: string): Promise<void> {
@@ -79,11 +81,17 @@ function Providers(): ReactNode {
             <div className={styles.label}>
               {name}
               {keys?.saved.includes(name) ? <Badge>Key saved</Badge> : apiKeyEnv && <Badge>Key from {apiKeyEnv}</Badge>}
-              {project && view.trust !== 'trusted' && <Badge tone="accent">Needs trust</Badge>}
+              {needsTrust && <Badge tone="accent">Needs trust</Badge>}
             </div>
             <p className={styles.note}>{baseURL}</p>
           </div>
-          <IconButton icon={Pencil} size="small" label={`Edit ${name}`} onPress={() => setEditing({ name })} />
+          <IconButton
+            icon={Pencil}
+            size="small"
+            label={`Edit ${name}`}
+            isDisabled={needsTrust}
+            onPress={() => setEditing({ name })}
+          />
           <IconButton icon={Trash2} size="small" label={`Remove ${name}`} onPress={() => attempt(() => remove(name))} />
         </div>
       ))}
