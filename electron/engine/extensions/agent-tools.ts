@@ -1,6 +1,6 @@
 import { Fault } from '#shared/errors.ts';
 import { isObject } from '#shared/json.ts';
-import type { Agent } from '../sessions/agents.ts';
+import { type Agent, mayUse } from '../sessions/agents.ts';
 import { flagOf, lineOf } from './front-matter.ts';
 import { READING, toolsFor } from './tool-names.ts';
 
@@ -43,12 +43,6 @@ type Limited = Pick<Agent, 'tools' | 'withheld'>;
 
 export function isLimited({ tools, withheld = [] }: Limited): boolean {
   return tools !== undefined || withheld.length > 0;
-}
-
-export function mayUse({ tools = ['*'], withheld = [] }: Limited, name: string): boolean {
-  const names = (entry: string): boolean =>
-    entry.endsWith('*') ? name.startsWith(entry.slice(0, -1)) : name === entry;
-  return tools.some(names) && !withheld.some(names);
 }
 
 /** Leaves only what `bound` allows too. */

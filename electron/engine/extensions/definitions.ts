@@ -1,7 +1,8 @@
 import type { PromptCommand } from '#shared/api/library.ts';
 import { Fault } from '#shared/errors.ts';
 import type { Agent } from '../sessions/agents.ts';
-import { confine, isLimited, mayUse, toolLimits } from './agent-tools.ts';
+import { mayUse } from '../sessions/agents.ts';
+import { confine, isLimited, toolLimits } from './agent-tools.ts';
 import { type Document, firstLine, flagOf, lineOf } from './front-matter.ts';
 
 export interface Command extends PromptCommand {

@@ -16,3 +16,9 @@ export interface Agent {
   /** How many of its sessions may work at once, within the pool. */
   concurrency?: number;
 }
+
+export function mayUse({ tools = ['*'], withheld = [] }: Pick<Agent, 'tools' | 'withheld'>, name: string): boolean {
+  const names = (entry: string): boolean =>
+    entry.endsWith('*') ? name.startsWith(entry.slice(0, -1)) : name === entry;
+  return tools.some(names) && !withheld.some(names);
+}

@@ -1,15 +1,8 @@
 import type { Session } from '#shared/session.ts';
 import type { Core } from '../core.ts';
 import type { Prompt } from '../model/models.ts';
-import type { Tool } from '../tools/tool.ts';
-import type { Agent } from './agents.ts';
+import { mayUse } from './agents.ts';
 import type { Run } from './run.ts';
-
-function mayUse({ tools = ['*'], withheld = [] }: Agent, { name }: Tool): boolean {
-  const names = (entry: string): boolean =>
-    entry.endsWith('*') ? name.startsWith(entry.slice(0, -1)) : name === entry;
-  return tools.some(names) && !withheld.some(names);
-}
 
 /** The date is the session's first, because a prompt that changed at midnight would miss the provider's cache. */
 function surroundings({ cwd, createdAt }: Session): string {
@@ -20,7 +13,7 @@ function surroundings({ cwd, createdAt }: Session): string {
 /** The system prompt and tools of a run. Only these tools can be run, whatever the model calls. */
 export async function brief(core: Core, { session, agent }: Run): Promise<Prompt> {
   const offered = await Promise.all(core.features.map((feature) => feature.tools?.(session) ?? []));
-  const tools = offered.flat().filter((tool) => mayUse(agent, tool));
+  const tools = offered.flat().filter((tool) => mayUse(agent, tool.name));
   const sections = await Promise.all(core.features.map((feature) => feature.prompt?.(session, tools)));
   return { system: [agent.prompt, ...sections, surroundings(session)].filter(Boolean).join('\n\n'), tools };
 }
