@@ -1,3 +1,4 @@
+import { chmodSync } from 'node:fs';
 import AxeBuilder from '@axe-core/playwright';
 import { after, edit, initRepository, inTurns, isolate, write } from '#testing/repository.ts';
 import { call, gate, say } from '#testing/scripted-model.ts';
@@ -125,13 +126,14 @@ test('a person sees a collision, reviews, comments, has it fixed, lands and comm
   expect(app.git('status', '--short')).toBe('?? notes.md');
 });
 
-test('a goal outlasts a false claim, and its work can be rewound and redone', async ({ app }) => {
+test('a goal outlasts a false claim, and its work can be rewound, redone and proposed', async ({ app }) => {
+  test.slow();
   initRepository(app, { 'a.txt': 'broken\n', 'notes.md': 'old\n' });
   const fix = gate();
   app.model.script(
     inTurns({ lead: [say('It works now.'), after(() => fix.opened, edit('a.txt', 'broken', 'fixed'))] }),
   );
-  const page = await app.launch();
+  const page = await app.launch({ env: { PATH: `${app.root}/bin:${app.env.PATH}` } });
   await app.resize(900, 600);
   await app.send('/goal Mend the file --check grep fixed a.txt');
   await expect(page.getByText('Round 2 · grep fixed a.txt')).toBeVisible();
@@ -155,4 +157,36 @@ test('a goal outlasts a false claim, and its work can be rewound and redone', as
   await expect.poll(() => [app.read('a.txt'), app.read('notes.md')]).toEqual(['broken\n', 'mine\n']);
   await page.getByRole('button', { name: 'Redo' }).click();
   await expect.poll(() => app.read('a.txt')).toBe('fixed\n');
+
+  await app.send('/goal ');
+  await page.getByRole('textbox', { name: 'Goal', exact: true }).fill('Keep it mended');
+  await page.getByRole('textbox', { name: 'Check command' }).fill('test -s a.txt');
+  await app.screenshot('goal-dialog');
+  await page.getByRole('button', { name: 'Start', exact: true }).click();
+  await expect(page.getByRole('group', { name: 'Goal met' }).last()).toContainText('test -s a.txt exits 0');
+
+  await app.resize(1280, 800);
+  await page.getByRole('button', { name: 'Changes', exact: true }).click();
+  const proposal = page.getByRole('dialog', { name: 'Open a pull request' });
+  const propose = async () => {
+    await page.getByRole('button', { name: 'More actions on these changes' }).click();
+    await page.getByRole('menuitem', { name: 'Open a pull request…' }).click();
+  };
+  await propose();
+  // Which of the two is missing first depends on whether this machine has `gh`.
+  await expect(proposal.getByText(/which is not installed|has no remote/)).toBeVisible();
+  await expect(proposal.getByRole('button', { name: 'Commit, push and open' })).toBeDisabled();
+  await app.screenshot('pull-request-refused');
+  await proposal.getByRole('button', { name: 'Cancel' }).click();
+  app.put('../bin/gh', '#!/bin/sh\necho https://forge.example/pull/7\n');
+  chmodSync(app.path('../bin/gh'), 0o755);
+  app.git('init', '--quiet', '--bare', '../remote.git');
+  app.git('remote', 'add', 'origin', app.path('../remote.git'));
+  await propose();
+  await expect(proposal.getByText(/^origin\/coppice\//)).toBeVisible();
+  await app.screenshot('pull-request');
+  await proposal.getByRole('button', { name: 'Commit, push and open' }).click();
+  await expect(page.getByRole('button', { name: 'Show in the browser' })).toBeVisible();
+  await app.screenshot('pull-request-open');
+  expect(app.git('--git-dir=../remote.git', 'log', '--all', '-1', '--name-only', '--format=')).toBe('a.txt');
 });

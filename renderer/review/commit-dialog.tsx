@@ -5,6 +5,7 @@ import { call } from '../state/bridge.ts';
 import { refresh, useCall } from '../state/query.ts';
 import { useSession } from '../state/sessions.ts';
 import { closeOverlay } from '../state/view.ts';
+import { Banner } from '../ui/banner.tsx';
 import { confirm } from '../ui/confirm.tsx';
 import { FormDialog } from '../ui/form-dialog.tsx';
 import { plural } from '../ui/format.ts';
@@ -14,6 +15,7 @@ import { toast } from '../ui/toast.tsx';
 import { seenAs } from './actions.ts';
 import styles from './dialogs.module.css';
 import { FileChoice, useChoice } from './file-choice.tsx';
+import { Ticks } from './ticks.tsx';
 
 async function offerLink(url: string): Promise<void> {
   if (await confirm({ title: 'The pull request is open', body: url, action: 'Show in the browser' })) {
@@ -24,6 +26,7 @@ async function offerLink(url: string): Promise<void> {
 function CommitForm({ session, pullRequest }: { session: Session; pullRequest: boolean }): ReactNode {
   const sessionId = session.id;
   const changes = useCall('changes.list', { sessionId }, { staleTime: 0 });
+  const destination = useCall('changes.destination', pullRequest ? { sessionId } : undefined, { staleTime: 0 });
   const choice = useChoice(changes.data?.files);
   const [title, setTitle] = useState(session.title);
   const [body, setBody] = useState('');
@@ -32,7 +35,7 @@ function CommitForm({ session, pullRequest }: { session: Session; pullRequest: b
   const label = pullRequest
     ? `${files.length > 0 ? 'Commit, push' : 'Push'} and open`
     : `Commit ${plural(files.length, 'file')}`;
-  const ready = title.trim() !== '' && changes.isSuccess && (pullRequest || files.length > 0);
+  const ready = title.trim() !== '' && changes.isSuccess && (pullRequest ? destination.isSuccess : files.length > 0);
   const submit = async (): Promise<void> => {
     if (files.length > 0) {
       const message = `${title}\n\n${body}`;
@@ -55,8 +58,18 @@ function CommitForm({ session, pullRequest }: { session: Session; pullRequest: b
     >
       <p className={styles.lead}>
         Commits this session’s changes to {branch}. Your own uncommitted work stays out.
-        {pullRequest && ' Then pushes the branch with all its commits; a main branch is pushed under a new name.'}
+        {destination.isSuccess && (
+          <>
+            {' '}
+            Then pushes that branch, with all its commits, to <b>{destination.data}</b>.
+          </>
+        )}
       </p>
+      {destination.isError && (
+        <Banner tone="danger">
+          <Ticks text={destination.error.message} />
+        </Banner>
+      )}
       <TextField label="Title" autoFocus value={title} onChange={setTitle} />
       <TextArea label="Description" value={body} onChange={setBody} />
       <Loaded query={changes}>{({ files: all }) => <FileChoice files={all} choice={choice} />}</Loaded>

@@ -18,6 +18,8 @@ export const landingMethods = {
     branch: string;
     commit: string;
   }>(),
+  /** The `REMOTE/BRANCH` that a pull request would push to. Fails without `gh`, a branch or a remote. */
+  'changes.destination': method(session).returns<string>(),
   /** Pushes the session's branch, and returns the address of its pull request. */
   'changes.pullRequest': method(session.extend({ title: words('A title'), body: z.string() })).returns<string>(),
 

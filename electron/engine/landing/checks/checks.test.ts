@@ -67,3 +67,23 @@ test('two checks run at once, and Stop ends those that run and those that wait',
   );
   expect(rig.read('../runs')).toBe('ran\nran\n');
 });
+
+test("a later report does not repeat a pass that the person's edit has outdated", async () => {
+  const rig = await startRig({ checks: ['grep good a.txt'] });
+  rig.model.script([write('a.txt', 'good')]);
+  const sessionId = await rig.run();
+  rig.put('a.txt', 'bad');
+  await rig.call('sessions.send', { sessionId, text: 'Still fine?' });
+  await rig.idle(sessionId);
+  expect(rig.session(sessionId).checks).toMatchObject({ state: 'passed', stale: true });
+});
+
+test('failed checks run again after a command, which may have mended what git does not see', async () => {
+  const rig = await startRig({ checks: ['test -d node_modules'] });
+  rig.model.script([write('a.txt', 'a'), say('Done.'), shell('mkdir node_modules')]);
+  const sessionId = await rig.run();
+  expect(rig.session(sessionId).checks?.state).toBe('failed');
+  await rig.call('sessions.send', { sessionId, text: 'Install first.' });
+  await rig.idle(sessionId);
+  expect(rig.session(sessionId).checks?.state).toBe('passed');
+});

@@ -1,9 +1,10 @@
 import { Fault } from '#shared/errors.ts';
 import type { Session } from '#shared/session.ts';
+import { isActive } from '#shared/status.ts';
 import type { Feature } from '../../feature.ts';
 import type { Run } from '../../sessions/run.ts';
 import type { Checkout } from '../git/checkout.ts';
-import { changesBetween } from '../git/trees.ts';
+import { changesBetween, sideOf } from '../git/trees.ts';
 import { ownSession } from '../guards.ts';
 import type { Parts } from '../parts.ts';
 import { sessionChanges } from '../review/session-changes.ts';
@@ -17,6 +18,14 @@ import { treeHash } from './tree-hash.ts';
 export function checksFeature(parts: Parts): Feature {
   const { core, checkouts, checkQueue, chores, history, worktrees } = parts;
   const { store } = core;
+  /** A command may mend a failure without changing the tree, as by installing packages. */
+  const ranCommand = new WeakSet<Run>();
+
+  /** Whether nothing but the checks can be writing in the session's own worktree. */
+  function isUndisturbed({ id }: Session, run?: Run): boolean {
+    const resting = (one: Session): boolean => !isActive(one.status) || one.id === run?.session.id;
+    return worktrees.of(id) !== undefined && store.subtree(id).every((one) => resting(one) && !one.commands?.length);
+  }
 
   /** A check may leave new files behind, such as a coverage report. Any other change outdates its result. */
   async function treeAfter(
@@ -24,24 +33,32 @@ export function checksFeature(parts: Parts): Feature {
     checkout: Checkout,
     checked: string,
     since: number,
+    undisturbed: boolean,
   ): Promise<string | undefined> {
     const tree = await treeHash(parts, session, checkout);
     if (tree === checked) return tree;
     if (history.steps(undefined, checkout, since).length > 0) return undefined;
     const changes = checkout.repository ? await changesBetween(checkout, checked, tree) : [];
-    return changes.some(({ before }) => before) ? undefined : tree;
+    const made = changes.filter(({ before }) => !before);
+    if (undisturbed && made.length > 0) {
+      const output = new Map([...(worktrees.of(session.id)?.output ?? []), ...sideOf(made, 'after')]);
+      worktrees.update(session.id, { output: [...output] });
+    }
+    if (made.length < changes.length) return undefined;
+    return undisturbed ? checked : tree;
   }
 
-  async function check(session: Session, checkout: Checkout, signal: AbortSignal): Promise<void> {
+  async function check(session: Session, checkout: Checkout, signal: AbortSignal, during?: Run): Promise<void> {
     const previous = session.checks;
     showChecks(core, session, { state: 'running', tree: '', at: history.now(), stale: false, tests: [] });
     try {
       await checkQueue.inTurn(session, signal, async (run) => {
         const at = history.now();
+        const undisturbed = isUndisturbed(session, during);
         const checked = await treeHash(parts, session, checkout);
         const tests = touchedTests(await sessionChanges(parts, session, checkout).catch(() => []));
         const runs = await run(core.config.settings(session.project).checks);
-        const after = await treeAfter(session, checkout, checked, at);
+        const after = await treeAfter(session, checkout, checked, at, undisturbed && isUndisturbed(session, during));
         const [tree, failure] = [after ?? checked, failureOf(runs)];
         store.transact(() => {
           showChecks(core, session, { state: failure ? 'failed' : 'passed', tree, at, stale: !after, failure, tests });
@@ -70,12 +87,15 @@ export function checksFeature(parts: Parts): Feature {
     if (run.settings.checks.length === 0 || core.sessions.activeChildren(session.id).length > 0) return;
     const checkout = (await checkouts.findRepository(session.cwd)) ?? checkouts.plain(session);
     const worktree = worktrees.of(session.id);
-    if (!worktree && history.steps(session, checkout, session.checks?.at).length === 0) return;
-    const tree = await treeHash(parts, session, checkout);
-    if (tree === session.checks?.tree) return verify(session);
-    if (tree === worktree?.base && !session.checks) return;
+    const mayBeMended = ranCommand.delete(run) && session.checks?.state === 'failed';
+    if (!mayBeMended) {
+      if (!worktree && history.steps(session, checkout, session.checks?.at).length === 0) return verify(session);
+      const tree = await treeHash(parts, session, checkout);
+      if (tree === session.checks?.tree) return verify(session);
+      if (tree === worktree?.base && !session.checks) return;
+    }
     run.show({ kind: 'working', phase: 'tool', activity: 'Running checks' });
-    await check(session, await checkouts.of(session), run.signal);
+    await check(session, await checkouts.of(session), run.signal, run);
   }
 
   history.onChange(({ cwd }) => outdateChecks(core, cwd));
@@ -91,6 +111,9 @@ export function checksFeature(parts: Parts): Feature {
         await chores.run([sessionId], async (signal) => check(session, await checkouts.of(session), signal));
       },
       'checks.verify': ({ sessionId }) => verify(store.get(sessionId)),
+    },
+    beforeCall: ({ run }, access) => {
+      if (access.some(({ kind }) => kind === 'command')) ranCommand.add(run);
     },
     onIdle: async (run, ending) => {
       if (ending.kind === 'done' && !run.hasMail()) await checkIfChanged(run);

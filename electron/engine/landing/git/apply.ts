@@ -4,6 +4,7 @@ import { Fault, messageOf } from '#shared/errors.ts';
 import { listOf } from '#shared/landing.ts';
 import type { Checkout } from './checkout.ts';
 import { git, withTempFolder } from './git.ts';
+import { keepLineEnds } from './line-ends.ts';
 import { entriesOnDisk, firstNonFolder } from './snapshot.ts';
 import { type Change, putEntries, reversed, sideOf, withIndex } from './trees.ts';
 
@@ -25,8 +26,8 @@ export async function applyChanges(checkout: Checkout, changes: readonly Change[
 }
 
 /** Puts back the files that are at `after`, and leaves all others. */
-export function takeBack(checkout: Checkout, changes: readonly Change[]): Promise<void> {
-  return move(checkout, reversed(changes), 'skip', []);
+export async function takeBack(checkout: Checkout, changes: readonly Change[]): Promise<void> {
+  if (changes.length > 0) await move(checkout, reversed(changes), 'skip', []);
 }
 
 function move(
@@ -51,17 +52,19 @@ function move(
       }
       for (const change of due) {
         if (strayed.includes(change)) continue;
-        await (change.after ? writeFile(checkout.root, change.path, staging) : removeFile(checkout.root, change.path));
+        await keepLineEnds(checkout, change, join(staging, change.path));
+        await (change.after ? writeFile(checkout.root, change.path, staging) : removeFile(checkout, change.path));
         done.push(change);
       }
     }
   });
 }
 
-async function removeFile(root: string, path: string): Promise<void> {
+async function removeFile({ root, folder: project }: Checkout, path: string): Promise<void> {
   await rm(join(root, path));
   try {
     for (let folder = posix.dirname(path); folder !== '.'; folder = posix.dirname(folder)) {
+      if (join(root, folder) === project) return;
       await rmdir(join(root, folder));
     }
   } catch {

@@ -4,6 +4,8 @@ import { git, type Place, tryGit } from './git.ts';
 
 /** A folder of files together with the object store that can hold their versions. */
 export interface Checkout extends Place {
+  /** The folder that it was opened for: `root`, or a project below it. */
+  folder: string;
   /** Holds the person's index. */
   gitDir: string;
   /** The same for all worktrees of a repository. */
@@ -31,7 +33,7 @@ export async function openCheckout(folder: string, env: NodeJS.ProcessEnv): Prom
   const asked = ['rev-parse', '--path-format=absolute', '--show-toplevel', '--git-dir', '--git-common-dir'];
   const answer = await git({ root: folder, env }, asked);
   const [root = '', gitDir = '', commonDir = ''] = answer.split('\n').map((path) => resolve(path));
-  return { root, gitDir, commonDir, env, repository: true };
+  return { root, folder, gitDir, commonDir, env, repository: true };
 }
 
 export async function isIgnored(checkout: Checkout, path: string): Promise<boolean> {

@@ -31,6 +31,8 @@ const QUIET = [
 ].flatMap((setting) => ['-c', setting]);
 
 const NETWORK_TIMEOUT_MS = 10 * 60_000;
+/** What a hook leaves running keeps the pipes open after the program itself has ended. */
+const PIPE_GRACE_MS = 2000;
 
 /** Runs a program with no shell, as the person would: git's hooks, signing and credentials all apply. */
 export function runProgram(place: Place, program: string, args: string[], options: Options = {}): Promise<Exit> {
@@ -47,6 +49,14 @@ export function runProgram(place: Place, program: string, args: string[], option
     child.stderr.on('data', (chunk: Buffer) => stderr.push(chunk));
     child.on('error', (cause) => {
       reject(new Fault(`Could not start ${program} in ${place.root}: ${cause.message}`, 'failed', { cause }));
+    });
+    child.on('exit', () => {
+      const hangUp = (): void => {
+        for (const pipe of [child.stdout, child.stderr]) pipe.destroy();
+      };
+      // On a busy event loop the timer comes first, and the immediate lets what is waiting be read.
+      const grace = setTimeout(() => setImmediate(hangUp), PIPE_GRACE_MS).unref();
+      child.on('close', () => clearTimeout(grace));
     });
     child.on('close', (code) => {
       resolve({ code: code ?? -1, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString().trim() });

@@ -9,8 +9,6 @@ interface SavedIndex {
   seconds: number;
 }
 
-type Work<Value> = (indexed: Place) => Promise<Value>;
-
 async function save(file: string): Promise<SavedIndex | undefined> {
   const stats = await stat(file).catch(() => undefined);
   return stats && { bytes: await readFile(file), seconds: Math.floor(stats.mtimeMs / 1000) };
@@ -24,29 +22,33 @@ async function restore(file: string, saved: SavedIndex | undefined): Promise<voi
 }
 
 /** An empty index would drop tracked files that are ignored, and would have every file hashed again. */
-export function withIndexCopy<Value>(checkout: Checkout, work: Work<Value>): Promise<Value> {
+export function withIndexCopy<Value>(checkout: Checkout, work: (indexed: Place) => Promise<Value>): Promise<Value> {
   return withIndex(checkout, async (indexed, file) => {
     await restore(file, await save(join(checkout.gitDir, 'index')));
     return work(indexed);
   });
 }
 
-const warmIndexes = new WeakMap<Checkout, { basis: string; index: SavedIndex | undefined }>();
+const warmIndexes = new WeakMap<Checkout, { basis: string; index: SavedIndex | undefined; tree: string }>();
 
 /**
  * Starts from the index that the last such call left, so that large untracked files are not hashed around every command.
- * That lasts until the person's index or the main ignore rules change.
+ * That lasts until the person's index or the main ignore rules change. `work` gets and returns the tree of the index.
  */
-export async function withWarmIndex<Value>(checkout: Checkout, work: Work<Value>): Promise<Value> {
+export async function withWarmIndex(
+  checkout: Checkout,
+  work: (indexed: Place, tree?: string) => Promise<string>,
+): Promise<string> {
   const own = join(checkout.gitDir, 'index');
   const sources = [own, join(checkout.root, '.gitignore'), join(checkout.commonDir, 'info', 'exclude')];
   const stats = await Promise.all(sources.map((path) => stat(path).catch(() => undefined)));
   const basis = stats.map((one) => `${one?.mtimeMs} ${one?.size}`).join();
-  const warm = warmIndexes.get(checkout);
+  const last = warmIndexes.get(checkout);
+  const warm = last?.basis === basis ? last : undefined;
   return withIndex(checkout, async (indexed, file) => {
-    await restore(file, warm?.basis === basis ? warm.index : await save(own));
-    const value = await work(indexed);
-    warmIndexes.set(checkout, { basis, index: await save(file) });
-    return value;
+    await restore(file, warm ? warm.index : await save(own));
+    const tree = await work(indexed, warm?.tree);
+    warmIndexes.set(checkout, { basis, index: await save(file), tree });
+    return tree;
   });
 }

@@ -6,11 +6,11 @@ import { lstat, mkdir, readFile, readlink, rename, writeFile } from 'node:fs/pro
 import { dirname, join } from 'node:path';
 import { deflateSync } from 'node:zlib';
 import type { Checkout } from './checkout.ts';
-import { type Entry, LINK_MODE } from './trees.ts';
+import { type Entry, LINK_MODE, oidOf } from './trees.ts';
 
 export function plainFolder(root: string, store: string, env: NodeJS.ProcessEnv): Checkout {
   const redirected = { ...env, GIT_DIR: store, GIT_WORK_TREE: root };
-  return { root, gitDir: store, commonDir: store, env: redirected, repository: false };
+  return { root, folder: root, gitDir: store, commonDir: store, env: redirected, repository: false };
 }
 
 export async function createStore({ gitDir }: Checkout): Promise<void> {
@@ -20,21 +20,30 @@ export async function createStore({ gitDir }: Checkout): Promise<void> {
   await writeFile(join(gitDir, 'HEAD'), 'ref: refs/heads/main\n');
 }
 
-export async function storeFile(checkout: Checkout, path: string): Promise<Entry> {
-  const file = join(checkout.root, path);
+function blobObject(bytes: Buffer): Buffer {
+  return Buffer.concat([Buffer.from(`blob ${bytes.length}\0`), bytes]);
+}
+
+/** A file or link as it is on disk, with the entry that it has where git converts nothing. */
+export async function readRaw(root: string, path: string): Promise<{ bytes: Buffer; entry: NonNullable<Entry> }> {
+  const file = join(root, path);
   const stats = await lstat(file);
   const link = stats.isSymbolicLink();
   const bytes = link ? await readlink(file, 'buffer') : await readFile(file);
-  const object = Buffer.concat([Buffer.from(`blob ${bytes.length}\0`), bytes]);
-  const oid = createHash('sha1').update(object).digest('hex');
+  const mode = link ? LINK_MODE : stats.mode & 0o100 ? '100755' : '100644';
+  return { bytes, entry: `${mode} ${createHash('sha1').update(blobObject(bytes)).digest('hex')}` };
+}
+
+export async function storeFile(checkout: Checkout, path: string): Promise<Entry> {
+  const { bytes, entry } = await readRaw(checkout.root, path);
+  const oid = oidOf(entry);
   const stored = join(checkout.gitDir, 'objects', oid.slice(0, 2), oid.slice(2));
   if (!existsSync(stored)) {
     await createStore(checkout);
     await mkdir(dirname(stored), { recursive: true });
     const draft = join(dirname(stored), `tmp_${randomUUID()}`);
-    await writeFile(draft, deflateSync(object, { level: 1 }));
+    await writeFile(draft, deflateSync(blobObject(bytes), { level: 1 }));
     await rename(draft, stored);
   }
-  if (link) return `${LINK_MODE} ${oid}`;
-  return `${stats.mode & 0o100 ? '100755' : '100644'} ${oid}`;
+  return entry;
 }

@@ -17,7 +17,7 @@ export function firstNonFolder(root: string, path: string): { stats: Stats; isPa
   return undefined;
 }
 
-function isFile(root: string, path: string): boolean {
+export function isFile(root: string, path: string): boolean {
   const found = firstNonFolder(root, path);
   return found?.isPath === true && (found.stats.isFile() || found.stats.isSymbolicLink());
 }
@@ -37,10 +37,10 @@ interface SnapshotOptions {
 
 /** The tree of a repository's files as they are, without the ignored ones. Only the object store is written. */
 export function snapshot(checkout: Checkout, { since, whole, warm }: SnapshotOptions = {}): Promise<string> {
-  return (warm ? withWarmIndex : withIndexCopy)(checkout, async (indexed) => {
-    const added = await tryGit(indexed, ['add', '--all', '--ignore-errors']);
+  return (warm ? withWarmIndex : withIndexCopy)(checkout, async (indexed: Place, known?: string) => {
+    const added = await tryGit(indexed, ['add', '--all', '--ignore-errors', ...(known ? ['--verbose'] : [])]);
     if (whole || added.code !== 1) outputOf(added, 'git add');
-    const tree = await git(indexed, ['write-tree']);
+    const tree = known && added.stdout.length === 0 ? known : await git(indexed, ['write-tree']);
     if (!since) return tree;
     const changes = await changesBetween(checkout, since, tree);
     const dropped = changes.filter(({ path, after }) => !after && isFile(checkout.root, path)).map(({ path }) => path);

@@ -13,6 +13,7 @@ import { restingSession } from '../guards.ts';
 import { LAND_CHANGES } from '../land/prompts.ts';
 import { Locks } from '../locks.ts';
 import type { Parts } from '../parts.ts';
+import { resetsFiles } from '../worktrees/git-commands.ts';
 import { changesUnnamedFiles } from './changing-access.ts';
 import { Tracker } from './tracker.ts';
 import { pickSeen, planRewind, redo, undo } from './undo.ts';
@@ -25,7 +26,7 @@ export function historyFeature(parts: Parts): Feature {
   const warned = new WeakSet<Run>();
 
   /** The work goes on without its undo history, and the person is told once. */
-  function orWarn(run: Run, work: Promise<void>): Promise<void> {
+  function orWarn(run: Run, work: Promise<unknown>): Promise<unknown> {
     return work.catch((error: unknown) => {
       if (warned.has(run)) return;
       warned.add(run);
@@ -46,6 +47,11 @@ export function historyFeature(parts: Parts): Feature {
     const watchable = run.settings.checks.length > 0 || nearestRepository(run.session.cwd) !== undefined;
     if (watchable && (await changesUnnamedFiles(access))) await tracker.open(id, run);
     else if (written.length > 0) await tracker.open(id, run, written);
+  }
+
+  async function settleCall(id: string, run: Run, access: Access[]): Promise<void> {
+    const paths = (await tracker.close(id)).map(({ path }) => path);
+    if (resetsFiles(access)) parts.worktrees.note(run.session, 'reset', paths);
   }
 
   async function settle(sessionId: string): Promise<void> {
@@ -93,8 +99,8 @@ export function historyFeature(parts: Parts): Feature {
       if (access.some(({ kind }) => kind === 'write' || kind === 'command' || kind === 'opaque'))
         await orWarn(run, watchCall(id, run, access));
     },
-    afterCall: async ({ id, run }) => {
-      await orWarn(run, tracker.close(id));
+    afterCall: async ({ id, run }, access) => {
+      await orWarn(run, settleCall(id, run, access));
       return undefined;
     },
     onIdle: async (run) => {

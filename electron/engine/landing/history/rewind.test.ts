@@ -1,4 +1,5 @@
-import { readdirSync } from 'node:fs';
+import { mkdirSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { edit, initRepository, inTurns, numbered, shell, waitAgents, write } from '#testing/repository.ts';
 import { startRig } from '#testing/rig.ts';
@@ -112,4 +113,36 @@ test('outside a repository edits are still reviewed and rewound, and the folder 
   });
   await (await previewOf(rig, id)).apply();
   expect([readdirSync(rig.project), rig.read('a.txt')]).toEqual([['a.txt'], 'old\r\n']);
+});
+
+test('a project in a sub-folder of its repository survives the rewind of its only file', async () => {
+  const rig = await startRig();
+  initRepository(rig, {});
+  mkdirSync(rig.path('packages/new'), { recursive: true });
+  rig.model.script([write('src/a.txt', 'a')]);
+  await (await previewOf(rig, await rig.run('Begin.', { project: rig.path('packages/new') }))).apply();
+  expect(readdirSync(rig.path('packages/new'))).toEqual([]);
+});
+
+test('a further edit of a file starts one git process, and a command that changes nothing two', async () => {
+  const rig = await startRig();
+  initRepository(rig, { 'a.txt': numbered() });
+  rig.put('../trace', '');
+  rig.git('config', '--global', 'trace2.normalTarget', join(rig.root, 'trace'));
+  const started: number[] = [];
+  const steps = [
+    edit('a.txt', 'line 5\n', 'x\n'),
+    edit('a.txt', 'line 6\n', 'y\n'),
+    shell('node -e 0'),
+    shell('node -e 1'),
+  ];
+  rig.model.script(({ step }) => {
+    started.push(rig.read('../trace').match(/ start /g)?.length ?? 0);
+    rig.put('../trace', '');
+    return steps[step];
+  });
+  const id = await rig.run();
+  expect([started[2], started[4]]).toEqual([1, 2]);
+  await (await previewOf(rig, id)).apply();
+  expect(rig.read('a.txt')).toBe(numbered());
 });

@@ -4,7 +4,8 @@ import type { Run } from '../../sessions/run.ts';
 import { locate, pathWithin } from '../../workspace/paths.ts';
 import { fingerprint } from '../checks/fingerprint.ts';
 import type { Checkout } from '../git/checkout.ts';
-import { firstNonFolder, snapshot, snapshotPaths } from '../git/snapshot.ts';
+import { FileVersions } from '../git/file-versions.ts';
+import { firstNonFolder, snapshot } from '../git/snapshot.ts';
 import { type Change, changesBetween } from '../git/trees.ts';
 import type { Parts } from '../parts.ts';
 import type { Step } from './history.ts';
@@ -32,6 +33,7 @@ function crowds(one: Span, other: Span): boolean {
 export class Tracker {
   readonly #parts: Parts;
   readonly #spans = new Map<string, Span>();
+  readonly #versions = new WeakMap<Run, FileVersions>();
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -56,17 +58,19 @@ export class Tracker {
     span.finish = await (paths ? this.#watchFiles(run, checkout, paths) : this.#watchAll(run, checkout));
   }
 
-  async close(id: string): Promise<void> {
+  /** Returns what the call changed. */
+  async close(id: string): Promise<Change[]> {
     const span = this.#spans.get(id);
-    if (!span) return;
+    if (!span) return [];
     const changes = await span.finish().finally(() => this.#spans.get(id) === span && this.drop(id));
-    if (!changes) return;
+    if (!changes) return [];
     const own = changes.filter(({ path, before, after }) => {
       const other = span.others.get(path);
       return other?.before !== before || other.after !== after;
     });
-    if (own.length === 0 && changes.length > 0) return;
+    if (own.length === 0 && changes.length > 0) return [];
     this.#parts.history.record(span.session, span.checkout, own, this.#doubtOf(span, own));
+    return own;
   }
 
   drop(id: string): void {
@@ -104,26 +108,20 @@ export class Tracker {
 
   async #watchFiles(run: Run, checkout: Checkout, paths: string[]): Promise<Span['finish']> {
     await this.#checkpoint(run, checkout);
-    const was = await snapshotPaths(checkout, paths);
+    const versions = this.#versions.get(run) ?? new FileVersions();
+    this.#versions.set(run, versions);
+    const was = await versions.of(checkout, paths);
     const writtenAt = (path: string): number | undefined => firstNonFolder(checkout.root, path)?.stats.mtimeMs;
     const times = new Map(paths.map((path) => [path, writtenAt(path)]));
     return async () => {
-      const now = await snapshotPaths(checkout, paths);
-      this.#noteIgnored(
-        run.session,
-        paths.filter((path) => !now.get(path) && writtenAt(path) && writtenAt(path) !== times.get(path)),
-      );
+      const now = await versions.of(checkout, paths);
+      const created = paths.filter((path) => !was.get(path) && writtenAt(path) && writtenAt(path) !== times.get(path));
+      this.#parts.worktrees.note(run.session, 'created', created);
       const changes = [...now]
         .map(([path, after]) => ({ path, before: was.get(path) ?? null, after }))
         .filter(({ before, after }) => before !== after);
       return changes.length > 0 ? changes : undefined;
     };
-  }
-
-  #noteIgnored(session: Session, paths: string[]): void {
-    const { worktrees } = this.#parts;
-    const worktree = paths.length > 0 ? worktrees.around(session) : undefined;
-    if (worktree) worktrees.update(worktree.id, { ignored: [...new Set([...(worktree.ignored ?? []), ...paths])] });
   }
 
   async #watchAll(run: Run, checkout: Checkout): Promise<Span['finish']> {

@@ -6,7 +6,6 @@ import { readBlob } from '../git/merge.ts';
 import { changesBetween, isRegular, readEntries, touchesRepository } from '../git/trees.ts';
 import { dirtySubmodules } from '../git/worktree.ts';
 import type { Parts } from '../parts.ts';
-import { ignoredWork } from '../worktrees/worktrees.ts';
 import type { Candidate } from './trial.ts';
 
 /** The markers that a landing writes name a commit, which tells them from any that a file merely talks about. */
@@ -26,16 +25,16 @@ export async function candidateOf({ worktrees }: Parts, session: Session): Promi
   if (!worktree) return session.worktree ? `its worktree has been ${session.worktree.state}.` : 'it has no worktree.';
   try {
     const checkout = await worktrees.checkout(worktree);
-    const tree = await worktrees.files(worktree, { whole: true });
-    const changes = await changesBetween(checkout, worktree.base, tree);
+    const { base, tree } = await worktrees.work(worktree, { whole: true });
+    const changes = await changesBetween(checkout, base, tree);
     const nested = [...changes.filter(touchesRepository).map(({ path }) => path), ...(await dirtySubmodules(checkout))];
     if (nested.length > 0) {
       throw new Fault(`it changed a submodule or nested repository, which must be moved by hand: ${listOf(nested)}.`);
     }
     const marked = await stillMarked(checkout, tree, worktree.unresolved ?? []);
     if (marked.length > 0) throw new Fault(`conflict markers are still in ${listOf(marked)}.`);
-    const ignored = ignoredWork(worktree).filter((file) => !changes.some(({ path }) => path === file));
-    return { session, base: worktree.base, tree, ignored: ignored.length > 0 ? ignored : undefined };
+    const ignored = await worktrees.ignoredWork(worktree, tree);
+    return { session, base, tree, ignored: ignored.length > 0 ? ignored : undefined };
   } catch (error) {
     return messageOf(error);
   }

@@ -38,7 +38,7 @@ export function book(parts: Parts, journal: Journal, target: Checkout, { changes
   const { core, history, worktrees } = parts;
   core.store.transact(() => {
     for (const { sessionId, tree, ignored } of landed)
-      worktrees.update(sessionId, { base: tree, ignored, unresolved: undefined });
+      worktrees.update(sessionId, { base: tree, created: ignored, reset: undefined, unresolved: undefined });
     const receiver = core.store.find(journal.parentId ?? landed[0]?.sessionId ?? '');
     if (receiver && changes.length > 0) history.record({ ...receiver, cwd: journal.folder }, target, changes);
     for (const id of journal.parentId ? [journal.parentId] : journal.sessionIds) {
@@ -59,7 +59,7 @@ export async function tidy(
     if (!worktree) continue;
     try {
       await history.keep(parentId ?? sessionId);
-      const emptied = !worktree.ignored && (await worktrees.files(worktree)) === tree;
+      const emptied = !worktree.created && (await worktrees.files(worktree)) === tree;
       if (emptied) await worktrees.close(core.store.get(sessionId), 'landed');
       else await worktrees.setBase(worktree, tree);
     } catch (error) {

@@ -8,7 +8,7 @@ import { describeChanges } from '../git/diff.ts';
 import type { Parts } from '../parts.ts';
 import { sessionChanges } from '../review/session-changes.ts';
 import { isSentBack, land } from './land.ts';
-import { LAND_CHANGES, LAND_CHANGES_DESCRIPTION, landingText, SENT_BACK } from './prompts.ts';
+import { LAND_CHANGES, LAND_CHANGES_DESCRIPTION, landingText, SENT_BACK, unlandedBelowText } from './prompts.ts';
 
 const input = z.object({
   sessionIDs: z.array(z.string()).nullish().describe('The subagents to land. Default: all that have finished.'),
@@ -74,7 +74,14 @@ export function landChanges(parts: Parts): Tool<Input> {
         .children(run.session.id)
         .filter(({ id }) => parts.worktrees.of(id) && !entries.some(({ sessionId }) => sessionId === id))
         .map(({ id, status }) => `${id} (${status.kind})`);
-      const notes = [entries.some(isSentBack) && SENT_BACK, waiting.length > 0 && `Not tried: ${listOf(waiting, 20)}.`];
+      const below = entries
+        .flatMap(({ sessionId }) => parts.core.store.subtree(sessionId).filter(({ id }) => id !== sessionId))
+        .filter(({ id }) => parts.worktrees.of(id));
+      const notes = [
+        entries.some(isSentBack) && SENT_BACK,
+        waiting.length > 0 && `Not tried: ${listOf(waiting, 20)}.`,
+        below.length > 0 && unlandedBelowText(below),
+      ];
       return [landingText(entries), ...notes].filter(Boolean).join('\n');
     },
   });

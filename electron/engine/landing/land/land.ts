@@ -5,7 +5,7 @@ import { isHalted } from '#shared/status.ts';
 import { newId } from '../../ids.ts';
 import { identify } from '../../workspace/process-identity.ts';
 import { outdateChecks } from '../checks/results.ts';
-import { applyChanges } from '../git/apply.ts';
+import { applyChanges, takeBack } from '../git/apply.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { mergeTrees } from '../git/merge.ts';
 import { snapshot } from '../git/snapshot.ts';
@@ -78,10 +78,18 @@ async function bringUpToDate({ worktrees }: Parts, sessionId: string, tree: stri
   const worktree = worktrees.of(sessionId);
   if (!worktree) return undefined;
   const checkout = await worktrees.checkout(worktree);
-  const own = await worktrees.files(worktree);
-  const merged = await mergeTrees(checkout, worktree.base, own, tree);
+  const { base, tree: own } = await worktrees.work(worktree);
+  const merged = await mergeTrees(checkout, base, own, tree);
   worktrees.update(sessionId, { unresolved: merged.conflicts });
-  await applyChanges(checkout, await changesBetween(checkout, own, merged.tree));
+  const changes = await changesBetween(checkout, own, merged.tree);
+  // What the checks left behind is in neither tree, and gives way.
+  const incoming = new Set(changes.flatMap(({ path, before }) => (before ? [] : [path])));
+  const output = (worktree.output ?? []).filter(([path]) => incoming.has(path));
+  await takeBack(
+    checkout,
+    output.map(([path, after]) => ({ path, before: null, after })),
+  );
+  await applyChanges(checkout, changes);
   await worktrees.setBase(worktree, tree);
   return merged.conflicts;
 }

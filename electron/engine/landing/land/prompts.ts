@@ -1,4 +1,5 @@
 import { describeVerdict, type LandingEntry, listOf, type Verdict } from '#shared/landing.ts';
+import type { Session } from '#shared/session.ts';
 import { failureText } from '../checks/prompts.ts';
 
 export const LAND_CHANGES = 'land_changes';
@@ -18,6 +19,12 @@ export function landingText(entries: readonly LandingEntry[]): string {
 }
 
 export const SENT_BACK = 'The authors of what conflicted or failed have the evidence, and will report again.';
+
+export function unlandedBelowText(sessions: readonly Session[]): string {
+  const names = sessions.map(({ id, title }) => `${title} (${id})`);
+  return `Your subagents have not landed the work of their own subagents ${listOf(names)}, so it is not in your files. \
+If you want it, send the one that started them a follow-up to land it, then call this again.`;
+}
 
 /** `marked` are the files that now hold conflicts. It is undefined if the worktree could not be brought up to date. */
 export function sendBackText(verdict: Verdict, marked: string[] | undefined): string {

@@ -3,7 +3,7 @@ import { failureOf } from '../checks/check-queue.ts';
 import { changesBetween } from '../git/trees.ts';
 import { resetFiles } from '../git/worktree.ts';
 import type { Parts } from '../parts.ts';
-import type { Worktree } from '../worktrees/worktrees.ts';
+import type { Worktree } from '../worktrees/worktree.ts';
 import type { Judge } from './trial.ts';
 
 /** Files whose change makes what the setup command installed out of date. */

@@ -9,7 +9,7 @@ import { type Change, changesBetween, type Entries, putEntries, readEntries, tre
 import { headOf } from '../git/worktree.ts';
 import { unwind } from '../history/unwind.ts';
 import type { Parts } from '../parts.ts';
-import type { ReadyWorktree } from '../worktrees/worktrees.ts';
+import type { ReadyWorktree } from '../worktrees/worktree.ts';
 import { committedShelf, uncommittedSteps } from './session-changes.ts';
 
 const UNFINISHED = ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD', 'rebase-merge', 'rebase-apply', 'index.lock'];

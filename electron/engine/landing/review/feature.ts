@@ -1,16 +1,18 @@
 import { Fault } from '#shared/errors.ts';
-import type { Changes } from '#shared/landing.ts';
+import { type Changes, listOf } from '#shared/landing.ts';
 import type { Session } from '#shared/session.ts';
 import type { Feature } from '../../feature.ts';
 import type { Shelf } from '../../store/store.ts';
+import type { Checkout } from '../git/checkout.ts';
 import { describeChanges, withoutHunk } from '../git/diff.ts';
-import { touchesRepository } from '../git/trees.ts';
+import { readEntries, touchesRepository } from '../git/trees.ts';
 import { ownSession, restingSession } from '../guards.ts';
 import { pickSeen, undo } from '../history/undo.ts';
 import type { Parts } from '../parts.ts';
+import { committedInheritance } from '../worktrees/inherited.ts';
 import { branchName } from '../worktrees/open-worktree.ts';
 import { commitChanges, currentBranch } from './commit.ts';
-import { openPullRequest } from './pull-request.ts';
+import { destinationOf, openPullRequest } from './pull-request.ts';
 import { sessionChanges } from './session-changes.ts';
 
 export function reviewFeature(parts: Parts): Feature {
@@ -39,6 +41,18 @@ export function reviewFeature(parts: Parts): Feature {
     }));
     const branch = checkout.repository ? await currentBranch(checkout).catch(() => undefined) : undefined;
     return { place: worktree ? 'worktree' : checkout.repository ? 'checkout' : 'folder', branch, files };
+  }
+
+  async function keepInheritancePrivate({ id, project }: Session, checkout: Checkout): Promise<void> {
+    const worktree = worktrees.of(id);
+    const committed = worktree ? await committedInheritance(checkout, worktree) : [];
+    const paths = committed.map(({ path }) => path);
+    // What the person has committed since is no longer private.
+    const theirs = await readEntries(await checkouts.repository(project), paths, 'HEAD').catch(() => undefined);
+    const exposed = committed.filter(({ path, after }) => theirs?.get(path) !== after).map(({ path }) => path);
+    if (exposed.length === 0) return;
+    const why = `the agent committed your uncommitted work in ${listOf(exposed)} to its branch.`;
+    throw new Fault(`Nothing was pushed: ${why} Have it take its commits back, or land the work instead.`, 'usage');
   }
 
   return {
@@ -71,10 +85,17 @@ export function reviewFeature(parts: Parts): Feature {
         core.publish({ type: 'stale', topic: 'changes' });
         return made;
       },
+      'changes.destination': async ({ sessionId }) => {
+        const session = core.store.get(sessionId);
+        const { remote, head } = await destinationOf(await checkouts.repository(session.cwd), branchName(session));
+        return `${remote}/${head}`;
+      },
       'changes.pullRequest': async ({ sessionId, title, body }) => {
         const session = restingRoot(sessionId);
         const checkout = await checkouts.repository(session.cwd);
-        const url = await openPullRequest(checkout, { title, body, spare: branchName(session) });
+        const destination = await destinationOf(checkout, branchName(session));
+        await keepInheritancePrivate(session, checkout);
+        const url = await openPullRequest(checkout, destination, { title, body });
         notice(session, `Pull request: ${url}`);
         return url;
       },

@@ -17,21 +17,29 @@ async function isTrunk(checkout: Checkout, remote: string, branch: string): Prom
   return branch === 'main' || branch === 'master' || head === `refs/remotes/${remote}/${branch}`;
 }
 
-interface Proposal {
-  title: string;
-  body: string;
-  /** The branch to push to when the checkout is on the trunk, which is never pushed. */
-  spare: string;
+interface Destination {
+  remote: string;
+  branch: string;
+  /** The branch's name on the remote. */
+  head: string;
 }
 
-/** Pushes the checkout's branch, never by force, and returns the address of its pull request. */
-export async function openPullRequest(checkout: Checkout, { title, body, spare }: Proposal): Promise<string> {
+/** Where a push would go, or a `Fault` that says what is missing. The trunk is never pushed: `spare` stands in for it. */
+export async function destinationOf(checkout: Checkout, spare: string): Promise<Destination> {
   await runProgram(checkout, 'gh', ['--version']).catch(() => {
     throw new Fault('Opening a pull request needs the GitHub CLI, `gh`, which is not installed.', 'usage');
   });
   const branch = await currentBranch(checkout);
   const remote = await remoteFor(checkout, branch);
-  const head = (await isTrunk(checkout, remote, branch)) ? spare : branch;
+  return { remote, branch, head: (await isTrunk(checkout, remote, branch)) ? spare : branch };
+}
+
+/** Pushes the checkout's branch, never by force, and returns the address of its pull request. */
+export async function openPullRequest(
+  checkout: Checkout,
+  { remote, branch, head }: Destination,
+  { title, body }: { title: string; body: string },
+): Promise<string> {
   const push = ['push', ...(head === branch ? ['--set-upstream'] : []), '--', remote, `HEAD:refs/heads/${head}`];
   outputOf(await runProgram(checkout, 'git', push), 'git push');
   const create = ['pr', 'create', `--head=${head}`, `--title=${title}`, '--body-file=-'];

@@ -109,3 +109,25 @@ test("a pull request pushes the session's branch without the uncommitted work th
     /^refs\/heads\/coppice\/begin-\w+\nrefs\/heads\/coppice\/on-the-trunk-\w+$/,
   );
 });
+
+test('a commit ends although a hook has left a process running', async () => {
+  const rig = await startRig();
+  initRepository(rig, {});
+  putScript(rig.path('.git/hooks/post-commit'), `while [ -d '${rig.root}' ]; do sleep 0.2; done &`);
+  rig.model.script([write('a.txt', 'a\n')]);
+  expect(await commit(rig, await rig.run())).toMatchObject({ branch: 'main' });
+});
+
+test("a branch on which the agent committed the person's uncommitted work is not pushed", async () => {
+  const rig = await startRig();
+  rig.host.env.PATH = `${join(rig.root, 'bin')}:${rig.host.env.PATH}`;
+  putScript(join(rig.root, 'bin', 'gh'), 'true');
+  initRepository(rig, {});
+  rig.git('init', '--quiet', '--bare', '../remote.git');
+  rig.git('remote', 'add', 'origin', join(rig.root, 'remote.git'));
+  rig.put('diary.txt', 'private\n');
+  rig.model.script([shell('echo a > a.txt; git add -A; git commit -qm All')]);
+  const sessionId = await rig.run('Begin.', { isolation: 'worktree' });
+  await expect(rig.call('changes.pullRequest', { sessionId, title: 'All', body: '' })).rejects.toThrow('diary.txt');
+  expect(rig.git('--git-dir=../remote.git', 'for-each-ref')).toBe('');
+});

@@ -21,6 +21,7 @@ export function uncommittedSteps(parts: Parts, session: Session, checkout: Check
 /** All that differs in a session's own worktree. In a checkout that it shares, only what it is known to have done. */
 export async function sessionChanges(parts: Parts, session: Session, checkout: Checkout): Promise<DoubtedChange[]> {
   const worktree = parts.worktrees.of(session.id);
-  if (worktree) return changesBetween(checkout, worktree.base, await parts.worktrees.files(worktree));
-  return unwind(checkout, uncommittedSteps(parts, session, checkout));
+  if (!worktree) return unwind(checkout, uncommittedSteps(parts, session, checkout));
+  const { base, tree } = await parts.worktrees.work(worktree);
+  return changesBetween(checkout, base, tree);
 }

@@ -3,12 +3,15 @@ import { Fault, messageOf } from '#shared/errors.ts';
 import type { WorktreeUse } from '#shared/landing.ts';
 import type { Session } from '#shared/session.ts';
 import type { Feature } from '../../feature.ts';
+import { Denial } from '../../tools/tool.ts';
 import { restingSession } from '../guards.ts';
 import type { Parts } from '../parts.ts';
 import { bytesUnder } from './disk-use.ts';
+import { changesStash } from './git-commands.ts';
 import { openWorktree } from './open-worktree.ts';
-import { IN_WORKTREE, unlandedNote } from './prompts.ts';
-import { ignoredWork, isReady, PORTS_EACH } from './worktrees.ts';
+import { IN_WORKTREE, SHARED_STASH, unlandedNote } from './prompts.ts';
+import { isReady } from './worktree.ts';
+import { PORTS_EACH } from './worktrees.ts';
 
 export function isolationFeature(parts: Parts): Feature {
   const { core, checkouts, worktrees } = parts;
@@ -37,8 +40,8 @@ export function isolationFeature(parts: Parts): Feature {
   async function keepUnlanded(session: Session): Promise<void> {
     const worktree = worktrees.of(session.id);
     if (!worktree || !existsSync(worktree.path)) return;
-    const tree = await worktrees.files(worktree, { whole: true }).catch(() => undefined);
-    if (tree === worktree.base && ignoredWork(worktree).length === 0) return;
+    const work = await worktrees.work(worktree, { whole: true }).catch(() => undefined);
+    if (work && work.tree === work.base && (await worktrees.ignoredWork(worktree, work.tree)).length === 0) return;
     throw new Fault(`"${session.title}" has work that has not landed. Land or discard it first.`, 'usage');
   }
 
@@ -52,6 +55,9 @@ export function isolationFeature(parts: Parts): Feature {
       });
     },
     beforeRun: (run) => openWorktree(parts, run),
+    authorize: async ({ run }, access) => {
+      if ((await changesStash(access)) && worktrees.around(run.session)) throw new Denial(SHARED_STASH);
+    },
     prompt: (session) => (worktrees.around(session) ? IN_WORKTREE : undefined),
     env: (session): Record<string, string> => {
       const port = worktrees.around(session)?.port;

@@ -8,7 +8,7 @@ import { ownSession } from '../guards.ts';
 import { Locks } from '../locks.ts';
 import type { Parts } from '../parts.ts';
 import { collisionText } from './prompts.ts';
-import { isReady, type ReadyWorktree } from './worktrees.ts';
+import { isReady, type ReadyWorktree } from './worktree.ts';
 
 /** Edits come in bursts, and one trial covers a burst. */
 const SETTLE_MS = 200;
@@ -30,8 +30,8 @@ export function forecastFeature({ core, worktrees, history }: Parts): Feature {
   let closed = false;
 
   async function look(worktree: ReadyWorktree): Promise<Work> {
-    const tree = await worktrees.files(worktree);
-    const changes = await changesBetween(await worktrees.checkout(worktree), worktree.base, tree);
+    const { base, tree } = await worktrees.work(worktree);
+    const changes = await changesBetween(await worktrees.checkout(worktree), base, tree);
     const work = { base: worktree.base, tree, paths: new Set(changes.map(({ path }) => path)) };
     seen.set(worktree.id, work);
     return work;
@@ -101,7 +101,10 @@ export function forecastFeature({ core, worktrees, history }: Parts): Feature {
     if (worktree) schedule(worktree.id);
   });
   store.onEvent((event) => {
-    if (event.type !== 'set' || event.fact.key !== 'worktree') return;
+    if (event.type !== 'set') return;
+    // A trial during the checks may have taken their output for the session's work.
+    if (event.fact.key === 'checks' && worktrees.of(event.sessionId)?.output?.length) schedule(event.sessionId);
+    if (event.fact.key !== 'worktree') return;
     const session = store.find(event.sessionId);
     if (session?.worktree?.state === 'open') schedule(session.id);
     else if (session && session.worktree?.state !== 'landing') clear(session);

@@ -6,6 +6,9 @@ Your changes reach those files only when they are landed, which Coppice does: le
 merge, rebase or switch branches. Never use \`git stash\`, which all worktrees share. Ignored files do not land. \
 Servers that you start should listen on ports from $COPPICE_PORT to $COPPICE_PORT_LAST, which nobody else uses.`;
 
+export const SHARED_STASH = `\`git stash\` is refused in a worktree: the stash is the user's, and all worktrees share it. \
+To set changes aside, copy the files or save a patch outside the repository.`;
+
 export function unlandedNote(branch: string): string {
   return `Its changes are in the worktree ${branch}, and have not landed yet.`;
 }

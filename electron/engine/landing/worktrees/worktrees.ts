@@ -7,50 +7,18 @@ import type { Session } from '#shared/session.ts';
 import type { Core } from '../../core.ts';
 import type { Shelf } from '../../store/store.ts';
 import { isWithin } from '../../workspace/paths.ts';
-import { identify, isAlive, type ProcessIdentity } from '../../workspace/process-identity.ts';
+import { identify, isAlive } from '../../workspace/process-identity.ts';
 import type { Checkouts } from '../checkouts.ts';
 import type { Checkout } from '../git/checkout.ts';
-import { snapshot } from '../git/snapshot.ts';
-import { pin, unpin } from '../git/trees.ts';
+import { isFile, snapshot } from '../git/snapshot.ts';
+import { changesBetween, pin, readEntries, sideOf, treeOf, unpin } from '../git/trees.ts';
 import { addWorktree, copyIgnored, removeWorktree, startingCommit } from '../git/worktree.ts';
 import { Locks } from '../locks.ts';
+import { baseOfWork } from './inherited.ts';
+import { isReady, type ReadyWorktree, type Worktree } from './worktree.ts';
 
 const FIRST_PORT = 21_000;
 export const PORTS_EACH = 10;
-
-export interface Worktree {
-  /** The id of its session, or of the landing that tries merges in it. */
-  id: string;
-  project: string;
-  path: string;
-  /** The project's folder within it. */
-  cwd: string;
-  /** The checkout that it was made from. */
-  origin: string;
-  /** The commit that it was made from. */
-  start: string;
-  branch?: string;
-  port: number;
-  maker?: ProcessIdentity;
-  /** The files before the session's work. It has none while it is made or removed, and then holds nobody's work. */
-  base?: string;
-  /** Files in which a landing left conflict markers. */
-  unresolved?: string[];
-  /** Files that the person has committed to the branch. */
-  committed?: string[];
-  /** Ignored files that an agent wrote with a file tool. They cannot land, so they keep the worktree. */
-  ignored?: string[];
-}
-
-export type ReadyWorktree = Worktree & { base: string };
-
-export function isReady(worktree: Worktree | undefined): worktree is ReadyWorktree {
-  return worktree?.base !== undefined;
-}
-
-export function ignoredWork({ path, ignored = [] }: Worktree): string[] {
-  return ignored.filter((file) => existsSync(join(path, file)));
-}
 
 /** The register of worktrees. A folder is entered before it is made and left until it is gone, so none is forgotten. */
 export class Worktrees {
@@ -94,7 +62,32 @@ export class Worktrees {
 
   /** The tree of the worktree's files as they are now. */
   async files(worktree: ReadyWorktree, options: { whole?: boolean } = {}): Promise<string> {
-    return snapshot(await this.checkout(worktree), { since: worktree.base, ...options });
+    const checkout = await this.checkout(worktree);
+    const tree = await snapshot(checkout, { since: worktree.base, ...options });
+    if (!worktree.output) return tree;
+    const output = new Map(worktree.output);
+    const changes = await changesBetween(checkout, worktree.base, tree);
+    const leftovers = changes.filter(({ path, before, after }) => !before && output.get(path) === after);
+    return leftovers.length > 0 ? treeOf(checkout, sideOf(leftovers, 'before'), tree) : tree;
+  }
+
+  /** The session's work is all that differs between the two trees. */
+  async work(worktree: ReadyWorktree, options: { whole?: boolean } = {}): Promise<{ base: string; tree: string }> {
+    const tree = await this.files(worktree, options);
+    return { base: await baseOfWork(await this.checkout(worktree), worktree, tree), tree };
+  }
+
+  /** The files that an agent made, and that `tree` lacks because git ignores them. */
+  async ignoredWork(worktree: Worktree, tree: string): Promise<string[]> {
+    const present = (worktree.created ?? []).filter((file) => isFile(worktree.path, file));
+    const entries = await readEntries(await this.checkout(worktree), present, tree);
+    return present.filter((file) => !entries.get(file));
+  }
+
+  /** Adds to a list of the worktree that the session works in, if any. */
+  note(session: Session, list: 'created' | 'reset', paths: string[]): void {
+    const worktree = paths.length > 0 ? this.around(session) : undefined;
+    if (worktree) this.update(worktree.id, { [list]: [...new Set([...(worktree[list] ?? []), ...paths])] });
   }
 
   /** Makes a worktree from the checkout of `folder`, with that checkout's files unless `tree` names others. */
@@ -116,7 +109,7 @@ export class Worktrees {
   /** From here on, whatever differs from `base` is the session's work. */
   async setBase(worktree: Worktree, base: string): Promise<void> {
     await pin(await this.checkout(worktree), `${worktree.id}/base`, { trees: [base], blobs: [] });
-    this.update(worktree.id, { base });
+    this.update(worktree.id, { base, reset: undefined });
     this.#core.publish({ type: 'stale', topic: 'changes' });
     this.#core.publish({ type: 'stale', topic: 'worktrees' });
   }
