@@ -22,3 +22,13 @@ test('a change that comes during a query’s first fetch is not lost', async () 
   expect(observer.getCurrentResult().data).toBe('new');
   stop();
 });
+
+test('nor is one that comes while a view that has closed is still fetching', async () => {
+  const slow = gate();
+  const query = { queryKey: ['artifacts.list'], queryFn: () => slow.opened.then(() => 'old') };
+  const fetched = queryClient.prefetchQuery(query);
+  await refresh('artifacts');
+  slow.open();
+  await fetched;
+  expect(await queryClient.fetchQuery({ ...query, queryFn: () => 'new' })).toBe('new');
+});

@@ -20,6 +20,8 @@ export const queryClient = new QueryClient({
 /** Fetches again every answer on screen whose method's name starts with `topic`. */
 export async function refresh(topic: string): Promise<void> {
   const predicate = ({ queryKey }: Query): boolean => String(queryKey[0]).startsWith(topic);
+  // A fetch for a view that has closed would end by marking its answer as fresh.
+  await queryClient.cancelQueries({ predicate, type: 'inactive' });
   // A query's first fetch is joined rather than restarted, and its answer may be older than the change.
   const joins = queryClient.isFetching({ predicate: (query) => predicate(query) && !query.state.data }) > 0;
   await queryClient.invalidateQueries({ predicate });
