@@ -1,5 +1,5 @@
 import type { CallKind, Outcome } from './calls.ts';
-import { countOf } from './landing.ts';
+import { plural } from './plural.ts';
 import type { EntryOf } from './transcript.ts';
 import type { Step } from './transcript-rows.ts';
 
@@ -57,12 +57,12 @@ export function callLabel({ call, start, end }: CallEntry, state: CallState): st
 }
 
 const PHRASES: Record<CallKind, (count: number) => string> = {
-  read: (count) => `read ${countOf(count, 'file')}`,
+  read: (count) => `read ${plural(count, 'file')}`,
   search: (count) => (count === 1 ? 'searched once' : `searched ${count} times`),
-  edit: (count) => `edited ${countOf(count, 'file')}`,
-  command: (count) => `ran ${countOf(count, 'command')}`,
-  delegate: (count) => `delegated ${countOf(count, 'task')}`,
-  other: (count) => `used ${countOf(count, 'tool')}`,
+  edit: (count) => `edited ${plural(count, 'file')}`,
+  command: (count) => `ran ${plural(count, 'command')}`,
+  delegate: (count) => `delegated ${plural(count, 'task')}`,
+  other: (count) => `used ${plural(count, 'tool')}`,
 };
 
 /** What a call counts as: a file that is read or edited twice is one file. */
@@ -99,8 +99,8 @@ export function summarise(steps: readonly Step[]): RunSummary {
       ? callLabel(other, 'ok').replace(/^[A-Z](?=[a-z])/, (letter) => letter.toLowerCase())
       : PHRASES[kind](size),
   );
-  if (failed > 0) phrases.push(`${countOf(failed, 'call')} did not succeed`);
-  if (cut > 0) phrases.push(`${countOf(cut, 'call')} cut off`);
+  if (failed > 0) phrases.push(`${plural(failed, 'call')} did not succeed`);
+  if (cut > 0) phrases.push(`${plural(cut, 'call')} cut off`);
   if (phrases.length === 0 && steps.some((step) => step.kind === 'thought' && !step.streaming)) phrases.push('thought');
   const diffs = calls.flatMap(({ end }) => (end?.detail?.kind === 'diffs' ? end.detail.diffs : []));
   const began = calls[0]?.start?.at ?? calls[0]?.at ?? 0;

@@ -1,5 +1,5 @@
 import { Eye } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { createContext, type ReactNode, use, useState } from 'react';
 import type { Session } from '#shared/session.ts';
 import { isActive } from '#shared/status.ts';
 import { contributions } from '../feature.ts';
@@ -11,6 +11,16 @@ import { Slots } from '../ui/slots.tsx';
 import { StatusIcon } from '../ui/status-icon.tsx';
 import { STATUS_WORDS, statusDetail } from '../ui/status-words.ts';
 import styles from './tree.module.css';
+
+export const PointerInTree = createContext(false);
+
+/** Follows `wanted`, except while the pointer is in the tree: a row that changed its height would move all below it. */
+function useSecondLine(wanted: boolean): boolean {
+  const held = use(PointerInTree);
+  const [shown, setShown] = useState(wanted);
+  if (!held && shown !== wanted) setShown(wanted);
+  return shown;
+}
 
 function Trailing({ session }: { session: Session }): ReactNode {
   const { kind } = session.status;
@@ -30,7 +40,7 @@ function detailOf({ status, parentId }: Session, rollup: Rollup): string {
   const summed = rollup.descendants > 0 && (live || parentId === undefined);
   return [
     summed && `${rollup.done} of ${rollup.descendants} done`,
-    (summed || (live && parentId === undefined)) && hasSpent(rollup) && formatSpend(rollup),
+    (summed || (live && parentId === undefined)) && hasSpent(rollup) && formatSpend(rollup, { brief: true }),
     busy && statusDetail(status),
   ]
     .filter(Boolean)
@@ -40,8 +50,9 @@ function detailOf({ status, parentId }: Session, rollup: Rollup): string {
 export function SessionLabel({ id, collapsed }: { id: string; collapsed: boolean }): ReactNode {
   const session = useSession(id);
   const rollup = useRollup(id);
+  const detail = session ? detailOf(session, rollup) : '';
+  const secondLine = useSecondLine(detail !== '');
   if (!session) return null;
-  const detail = detailOf(session, rollup);
   return (
     <div className={styles.label} data-quiet={!isActive(session.status) || undefined}>
       <div className={styles.line}>
@@ -49,6 +60,7 @@ export function SessionLabel({ id, collapsed }: { id: string; collapsed: boolean
         <span className={styles.title} title={session.title}>
           {session.title}
         </span>
+        {detail && !secondLine && <span className={styles.inline}>{detail}</span>}
         <span className={styles.trailing}>
           <Slots of={contributions('badges')} props={{ session, place: 'tree' as const }} />
           {session.elsewhere && session.parentId === undefined && (
@@ -58,7 +70,7 @@ export function SessionLabel({ id, collapsed }: { id: string; collapsed: boolean
           {collapsed && rollup.urgent && <StatusIcon kind={rollup.urgent} />}
         </span>
       </div>
-      {detail && <div className={styles.detail}>{detail}</div>}
+      {secondLine && <div className={styles.detail}>{detail || STATUS_WORDS[session.status.kind]}</div>}
     </div>
   );
 }

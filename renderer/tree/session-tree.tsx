@@ -9,6 +9,7 @@ import { setExpanded } from './expansion.ts';
 import { moveFor } from './keys.ts';
 import { type MenuTarget, RowMenu } from './row-menu.tsx';
 import type { Row } from './rows.ts';
+import { PointerInTree } from './session-label.tsx';
 import styles from './tree.module.css';
 import { activateRow, rowElementId, TreeRow } from './tree-row.tsx';
 
@@ -19,6 +20,7 @@ export function SessionTree({ rows }: { rows: Row[] }): ReactNode {
   const list = useRef<VirtualizerHandle>(null);
   const [cursorKey, setCursorKey] = useState<string>();
   const [menu, setMenu] = useState<MenuTarget>();
+  const [pointed, setPointed] = useState(false);
   const openId = useSessionValue(useView(focusedSessionId), ({ id }) => id);
   const position = Math.max(
     0,
@@ -61,7 +63,7 @@ export function SessionTree({ rows }: { rows: Row[] }): ReactNode {
   }
 
   return (
-    <>
+    <PointerInTree value={pointed || menu !== undefined}>
       <div
         id={TREE_ID}
         role="tree"
@@ -70,6 +72,8 @@ export function SessionTree({ rows }: { rows: Row[] }): ReactNode {
         tabIndex={0}
         className={styles.tree}
         onKeyDown={onKeyDown}
+        onPointerEnter={() => setPointed(true)}
+        onPointerLeave={() => setPointed(false)}
       >
         <Virtualizer ref={list} data={rows} keepMounted={cursor && [position]} bufferSize={400}>
           {(row) => (
@@ -78,6 +82,6 @@ export function SessionTree({ rows }: { rows: Row[] }): ReactNode {
         </Virtualizer>
       </div>
       {menu && <RowMenu {...menu} onClose={() => setMenu(undefined)} />}
-    </>
+    </PointerInTree>
   );
 }

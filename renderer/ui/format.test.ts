@@ -8,8 +8,8 @@ test.each([
   [{ usd: 0.42, estimated: true }, '~$0.42', '~$0.42'],
   [{ usd: 0.42, unpriced: true }, '≥$0.42', '≥$0.42'],
   [{ unpriced: true, input: 0, output: 0 }, 'unknown', 'cost unknown'],
-  [{ unpriced: true }, 'unknown', '12.4k tokens'],
-  [{ unpriced: true, estimated: true }, 'unknown', '~12.4k tokens'],
+  [{ unpriced: true }, 'unknown', '12.4k tokens, cost unknown'],
+  [{ unpriced: true, estimated: true }, 'unknown', '~12.4k tokens, cost unknown'],
 ])('a cost says how sure it is, and an unknown one is never $0: %o', (fields, cost, spend) => {
   const usage = { ...NO_USAGE, input: 12_000, output: 400, ...fields };
   expect([formatCost(usage), formatSpend(usage)]).toEqual([cost, spend]);

@@ -1,5 +1,7 @@
 import { tokensOf, type Usage } from '#shared/usage.ts';
 
+export { plural } from '#shared/plural.ts';
+
 const MINUTE = 60;
 const HOUR = 60 * MINUTE;
 const DAY = 24 * HOUR;
@@ -56,21 +58,17 @@ export function formatUsedTokens(usage: Usage): string {
   return `${usage.estimated ? '~' : ''}${formatTokens(tokensOf(usage))}`;
 }
 
-/** The cost, or the tokens where there is no price to show. */
-export function formatSpend(usage: Usage): string {
+/** The cost or, where there is no price, the tokens. `brief` leaves it to the tokens to imply that. */
+export function formatSpend(usage: Usage, { brief = false } = {}): string {
   const cost = formatCost(usage);
   if (cost !== 'unknown') return cost;
-  return tokensOf(usage) > 0 ? `${formatUsedTokens(usage)} tokens` : 'cost unknown';
+  if (tokensOf(usage) === 0) return 'cost unknown';
+  return `${formatUsedTokens(usage)} tokens${brief ? '' : ', cost unknown'}`;
 }
 
 /** An external agent spends without counting tokens. */
 export function hasSpent(usage: Usage): boolean {
   return tokensOf(usage) > 0 || usage.usd > 0 || usage.unpriced;
-}
-
-/** `1 file`, `3 files`. */
-export function plural(count: number, one: string, many = `${one}s`): string {
-  return `${formatNumber(count)} ${count === 1 ? one : many}`;
 }
 
 export function baseName(path: string): string {
