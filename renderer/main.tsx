@@ -1,6 +1,7 @@
 import './tokens.css';
 import './base.css';
 import { QueryClientProvider } from '@tanstack/react-query';
+import { flushSync } from 'react-dom';
 import { createRoot } from 'react-dom/client';
 import { App } from './app/app.tsx';
 import { registerFeatures, type WindowFeature } from './feature.ts';
@@ -12,9 +13,12 @@ followSessions();
 
 const root = document.getElementById('root');
 if (root) {
-  createRoot(root).render(
-    <QueryClientProvider client={queryClient}>
-      <App />
-    </QueryClientProvider>,
+  // The alerts and commands that waited for this page are on their way, so their listeners cannot wait for a later task.
+  flushSync(() =>
+    createRoot(root).render(
+      <QueryClientProvider client={queryClient}>
+        <App />
+      </QueryClientProvider>,
+    ),
   );
 }
