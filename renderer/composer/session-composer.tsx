@@ -15,6 +15,21 @@ import { sessionHistory } from './history.ts';
 import { ModePicker } from './mode-picker.tsx';
 import { submit } from './submit.ts';
 
+function Unavailable(): ReactNode {
+  return (
+    <div className={styles.dock}>
+      <div className={styles.box} data-disabled>
+        <textarea
+          disabled
+          aria-label="Message"
+          className={styles.field}
+          placeholder="You can write here once the other Coppice process has let go of this session."
+        />
+      </div>
+    </div>
+  );
+}
+
 export function SessionComposer({ sessionId }: { sessionId: string }): ReactNode {
   const session = useSessionValue(sessionId, ({ project, cwd, model, status, elsewhere }) => ({
     project,
@@ -29,7 +44,8 @@ export function SessionComposer({ sessionId }: { sessionId: string }): ReactNode
     // The focus is taken only if it is nowhere, as when the link that led here has gone.
     if (document.activeElement === document.body) focusComposer(sessionId);
   }, [sessionId]);
-  if (!session || session.elsewhere) return null;
+  if (!session) return null;
+  if (session.elsewhere) return <Unavailable />;
 
   const { project, cwd, model, active } = session;
   const send: Send = async (text, images) => {

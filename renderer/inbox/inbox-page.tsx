@@ -1,7 +1,8 @@
 import { Inbox } from 'lucide-react';
-import { type KeyboardEvent, type MouseEvent, type ReactNode, useLayoutEffect, useRef } from 'react';
+import { type KeyboardEvent, type ReactNode, useLayoutEffect, useRef } from 'react';
 import { Kbd } from '../ui/kbd.tsx';
 import { Column, TitleBar } from '../ui/page.tsx';
+import { dropSecondClick } from '../ui/second-click.ts';
 import { EmptyState } from '../ui/states.tsx';
 import { cards, focusedCard, LIST_ID, moveFocus } from './card-focus.ts';
 import styles from './inbox.module.css';
@@ -9,11 +10,6 @@ import { NeedCard } from './need-card.tsx';
 import { useNeeds } from './use-needs.ts';
 
 const STEPS: Record<string, 1 | -1> = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 };
-
-/** The next card slides under the pointer as one is answered, and a double click must not answer it too. */
-function dropSecondClick(event: MouseEvent): void {
-  if (event.detail > 1) event.stopPropagation();
-}
 
 export function InboxPage(): ReactNode {
   const needs = useNeeds();

@@ -13,6 +13,7 @@ import { useSessionValue } from '../state/sessions.ts';
 import { openSession } from '../state/view.ts';
 import { Button } from '../ui/button.tsx';
 import { classes } from '../ui/classes.ts';
+import { dropSecondClick } from '../ui/second-click.ts';
 import styles from './card.module.css';
 import { CardFrame } from './card-frame.tsx';
 import { PlanView } from './plan-view.tsx';
@@ -25,11 +26,18 @@ const REPORTED: Record<ReportState, string> = {
   stopped: 'stopped',
 };
 
+/** The parent reads `subagent ID (title)` or `command ID (line)`, and the person has no use for the id. */
+const withoutId = (work: string): string => work.replace(/^\w+ \S+ \((.*)\)$/s, '$1');
+
 export function ReportCard({ entry: { key, report } }: { entry: EntryOf<'report'> }): ReactNode {
   const { sessionId, verbosity } = useScope();
   const { title, agent, state, body, cause, running, notes } = report;
   const exists = useSessionValue(report.sessionId, () => true);
-  const facts = [cause, running.length > 0 && `Still running: ${running.join('; ')}`, ...notes].filter(Boolean);
+  const facts = [
+    cause,
+    running.length > 0 && `Still running then: ${running.map(withoutId).join('; ')}`,
+    ...notes,
+  ].filter(Boolean);
   return (
     <CardFrame
       label={`Report from ${title}`}
@@ -112,13 +120,14 @@ function PlannerText({ text, index }: { text: string; index: number }): ReactNod
     feed.store,
     ({ entries }) => (entries.findLast(({ kind }) => kind === 'prompt')?.index ?? 0) > index,
   );
+  const open = useSessionValue(sessionId, ({ queued, elsewhere }) => queued.length === 0 && !elsewhere);
   const goAhead = (): unknown => act('sessions.send', { sessionId, text: 'Go ahead with the planner’s plan.' });
   const amend = (): void => insertIntoComposer(sessionId, `Go ahead with this plan:\n\n${text}`);
   return (
     <PlanFrame>
       <Markdown text={text} sessionId={sessionId} />
-      {!answered && (
-        <div className={styles.actions}>
+      {open && !answered && (
+        <div className={styles.actions} onClickCapture={dropSecondClick}>
           <Button variant="primary" onPress={goAhead}>
             Go ahead
           </Button>

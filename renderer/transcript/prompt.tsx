@@ -85,6 +85,7 @@ function Pictures({ images }: { images: Image[] }): ReactNode {
 type QueuedProps = Session['queued'][number] & { sessionId: string };
 
 export const QueuedPrompt = memo(function QueuedPrompt({ sessionId, id, text }: QueuedProps): ReactNode {
+  const elsewhere = useSessionValue(sessionId, (session) => session.elsewhere);
   async function withdraw(): Promise<void> {
     if (await call('sessions.withdraw', { sessionId, messageId: id })) insertIntoComposer(sessionId, text);
     else toast('That message has already been delivered.');
@@ -96,9 +97,11 @@ export const QueuedPrompt = memo(function QueuedPrompt({ sessionId, id, text }: 
         <Clock size={12} />
         Queued
       </span>
-      <Button variant="ghost" size="small" className={styles.withdraw} onPress={() => attempt(withdraw)}>
-        Withdraw
-      </Button>
+      {!elsewhere && (
+        <Button variant="ghost" size="small" className={styles.withdraw} onPress={() => attempt(withdraw)}>
+          Withdraw
+        </Button>
+      )}
     </article>
   );
 });

@@ -1,4 +1,5 @@
 import { create } from 'zustand';
+import { createJSONStorage, persist } from 'zustand/middleware';
 import type { Answer } from '#shared/requests.ts';
 import { act } from '../state/act.ts';
 
@@ -21,8 +22,10 @@ export interface RequestForm extends Typed {
   answer(answer: Answer): void;
 }
 
-/** Kept outside the card, so that looking at another session loses nothing that was typed. */
-const useTyped = create<Record<string, Typed | undefined>>(() => ({}));
+/** Kept outside the card, so that looking at another session, or a reload, loses nothing that was typed. */
+const useTyped = create<Record<string, Typed | undefined>>()(
+  persist(() => ({}), { name: 'coppice.answers', storage: createJSONStorage(() => sessionStorage) }),
+);
 
 export function useRequestForm(id: string, requestIds: readonly string[]): RequestForm {
   const typed = useTyped((all) => all[id]);

@@ -34,9 +34,8 @@ export function StatusFooter({ sessionId }: { sessionId: string }): ReactNode {
     case 'needs-you':
       return null;
     case 'queued':
-      return <Line icon={<StatusIcon kind="queued" />} text="Waiting for a free slot" />;
     case 'waiting':
-      return <Line icon={<StatusIcon kind="waiting" />} text={statusDetail(status)} />;
+      return <Line icon={<StatusIcon kind={status.kind} />} text={statusDetail(status)} />;
     case 'working':
       return <Working session={session} status={status} retry={button('Retry now', 'sessions.retry')} />;
     case 'retrying':

@@ -1,6 +1,7 @@
 import { type ReactNode, useEffect, useRef } from 'react';
 import { focusComposer } from '../composer/drafts.ts';
 import { useSessionValue } from '../state/sessions.ts';
+import { dropSecondClick } from '../ui/second-click.ts';
 import { QueuedPrompt } from './prompt.tsx';
 import { RequestCard } from './request-card.tsx';
 import { StatusFooter } from './status-footer.tsx';
@@ -27,6 +28,7 @@ export function Tail({ sessionId, onResize }: { sessionId: string; onResize(): v
     <div
       ref={element}
       className={styles.tail}
+      onClickCapture={dropSecondClick}
       onFocusCapture={({ target }) => {
         focused.current = target;
       }}

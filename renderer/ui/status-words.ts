@@ -19,6 +19,8 @@ export function statusDetail(status: Status): string {
   switch (status.kind) {
     case 'working':
       return status.activity;
+    case 'queued':
+      return 'Waiting for a free slot';
     case 'waiting':
       return `Waiting for ${status.on}`;
     case 'retrying':
@@ -27,7 +29,6 @@ export function statusDetail(status: Status): string {
     case 'stopped':
       return status.cause;
     case 'idle':
-    case 'queued':
     case 'needs-you':
     case 'done':
     case 'interrupted':
