@@ -54,8 +54,10 @@ function rateLimitJob(finished: Promise<void>): Script {
 async function inspect(app: App, name: string) {
   for (const scheme of ['dark', 'light'] as const) {
     await app.theme(scheme);
+    // The builder would compile all of axe again, twice, for each run.
+    const axeSource = (await app.page.evaluate(() => 'axe' in window)) ? ';' : undefined;
     // Electron cannot open the blank page that axe otherwise works in.
-    const axe = new AxeBuilder({ page: app.page }).setLegacyMode().options({ resultTypes: ['violations'] });
+    const axe = new AxeBuilder({ page: app.page, axeSource }).setLegacyMode().options({ resultTypes: ['violations'] });
     const { violations } = await (scheme === 'dark' ? axe.withRules('color-contrast') : axe).analyze();
     const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
     expect
@@ -90,6 +92,10 @@ test('a job of twenty agents is done by keyboard alone, with no serious axe find
   await expect(page.getByRole('button', { name: 'Needs you 3' })).toBeVisible();
   await expect(row(page, 'Migration guide')).toBeInViewport({ ratio: 1 });
 
+  await expect(page.getByRole('group', { name: 'Report from Redis store' })).toContainText(
+    ': Lua script; Connection pool',
+  );
+
   await runCommand(page, 'Show Timeline');
   await expect(page.getByRole('toolbar', { name: 'Migration guide' })).toBeVisible();
   await inspect(app, 'twenty');
@@ -109,6 +115,7 @@ test('a job of twenty agents is done by keyboard alone, with no serious axe find
   await expect(page.getByText('Nothing needs you')).toBeVisible();
 
   await keyboard.press('ControlOrMeta+P');
+  await expect(page.getByRole('dialog').getByRole('combobox')).toBeFocused();
   await keyboard.type('retry-after');
   await expect(page.getByRole('option')).toHaveCount(1);
   await inspect(app, 'go-to-session');

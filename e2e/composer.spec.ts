@@ -76,10 +76,11 @@ test('the composer steers a working agent, and loses nothing that was typed', as
     expect(JSON.stringify(app.model.requests[0]?.body)).toContain(PIXEL);
     await page.getByRole('button', { name: /Permission mode/ }).click();
     await page.getByRole('option', { name: 'Ask first' }).click();
-    app.model.script(({ heard }) =>
-      heard.includes('touch later') ? undefined : call(['shell', { command: 'touch later' }]),
-    );
+    app.model.script(() => refuse(503, 'Overloaded', { 'retry-after': '50' }));
     await transcript.getByRole('button', { name: 'Retry' }).click();
+    await expect(transcript.getByText(/^Trying again in/)).toBeVisible();
+    app.model.script(() => call(['shell', { command: 'touch later' }]));
+    await transcript.getByRole('button', { name: 'Retry now' }).click();
     await expect(transcript.getByRole('group', { name: 'Wants to run' })).toBeVisible();
     await app.menu('session.stop');
     await expect(transcript.getByText('Left unanswered: run touch later')).toBeVisible();

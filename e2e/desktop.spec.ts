@@ -1,6 +1,6 @@
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { call, gate, say } from '#testing/scripted-model.ts';
@@ -133,20 +133,27 @@ test('the page is confined, takes a second command line, and comes back from a c
     expect(await windowCount(app)).toBe(1);
   });
 
+  await test.step('a folder that is not there is an alert until it is dismissed', async () => {
+    await startAgain(app, join(app.root, 'no such folder'));
+    const alert = page.getByRole('alert').filter({ hasText: 'no such folder' });
+    await alert.getByRole('button', { name: 'Dismiss' }).click();
+    await expect(alert).toBeHidden();
+  });
+
   await app.send('Make it');
   await expect(page.getByText('touch made').first()).toBeVisible();
   // Playwright cannot follow a page through a crash, so the main process reads the new one.
-  const reborn = () =>
-    app.electron.evaluate(({ webContents }) =>
-      webContents.getAllWebContents()[0]?.executeJavaScript('document.body.innerText'),
-    );
+  const reborn = (code: string) =>
+    app.electron.evaluate(({ webContents }, code) => webContents.getAllWebContents()[0]?.executeJavaScript(code), code);
   await app.electron.evaluate(async ({ webContents }) => {
     const [contents] = webContents.getAllWebContents();
     if (!contents) throw new Error('There is no page.');
     process.kill(contents.getOSProcessId(), 'SIGKILL');
     await new Promise<void>((loaded) => contents.once('did-finish-load', () => loaded()));
   });
-  await expect.poll(reborn).toMatch(/touch made.*Allow/s);
+  await expect.poll(() => reborn('document.body.innerText')).toMatch(/touch made.*Allow/s);
+  await reborn(`[...document.querySelectorAll('button')].find(({ innerText }) => innerText === 'Allow').click()`);
+  await expect.poll(() => existsSync(join(app.root, 'second folder', 'made'))).toBe(true);
   expect(app.log()).toContain("The window's process ended");
 });
 

@@ -4,6 +4,7 @@ import { expect, test } from './fixture.ts';
 import { row, rowsIn, runCommand } from './supervision.ts';
 
 const names = (prefix: string, count: number) => Array.from({ length: count }, (_, at) => `${prefix}${at + 1}`);
+const shell = (command: string): [string, object] => ['shell', { command }];
 const cards = (page: Page) => page.getByRole('main').getByRole('article');
 
 test('five children work at once while the lead answers; one is steered, all are told, and Stop ends them', async ({
@@ -55,7 +56,9 @@ test('five children work at once while the lead answers; one is steered, all are
     told.open();
     await expect(rowsIn(page, 'Paused').filter({ hasText: 'Task c' })).toHaveCount(5);
     expect(app.model.of('c1')).toHaveLength(1);
-    await page.getByRole('main').getByRole('button', { name: 'Resume' }).click();
+    await row(page, 'Task c1').click();
+    await page.getByRole('region', { name: 'Transcript' }).getByRole('button', { name: 'Resume' }).click();
+    await row(page, 'Split the work').click();
     for (const name of children) await expect.poll(() => app.model.of(name).at(-1)?.heard).toContain('Keep it small');
     expect(app.model.of('c3').at(-1)?.heard).toContain('wrap up now');
     expect(app.model.of('c1').at(-1)?.heard).not.toMatch(/Use tabs|wrap up now/);
@@ -82,12 +85,15 @@ test('approvals from any depth wait side by side, and identical ones take one ke
 }) => {
   app.model.script(({ who, step }) => {
     if (who === 'lead' && step === 0) return call(delegate('left'), delegate('right'));
-    if (who === 'left' && step === 0) return call(['shell', { command: 'echo left > left.txt' }]);
-    if (who === 'right' && step === 0) return call(['shell', { command: 'echo right > right.txt' }]);
+    if (who === 'left' && step === 0) return call(shell('echo left > left.txt'));
+    if (who === 'right' && step === 0) return call(shell('echo right > right.txt'));
     if (who === 'top' && step === 0) return call(delegate('middle'));
     if (who === 'middle' && step === 0) return call(...names('g', 5).map((name) => delegate(name)));
-    if (who.startsWith('g') && step === 0) return call(['shell', { command: 'echo ran >> count.txt' }]);
-    return undefined;
+    if (who.startsWith('g') && step === 0) return call(shell('echo ran >> count.txt'));
+    if (who === 'thrice' && step === 0)
+      return call(shell('mkdir -p made'), shell('touch next'), shell('mkdir -p made'));
+    if (who === 'thrice' && step === 1) return call(delegate('plans', 'planner'), ['wait_agents', {}]);
+    return who === 'plans' ? say('First measure, then cut.') : undefined;
   });
   const page = await app.launch({ settings: { permissions: { mode: 'edits' } } });
   await app.send('Ask twice');
@@ -99,7 +105,8 @@ test('approvals from any depth wait side by side, and identical ones take one ke
   await expect(cards(page)).toHaveText([/Ask twice › Task right/]);
   await cards(page).getByRole('button', { name: /^Deny/ }).click();
   await page.keyboard.type('Not that file');
-  await page.keyboard.press('Enter');
+  await app.reload();
+  await page.getByRole('textbox', { name: 'Reason' }).press('Enter');
   await expect.poll(() => app.model.of('right')[1]?.results[0]).toContain('Not that file');
   await expect.poll(() => app.has('left.txt')).toBe(true);
   expect(app.has('right.txt')).toBe(false);
@@ -115,6 +122,28 @@ test('approvals from any depth wait side by side, and identical ones take one ke
   await page.keyboard.press('a');
   await expect(page.getByText('Nothing needs you')).toBeVisible();
   await expect.poll(() => app.has('count.txt') && app.read('count.txt')).toBe('ran\n'.repeat(5));
+
+  const transcript = page.getByRole('region', { name: 'Transcript' });
+  await test.step('Always allow is not asked again, and its double click does not answer the next request', async () => {
+    await page.keyboard.press('ControlOrMeta+N');
+    await app.send('@thrice Make things');
+    await transcript.getByRole('button', { name: /^Always allow/ }).click();
+    await expect(transcript.getByRole('group', { name: 'Wants to run' })).toContainText('touch next');
+    await transcript.getByRole('button', { name: 'Allow', exact: true }).hover();
+    await page.mouse.down({ clickCount: 2 });
+    await page.mouse.up({ clickCount: 2 });
+    await transcript.getByRole('button', { name: 'Deny…' }).click();
+    await transcript.getByRole('textbox', { name: 'Reason' }).press('Enter');
+    await expect(row(page, 'Task plans')).toBeVisible();
+    expect([app.has('made'), app.has('next')]).toEqual([true, false]);
+  });
+
+  await test.step('a plan that the lead kept to itself can be told to go ahead', async () => {
+    await expect(transcript.getByRole('group', { name: 'Plan', exact: true })).toContainText('First measure');
+    await transcript.getByRole('button', { name: 'Go ahead' }).click();
+    await expect.poll(() => app.model.of('thrice').at(-1)?.heard).toContain('Go ahead with the planner’s plan.');
+    await expect(transcript.getByRole('button', { name: 'Go ahead' })).toBeHidden();
+  });
 });
 
 test('twenty parallel children never pass a token budget, and the total shown is the server’s', async ({ app }) => {
@@ -144,6 +173,7 @@ test('twenty parallel children never pass a token budget, and the total shown is
   await expect(total).toHaveText(counted.toLocaleString('en-US'));
   expect(counted).toBeLessThanOrEqual(budget);
   await expect(page.getByRole('term').filter({ hasText: 'Cost' }).locator('+ dd')).toHaveText('unknown');
+  await expect(page.getByRole('button', { name: /tokens, cost unknown/ })).toBeVisible();
   await app.screenshot('budget-pause');
 
   await page.getByRole('button', { name: 'Raise budget…' }).click();
@@ -179,9 +209,14 @@ test('the timeline’s spans overlap where the server saw overlap, and a wider p
   await page.getByRole('button', { name: '2 of 2 slots' }).click();
   await page.getByRole('textbox', { name: 'Subagents that work at once' }).fill('3');
   await page.keyboard.press('Enter');
-  await expect(span('c3')).toHaveAccessibleName(/· \d+s$/);
+  await expect(span('c3')).toHaveAccessibleName(/· \d+[sm]/);
+  await row(page, 'Task c4').hover();
+  const underPointer = await row(page, 'Task c4').boundingBox();
   gates.c1.open();
-  await expect(span('c4')).toHaveAccessibleName(/· \d+s$/);
+  await expect(span('c4')).toHaveAccessibleName(/· \d+[sm]/);
+  await expect(row(page, 'Task c4')).toContainText('Thinking');
+  expect(await row(page, 'Task c4').boundingBox(), 'rows hold still under the pointer').toEqual(underPointer);
+  await app.screenshot('held-rows');
   for (const name of children) gates[name].open();
   await expect(rowsIn(page, 'Done')).toHaveCount(5);
 

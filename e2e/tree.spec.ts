@@ -1,5 +1,7 @@
+import { execFile } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
+import { promisify } from 'node:util';
 import { call, delegate, gate, say } from '#testing/scripted-model.ts';
 import { expect, test } from './fixture.ts';
 import { row, rowsIn, runCommand } from './supervision.ts';
@@ -66,6 +68,11 @@ test('a tree survives a crash, and can be searched, compared, exported, renamed,
     await app.choosePath(app.path('export.md'));
     await runCommand(page, 'Export as Markdown');
     await expect.poll(() => app.has('export.md') && app.read('export.md')).toContain('I have read it.');
+    await app.choosePath(app.path('export.json'));
+    await runCommand(page, 'Export as JSON');
+    await expect(() =>
+      expect(JSON.stringify(JSON.parse(app.read('export.json')))).toContain('I have read it.'),
+    ).toPass();
   });
 
   await test.step('a second project shows beside the first', async () => {
@@ -95,5 +102,22 @@ test('a tree survives a crash, and can be searched, compared, exported, renamed,
     await page.getByRole('alertdialog').getByRole('button', { name: 'Delete' }).click();
     await expect(page.getByRole('treeitem')).toHaveText(['café project', /Notes/, /Task writer/]);
     await expect(page.getByRole('heading', { level: 1 })).toHaveText('Notes');
+  });
+
+  await test.step('a session of `coppice run` is followed, and can be written to only once that has ended', async () => {
+    const looked = gate();
+    app.model.script(() => looked.opened.then(() => say('Said in the terminal.')));
+    const options = { cwd: app.project, env: app.command().env };
+    const run = promisify(execFile)(process.execPath, [resolve('dist/cli.js'), 'run', 'From afar'], options);
+    run.child.stdin?.end();
+    const composer = page.getByRole('textbox', { name: 'Message', exact: true });
+    await row(page, 'From afar').click();
+    await expect(composer).toBeDisabled();
+    await expect(main.getByText('Another Coppice process runs this tree')).toBeVisible();
+    await app.screenshot('elsewhere');
+    looked.open();
+    await run;
+    await expect(main.getByText('Said in the terminal.')).toBeVisible();
+    await expect(composer).toBeEnabled();
   });
 });
