@@ -60,7 +60,8 @@ export interface LandingFacts {
 }
 
 export type Verdict =
-  | { kind: 'landed'; files: string[]; checked: boolean; ignored?: string[] }
+  /** `editedSince` are files of the parent's that changed while the checks ran, which did not see that. */
+  | { kind: 'landed'; files: string[]; checked: boolean; ignored?: string[]; editedSince?: string[] }
   /** `ignored` are files that it wrote and git ignores. They stay in the worktree, which is kept for them. */
   | { kind: 'empty'; ignored?: string[] }
   /** `rivals` are the titles of the sessions that landed just before it and changed those files. */
@@ -131,8 +132,11 @@ function leftBehind(ignored: string[] = []): string {
 
 export function describeVerdict(verdict: Verdict): string {
   switch (verdict.kind) {
-    case 'landed':
-      return `Landed ${countOf(verdict.files.length, 'file')}, ${verdict.checked ? 'checks passed' : 'unchecked'}.${leftBehind(verdict.ignored)}`;
+    case 'landed': {
+      const without = verdict.editedSince ? ` without the latest changes to ${listOf(verdict.editedSince)}` : '';
+      const checks = verdict.checked ? `checks passed${without}` : 'unchecked';
+      return `Landed ${countOf(verdict.files.length, 'file')}, ${checks}.${leftBehind(verdict.ignored)}`;
+    }
     case 'empty':
       return `Had nothing new to land.${leftBehind(verdict.ignored)}`;
     case 'conflict': {

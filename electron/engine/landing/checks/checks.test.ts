@@ -87,3 +87,14 @@ test('failed checks run again after a command, which may have mended what git do
   await rig.idle(sessionId);
   expect(rig.session(sessionId).checks?.state).toBe('passed');
 });
+
+test('a pass does not outlive an edit that git cannot see', async () => {
+  const rig = await startRig({ checks: ['! grep bad vendor/a.txt'] });
+  initRepository(rig, { '.gitignore': 'vendor\n' });
+  rig.model.script([write('a.txt', 'a'), say('Done.'), write('vendor/a.txt', 'bad')]);
+  const sessionId = await rig.run();
+  expect(rig.session(sessionId).checks?.state).toBe('passed');
+  await rig.call('sessions.send', { sessionId, text: 'More.' });
+  await rig.idle(sessionId);
+  expect(rig.session(sessionId).checks).toMatchObject({ state: 'failed', stale: false });
+});

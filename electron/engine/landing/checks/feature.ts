@@ -20,6 +20,8 @@ export function checksFeature(parts: Parts): Feature {
   const { store } = core;
   /** A command may mend a failure without changing the tree, as by installing packages. */
   const ranCommand = new WeakSet<Run>();
+  /** The sessions that have changed files which the tree's hash may not cover. */
+  const changedUnseen = new Set<string>();
 
   /** Whether nothing but the checks can be writing in the session's own worktree. */
   function isUndisturbed({ id }: Session, run?: Run): boolean {
@@ -54,6 +56,7 @@ export function checksFeature(parts: Parts): Feature {
     try {
       await checkQueue.inTurn(session, signal, async (run) => {
         const at = history.now();
+        changedUnseen.delete(session.id);
         const undisturbed = isUndisturbed(session, during);
         const checked = await treeHash(parts, session, checkout);
         const tests = touchedTests(await sessionChanges(parts, session, checkout).catch(() => []));
@@ -77,7 +80,8 @@ export function checksFeature(parts: Parts): Feature {
   async function verify(session: Session): Promise<void> {
     const { checks } = session;
     if (!checks || checks.state === 'running' || session.elsewhere) return;
-    const stale = (await treeHash(parts, session, await checkouts.of(session))) !== checks.tree;
+    const stale =
+      changedUnseen.has(session.id) || (await treeHash(parts, session, await checkouts.of(session))) !== checks.tree;
     const current = store.find(session.id)?.checks;
     if (current?.at === checks.at && current.stale !== stale) showChecks(core, session, { ...current, stale });
   }
@@ -88,7 +92,7 @@ export function checksFeature(parts: Parts): Feature {
     const checkout = (await checkouts.findRepository(session.cwd)) ?? checkouts.plain(session);
     const worktree = worktrees.of(session.id);
     const mayBeMended = ranCommand.delete(run) && session.checks?.state === 'failed';
-    if (!mayBeMended) {
+    if (!changedUnseen.has(session.id) && !mayBeMended) {
       if (!worktree && history.steps(session, checkout, session.checks?.at).length === 0) return verify(session);
       const tree = await treeHash(parts, session, checkout);
       if (tree === session.checks?.tree) return verify(session);
@@ -98,7 +102,10 @@ export function checksFeature(parts: Parts): Feature {
     await check(session, await checkouts.of(session), run.signal, run);
   }
 
-  history.onChange(({ cwd }) => outdateChecks(core, cwd));
+  history.onChange(({ id, cwd }, { changes }) => {
+    if (changes.length === 0) changedUnseen.add(id);
+    outdateChecks(core, cwd);
+  });
 
   return {
     handlers: {

@@ -115,12 +115,13 @@ export class Tracker {
     const times = new Map(paths.map((path) => [path, writtenAt(path)]));
     return async () => {
       const now = await versions.of(checkout, paths);
-      const created = paths.filter((path) => !was.get(path) && writtenAt(path) && writtenAt(path) !== times.get(path));
-      this.#parts.worktrees.note(run.session, 'created', created);
+      const touched = paths.filter((path) => !was.get(path) && writtenAt(path) !== times.get(path));
+      this.#parts.worktrees.note(run.session, 'created', touched);
       const changes = [...now]
         .map(([path, after]) => ({ path, before: was.get(path) ?? null, after }))
         .filter(({ before, after }) => before !== after);
-      return changes.length > 0 ? changes : undefined;
+      // A file that is ignored, or in a nested repository, has changed although git has no version of it.
+      return changes.length > 0 || touched.length > 0 ? changes : undefined;
     };
   }
 

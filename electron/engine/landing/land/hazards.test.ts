@@ -106,3 +106,19 @@ test('work lands in a sub-folder project on a detached HEAD, in mid-merge and wi
   await rig.call('worktrees.land', { sessionIds: [sessionId] });
   expect([rig.read('app/b.txt'), rig.read('app/later.txt'), merging()]).toEqual(['b\n', 'mine\n', before]);
 });
+
+test("a subagent's commits, with the person's work in them, go once it has landed, unless it left them behind", async () => {
+  const rig = await startRig();
+  initRepository(rig, {});
+  rig.put('diary.txt', 'private\n');
+  rig.model.script(
+    inTurns({
+      lead: [isolate('all', 'away'), waitAgents(), landChanges()],
+      all: [shell('touch a; git add -A; git commit -qm All')],
+      away: [shell('touch b; git add b; git commit -qm Away; git checkout -q --detach HEAD~')],
+    }),
+  );
+  await rig.run();
+  expect([rig.has('a'), rig.read('diary.txt')]).toEqual([true, 'private\n']);
+  expect(rig.git('log', '--all', '--topo-order', '--format=%s')).toBe('Away\nStart');
+});

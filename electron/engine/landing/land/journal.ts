@@ -4,8 +4,11 @@ import type { Shelf } from '../../store/store.ts';
 import { identify, isAlive, type ProcessIdentity } from '../../workspace/process-identity.ts';
 import { applyChanges, takeBack } from '../git/apply.ts';
 import type { Checkout } from '../git/checkout.ts';
+import { askGit } from '../git/git.ts';
 import type { Change } from '../git/trees.ts';
 import type { Parts } from '../parts.ts';
+import type { Worktree } from '../worktrees/worktree.ts';
+import type { Worktrees } from '../worktrees/worktrees.ts';
 import { landingText } from './prompts.ts';
 
 /** What a landing has decided. It is stored before the first file is written. */
@@ -48,6 +51,14 @@ export function book(parts: Parts, journal: Journal, target: Checkout, { changes
   });
 }
 
+/** A subagent's commits may hold the person's uncommitted work. Once all that they led to has landed, its branch can go. */
+async function giveUpCommits(worktrees: Worktrees, worktree: Worktree): Promise<void> {
+  const checkout = await worktrees.checkout(worktree);
+  const [commit, name] =
+    (await askGit(checkout, ['rev-parse', 'HEAD', '--symbolic-full-name', 'HEAD']))?.split('\n') ?? [];
+  if (commit && name === `refs/heads/${worktree.branch}`) worktrees.update(worktree.id, { start: commit });
+}
+
 /** Removes the worktrees that have landed, except those that hold ignored work or have changed meanwhile. */
 export async function tidy(
   { core, worktrees, history }: Parts,
@@ -60,6 +71,7 @@ export async function tidy(
     try {
       await history.keep(parentId ?? sessionId);
       const emptied = !worktree.created && (await worktrees.files(worktree)) === tree;
+      if (emptied && parentId) await giveUpCommits(worktrees, worktree);
       if (emptied) await worktrees.close(core.store.get(sessionId), 'landed');
       else await worktrees.setBase(worktree, tree);
     } catch (error) {

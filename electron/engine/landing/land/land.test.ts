@@ -162,7 +162,8 @@ test('what the person edits while the checks run is merged, and stops the landin
 
   rig.put('a.txt', numbered());
   await personEdits(20);
-  await rig.call('worktrees.land', { sessionIds: [id] });
+  const [entry] = await rig.call('worktrees.land', { sessionIds: [id] });
+  expect(entry?.verdict).toMatchObject({ kind: 'landed', editedSince: ['a.txt'] });
   expect(rig.read('a.txt')).toBe(numbered({ 5: 'agent', 20: 'person' }));
 });
 

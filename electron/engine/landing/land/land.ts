@@ -63,6 +63,10 @@ async function decide(
     throw new Fault(`Nothing landed: ${listOf(conflicts)} changed while the checks ran. Land again.`);
   }
   const verdicts = new Map([...refused, ...trial.verdicts]);
+  const editedSince = checked ? (await changesBetween(target, start, now)).map(({ path }) => path) : [];
+  for (const [id, verdict] of verdicts) {
+    if (verdict.kind === 'landed' && editedSince.length > 0) verdicts.set(id, { ...verdict, editedSince });
+  }
   const entries = journal.sessionIds.flatMap((sessionId) => {
     const verdict = verdicts.get(sessionId);
     return verdict ? [{ sessionId, title: core.store.get(sessionId).title, verdict }] : [];

@@ -10,7 +10,7 @@ export interface Worktree {
   cwd: string;
   /** The checkout that it was made from. */
   origin: string;
-  /** The commit that it was made from. */
+  /** The commit that it was made from. Its branch goes with it only while it is at this commit. */
   start: string;
   branch?: string;
   port: number;
