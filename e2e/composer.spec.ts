@@ -50,6 +50,10 @@ test('the composer steers a working agent, and loses nothing that was typed', as
     await composer.dispatchEvent('keydown', { key: 'Enter', isComposing: true });
     await expect(composer).toHaveValue('Start the server in @src/gateway.ts ');
     await app.screenshot('composer-images');
+    await app.reload();
+    await expect(page.getByRole('list', { name: 'Attached images' }).getByRole('img')).toHaveAccessibleName(
+      'pasted.png',
+    );
     await composer.fill('Start the server');
     await composer.press('Enter');
     await expect(transcript.getByRole('img', { name: /^Attachment/ })).toHaveCount(1);

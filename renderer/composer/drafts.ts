@@ -4,6 +4,7 @@ import { messageOf } from '#shared/errors.ts';
 import { MAX_IMAGES } from '#shared/limits.ts';
 import type { Image } from '#shared/messages.ts';
 import { onPush } from '../state/bridge.ts';
+import { storedImages, storedTexts, storeImages, storeText } from './draft-storage.ts';
 import { type Attachment, readImage } from './images.ts';
 
 export interface Draft {
@@ -15,20 +16,12 @@ export interface Draft {
   wantsFocus?: boolean;
 }
 
-const STORED = 'coppice.draft.';
-const SAVE_AFTER_MS = 300;
-
-function storedDrafts(): Record<string, Draft> {
-  const names = Object.keys(localStorage).filter((name) => name.startsWith(STORED));
-  return Object.fromEntries(
-    names.map((name) => [name.slice(STORED.length), { text: localStorage.getItem(name) ?? '', images: [] }]),
-  );
-}
-
 const BLANK: Draft = { text: '', images: [] };
 
 /** By session id, or by `new:` and the project for a session that has not begun. */
-const useDrafts = create<Record<string, Draft | undefined>>(storedDrafts);
+const useDrafts = create<Record<string, Draft | undefined>>(() =>
+  Object.fromEntries(storedTexts().map(([key, text]) => [key, { ...BLANK, text }])),
+);
 
 export function useDraft<Value>(key: string, pick: (draft: Draft) => Value): Value {
   return useDrafts(useShallow((drafts) => pick(drafts[key] ?? BLANK)));
@@ -38,29 +31,19 @@ export function getDraft(key: string): Draft {
   return useDrafts.getState()[key] ?? BLANK;
 }
 
-const unsaved = new Set<string>();
-
-function save(): void {
-  for (const key of unsaved) {
-    const { text } = getDraft(key);
-    localStorage.removeItem(STORED + key);
-    try {
-      if (text) localStorage.setItem(STORED + key, text);
-    } catch {
-      // A draft that is too long to store lasts as long as the window.
-    }
-  }
-  unsaved.clear();
-}
-
 export function changeDraft(key: string, changes: Partial<Draft>): void {
-  useDrafts.setState({ [key]: { ...getDraft(key), ...changes } });
-  if (changes.text === undefined) return;
-  if (unsaved.size === 0) setTimeout(save, SAVE_AFTER_MS);
-  unsaved.add(key);
+  const before = getDraft(key);
+  const { text, images } = changes;
+  useDrafts.setState({ [key]: { ...before, ...changes } });
+  if (text !== undefined) storeText(key, text);
+  if (images && images.length + before.images.length > 0) storeImages(key, images);
 }
 
-window.addEventListener('pagehide', save);
+void storedImages().then((stored) => {
+  for (const [key, images] of stored)
+    useDrafts.setState({ [key]: { ...getDraft(key), images: [...images, ...getDraft(key).images] } });
+});
+
 onPush('commit', ({ removed }) => {
   for (const id of removed) changeDraft(id, BLANK);
 });
