@@ -13,6 +13,11 @@ export class Secrets {
     return this.#values.has(value);
   }
 
+  /** A copy of JSON data, with keys removed from all of its text. */
+  redactAll<Data>(data: Data): Data {
+    return data && JSON.parse(this.redact(JSON.stringify(data)));
+  }
+
   redact(text: string): string {
     let clean = text;
     for (const value of this.#values) clean = clean.replaceAll(value, '[key removed]');

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { SessionEvent } from '../events.ts';
 import { MAX_IMAGE_BYTES, MAX_IMAGES, MAX_PROMPT_CHARS } from '../limits.ts';
-import { imageTypes } from '../messages.ts';
+import { type Image, imageTypes } from '../messages.ts';
 import type { Draft } from '../push.ts';
 import { answerSchema } from '../requests.ts';
 import type { Session } from '../session.ts';
@@ -63,8 +63,8 @@ export const sessionMethods = {
   ).returns(),
   /** Sends to every active descendant, and returns how many there were. */
   'sessions.broadcast': method(session.extend({ text })).returns<number>(),
-  /** Takes back a queued message. False if it has been delivered already. */
-  'sessions.withdraw': method(session.extend({ messageId: z.string() })).returns<boolean>(),
+  /** Takes back a queued message, and returns its images. Undefined if it has been delivered already. */
+  'sessions.withdraw': method(session.extend({ messageId: z.string() })).returns<Image[] | undefined>(),
   /** Tells the session to finish now with what it has. */
   'sessions.wrapUp': method(session).returns(),
   'sessions.stop': method(session.extend({ subtree: z.boolean() })).returns(),

@@ -154,6 +154,6 @@ export class Recorder {
   }
 
   #record(event: EventBody): void {
-    this.#run.record(JSON.parse(this.#core.secrets.redact(JSON.stringify(event))));
+    this.#run.record(this.#core.secrets.redactAll(event));
   }
 }

@@ -14,15 +14,15 @@ export async function waitToRetry(run: Run, ms: number, attempt: number, cause: 
   // Siblings that fail together must not come back together.
   const wait = Math.ceil(ms + Math.random() * Math.min(MAX_JITTER_MS, ms / 4));
   const over = new AbortController();
-  const nudged = run.nextNudge(over.signal).then(() => true);
-  const stop = (): void => over.abort();
-  run.signal.addEventListener('abort', stop);
+  const cutShort = (): void => over.abort();
+  const stopListening = run.onNudge(cutShort);
+  run.signal.addEventListener('abort', cutShort);
   try {
     run.show({ kind: 'retrying', at: Date.now() + wait, attempt, cause });
-    return await Promise.race([nudged, sleep(wait, false, { signal: over.signal }).catch(() => false)]);
+    return await sleep(wait, false, { signal: over.signal }).catch(() => !run.signal.aborted);
   } finally {
-    run.signal.removeEventListener('abort', stop);
-    over.abort();
+    run.signal.removeEventListener('abort', cutShort);
+    stopListening();
   }
 }
 

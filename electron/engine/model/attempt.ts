@@ -51,7 +51,7 @@ export async function attempt(run: Run, model: Model, sending: Sending, secrets:
   const stop = (): void => controller.abort(new Failure('fatal', 'The request was stopped.'));
   if (run.signal.aborted) stop();
   run.signal.addEventListener('abort', stop);
-  void run.nextNudge(controller.signal).then(() => controller.abort(new Failure('nudged', 'Retried on request.')));
+  const stopListening = run.onNudge(() => controller.abort(new Failure('nudged', 'Retried on request.')));
 
   let words = 0;
   let argumentTotal = 0;
@@ -103,7 +103,7 @@ export async function attempt(run: Run, model: Model, sending: Sending, secrets:
   const failure = await receive().then(() => undefined, explain);
   for (const timer of [bytesClock, outputClock, linger]) clearTimeout(timer);
   run.signal.removeEventListener('abort', stop);
-  controller.abort('over');
+  stopListening();
   const outputChars = words + argumentTotal;
   return { result: failure ?? decoder.finish(), counts: decoder.counts, outputChars, url: to.url, status, tape };
 }

@@ -104,3 +104,21 @@ test('a running session is compacted before its next request', async () => {
   await rig.idle(id);
   expect(rig.model.requests.map(({ who }) => who)).toEqual(['lead', 'aside', 'lead']);
 });
+
+test('a summary that fails ahead of the limit is tried once, and the work goes on', async () => {
+  const rig = await startRig();
+  await rig.call('settings.set', {
+    path: ['providers', 'default'],
+    value: { baseURL: rig.model.url, models: { scripted: { context: 20_000 } } },
+  });
+  for (const name of [0, 1, 2, 3, 4]) rig.put(`f${name}`, `some words on a line of file ${name}\n`.repeat(1000));
+  rig.model.script(({ who, step }) => {
+    if (who === 'aside') return refuse(400, 'No summaries today');
+    return step < 5 ? call(['read_file', { path: `f${step}` }]) : undefined;
+  });
+  const id = await rig.run();
+  expect([rig.session(id).status.kind, rig.model.of('aside').length]).toEqual(['done', 1]);
+  expect(rig.events(id, 'notice').map(({ text }) => text)).toContainEqual(
+    expect.stringContaining('No summaries today'),
+  );
+});

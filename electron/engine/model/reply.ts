@@ -21,6 +21,7 @@ interface RunMemory {
   /** The provider's count for the last prompt, which leaves only what is new to be estimated. */
   measured?: { model: Model; tokens: number; weight: number };
   warnedOfTruncation?: boolean;
+  compactsOnlyOnOverflow?: boolean;
 }
 
 /** The person chose another model, or mended its settings, while a request waited. */
@@ -95,6 +96,14 @@ function isNearlyFull(run: Run, model: Model, question: Question): boolean {
   return tokens > context * COMPACT_AT;
 }
 
+/** The conversation still fits, so a summary that failed is no reason to fail the session. */
+function putOffCompacting(run: Run, error: unknown): false {
+  if (!(error instanceof Fault) || error.kind === 'storage' || run.signal.aborted) throw error;
+  memories.set(run, { ...memories.get(run), compactsOnlyOnOverflow: true });
+  run.record({ type: 'notice', level: 'warning', text: `Going on without compacting. ${error.message}` });
+  return false;
+}
+
 /** Gets the next reply to the run's conversation, compacting it ahead of the model's limit and on overflow. */
 export async function nextReply(
   services: Services,
@@ -111,7 +120,8 @@ export async function nextReply(
     return shrunk;
   };
   let asked = question();
-  if (isNearlyFull(run, model, asked) && (await shrink('ahead'))) asked = question();
+  const early = !memories.get(run)?.compactsOnlyOnOverflow && isNearlyFull(run, model, asked);
+  if (early && (await shrink('ahead').catch((error) => putOffCompacting(run, error)))) asked = question();
 
   const remedies: Occasion[] = ['overflow', 'last-resort'];
   const remedy = async (): Promise<boolean> => {

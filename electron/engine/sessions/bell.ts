@@ -6,6 +6,12 @@ export class Bell {
     for (const waiter of [...this.#waiters]) waiter();
   }
 
+  /** Returns the function that ends the subscription. */
+  listen(listener: () => void): () => void {
+    this.#waiters.add(listener);
+    return () => this.#waiters.delete(listener);
+  }
+
   /** True at the next ring; false if `until` aborts first. */
   next(until: AbortSignal): Promise<boolean> {
     if (until.aborted) return Promise.resolve(false);

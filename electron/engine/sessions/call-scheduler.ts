@@ -2,6 +2,7 @@ import type { Reply, ToolCall } from '#shared/calls.ts';
 import type { Core } from '../core.ts';
 import { runCall } from '../tools/call-runner.ts';
 import type { Tool } from '../tools/tool.ts';
+import { THINKING } from './live-run.ts';
 import type { Run } from './run.ts';
 
 /** Batches that run in turn, each with its calls at once: all delegations first, then the rest in the model's order. */
@@ -27,10 +28,15 @@ export function schedule(calls: ToolCall[], tools: readonly Tool[]): ToolCall[][
 }
 
 export async function runCalls(core: Core, run: Run, reply: Reply, tools: readonly Tool[]): Promise<void> {
+  let open = reply.calls.length;
+  // Going back to the model shares the last result's commit, which saves one of a step's four.
+  const withResult = (): void => {
+    if (--open === 0) run.show(THINKING);
+  };
   for (const batch of schedule(reply.calls, tools)) {
     await run.proceed();
     // Every call is waited for, so that none writes its result after the run has ended.
-    const ends = await Promise.allSettled(batch.map((call) => runCall(core, run, reply.id, call, tools)));
+    const ends = await Promise.allSettled(batch.map((call) => runCall(core, run, reply.id, call, tools, withResult)));
     for (const end of ends) if (end.status === 'rejected') throw end.reason;
   }
 }

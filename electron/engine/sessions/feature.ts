@@ -30,7 +30,8 @@ export function sessionFeature(core: Core): Feature {
       'sessions.update': (choices) => update(core, choices),
       'sessions.delete': ({ sessionId }) => remove(core, sessionId),
       'sessions.fork': ({ sessionId, index }) => fork(core, sessionId, index),
-      'requests.answer': ({ requestIds, answer }) => core.sessions.commons.requests.answer(requestIds, answer),
+      'requests.answer': ({ requestIds, answer }) =>
+        core.sessions.commons.requests.answer(requestIds, core.secrets.redactAll(answer)),
       'agents.list': async ({ project }) =>
         (await agentsOf(core, project)).map(({ name, description, runner }) => ({
           name,

@@ -79,6 +79,12 @@ export class LiveRun implements Run {
     this.#stop.abort();
   }
 
+  end(): void {
+    this.#releaseSlot();
+    this.abort();
+    this.draft.end();
+  }
+
   /** Keeps the conversation in step with what has been committed. */
   hear(event: SessionEvent): void {
     if (event.type === 'compacted') this.#conversation = undefined;
@@ -97,12 +103,12 @@ export class LiveRun implements Run {
         // The place has been asked for, so it must be taken up and given back even if the status cannot be stored.
         this.#release = await this.#slot;
       }
-      if (this.#waits.length > 0) this.releaseSlot();
+      if (this.#waits.length > 0) this.#releaseSlot();
     }
     this.#showStatus();
   }
 
-  releaseSlot(): void {
+  #releaseSlot(): void {
     if (!this.#release) return;
     this.#release();
     this.#release = this.#slot = undefined;
@@ -161,8 +167,8 @@ export class LiveRun implements Run {
     await this.mail.next(this.signal);
   }
 
-  nextNudge(until: AbortSignal): Promise<void> {
-    return new Promise((resolve) => void this.nudge.next(until).then((rung) => rung && resolve()));
+  onNudge(listener: () => void): () => void {
+    return this.nudge.listen(listener);
   }
 
   ask(
@@ -179,7 +185,7 @@ export class LiveRun implements Run {
     this.#waits.push(status);
     try {
       // A parent that kept its slot while waiting could starve the children it waits for.
-      this.releaseSlot();
+      this.#releaseSlot();
       this.#showStatus();
       return await work();
     } finally {

@@ -22,6 +22,15 @@ function partialWork({ store }: Core, sessionId: string): { words: string; files
   return { words, files: [...files] };
 }
 
+/** A session can go idle twice on one answer, as when the message that woke it was withdrawn. */
+function hasReportedItsAnswer({ store }: Core, sessionId: string): boolean {
+  const last = store.log.last(sessionId, ['message', 'reply']);
+  if (last?.type !== 'reply' || last.reply.calls.length > 0) return false;
+  // The last status is that of this ending.
+  const earlier = store.log.ofTypes(sessionId, ['status'], last.index).slice(0, -1);
+  return earlier.some(({ status }) => status.kind === 'done' || status.kind === 'waiting');
+}
+
 export function reportOf(
   core: Core,
   session: Session,
@@ -30,8 +39,11 @@ export function reportOf(
 ): Report {
   const notes = core.features.flatMap((feature) => feature.reportNotes?.(session) ?? []);
   const head = { sessionId: session.id, agent: session.agent, title: session.title, running };
-  if (ending.kind === 'done')
-    return { ...head, state: running.length > 0 ? 'interim' : 'final', body: ending.text, notes };
+  if (ending.kind === 'done') {
+    const state = running.length > 0 ? 'interim' : 'final';
+    if (!hasReportedItsAnswer(core, session.id)) return { ...head, state, body: ending.text, notes };
+    return { ...head, state, body: '', notes: ['It has nothing new to say since its last report.', ...notes] };
+  }
 
   const { words, files } = partialWork(core, session.id);
   const more = files.length > MAX_FILES_NAMED ? ` and ${files.length - MAX_FILES_NAMED} more` : '';

@@ -47,8 +47,8 @@ export interface Run {
   hasMail(): boolean;
   /** Resolves when the next message lands in the inbox, or on Stop. */
   nextMail(): Promise<void>;
-  /** Resolves when the person asks to retry now, unless `until` has aborted. */
-  nextNudge(until: AbortSignal): Promise<void>;
+  /** Hears the person ask to retry now. Returns the function that ends the subscription. */
+  onNudge(listener: () => void): () => void;
 
   /** Waits for the person, without a slot. No answer means that `lapse` aborted. Rejects on Stop. */
   ask(request: RequestBody, options?: { callId?: string; lapse?: AbortSignal }): Promise<Answer | undefined>;

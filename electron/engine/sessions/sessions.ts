@@ -1,17 +1,19 @@
-import { Fault, messageOf } from '#shared/errors.ts';
+import { Fault } from '#shared/errors.ts';
 import type { MessageBody } from '#shared/messages.ts';
 import type { Session } from '#shared/session.ts';
 import { isActive, isHalted, type Status } from '#shared/status.ts';
 import type { Core } from '../core.ts';
 import { newId } from '../ids.ts';
 import { agentOf } from './agent-catalogue.ts';
+import { Halts } from './halts.ts';
 import { insist } from './insist.ts';
-import { type Commons, LiveRun, THINKING } from './live-run.ts';
+import { type Commons, type LiveRun, THINKING } from './live-run.ts';
 import { Pauses } from './pauses.ts';
 import { perform } from './perform.ts';
 import { Pool } from './pool.ts';
 import { Requests } from './requests.ts';
 import type { Ending, Run } from './run.ts';
+import { Runs } from './runs.ts';
 import { settle } from './settle.ts';
 
 /** How long an idle parent sleeps on after a report, in case more are about to land. */
@@ -28,11 +30,9 @@ export interface StopOrder {
 export class Sessions {
   readonly commons: Commons;
   readonly #core: Core;
-  /** `resting` is the status that a borrowed session goes back to. */
-  readonly #runs = new Map<string, { run: LiveRun; over: Promise<unknown>; resting?: Status }>();
+  readonly #runs: Runs;
+  readonly #halts: Halts;
   readonly #gathering = new Map<string, NodeJS.Timeout>();
-  /** Sessions that are being stopped, which nothing may wake meanwhile. `reopen` notes a message that came too late. */
-  readonly #halts = new Map<string, { over: Promise<void>; reopen: boolean }>();
   readonly #active = new Set<string>();
   readonly #closed = new AbortController();
 
@@ -41,8 +41,9 @@ export class Sessions {
     const { store } = core;
     const pool = new Pool(() => core.publish({ type: 'stale', topic: 'pool' }));
     this.commons = { pool, pauses: new Pauses(store), requests: new Requests(store) };
+    this.#runs = new Runs(core, this.commons);
+    this.#halts = new Halts(core, this.#runs);
     store.onEvent((event) => {
-      this.#runs.get(event.sessionId)?.run.hear(event);
       if (event.type !== 'status') return;
       if (isActive(event.status)) this.#active.add(event.sessionId);
       else this.#active.delete(event.sessionId);
@@ -51,7 +52,7 @@ export class Sessions {
 
   /** The session's run, if it has one in this process. */
   runOf(sessionId: string): LiveRun | undefined {
-    return this.#runs.get(sessionId)?.run;
+    return this.#runs.of(sessionId)?.run;
   }
 
   /** The sessions that are active in this process. */
@@ -61,7 +62,7 @@ export class Sessions {
 
   /** The children that are still to report. */
   activeChildren(sessionId: string): Session[] {
-    return this.#core.store.children(sessionId).filter((child) => isActive(this.#ownStatus(child)));
+    return this.#core.store.children(sessionId).filter((child) => isActive(this.#runs.ownStatus(child)));
   }
 
   /** Puts a message in the session's durable inbox, and wakes it unless the message is quiet or the session halted. */
@@ -76,7 +77,7 @@ export class Sessions {
 
       if (message.from === 'person' || message.from === 'parent') return this.wake(sessionId);
       const sleeps = (message.from === 'engine' && message.quiet) || isHalted(store.get(sessionId).status);
-      if (sleeps || this.#runs.has(sessionId) || this.#halts.has(sessionId)) return;
+      if (sleeps || this.#isBusy(sessionId)) return;
       if (message.from === 'child' && this.activeChildren(sessionId).length > 0) this.#gather(sessionId);
       else this.wake(sessionId);
     });
@@ -84,21 +85,13 @@ export class Sessions {
 
   /** Starts a run, unless there is one. The status changes in the caller's transaction, so a crash cannot lose the wake-up. */
   wake(sessionId: string): void {
-    const halt = this.#halts.get(sessionId);
-    if (halt) halt.reopen = true;
-    if (halt || this.#closed.signal.aborted || this.#runs.has(sessionId)) return;
+    if (this.#halts.defer(sessionId) || this.#closed.signal.aborted || this.runOf(sessionId)) return;
     const { store } = this.#core;
     store.transact(() => {
       const { parentId, status } = store.get(sessionId);
       const starting = parentId ? ({ kind: 'queued' } as const) : THINKING;
       if (status.kind !== starting.kind) store.append(sessionId, { type: 'status', status: starting });
-      for (
-        let above = store.find(parentId ?? '');
-        above?.status.kind === 'done';
-        above = store.find(above.parentId ?? '')
-      ) {
-        store.append(above.id, { type: 'status', status: { kind: 'waiting', on: 'children' } });
-      }
+      this.#awaitAgain(parentId);
       store.afterCommit(() => this.#start(sessionId));
     });
   }
@@ -106,8 +99,7 @@ export class Sessions {
   /** Lends an idle session a run for upkeep, such as compaction. It makes no report, and its status is put back. */
   async borrow<Value>(sessionId: string, work: (run: Run) => Promise<Value>): Promise<Value> {
     const { store } = this.#core;
-    if (this.#runs.has(sessionId) || this.#halts.has(sessionId))
-      throw new Fault('The session is busy. Try again when it is idle.');
+    if (this.#isBusy(sessionId)) throw new Fault('The session is busy. Try again when it is idle.');
     const { status } = store.get(sessionId);
     store.append(sessionId, { type: 'status', status: THINKING });
     const lend = async (run: LiveRun): Promise<Value> => {
@@ -115,11 +107,12 @@ export class Sessions {
         run.agent = await agentOf(this.#core, run.session);
         return await work(run);
       } finally {
-        this.#vacate(run, sessionId);
-        await this.#persist(sessionId, () => this.#runs.has(sessionId) || this.#giveBack(sessionId, status));
+        this.#runs.vacate(sessionId);
+        await this.#persist(sessionId, () => this.runOf(sessionId) ?? this.#giveBack(sessionId, status));
       }
     };
-    return this.#occupy(sessionId, lend, status);
+    this.#stopGathering(sessionId);
+    return this.#runs.occupy(sessionId, lend, status);
   }
 
   /** Closes every session concerned to spawns and wake-ups in one step, and resolves when all have ended. */
@@ -137,9 +130,16 @@ export class Sessions {
     await Promise.allSettled(this.active().map((session) => this.#halt(session, { kind: 'interrupted', text: '' })));
   }
 
-  /** The session's status, leaving aside any upkeep that it is lent to. */
-  #ownStatus({ id, status }: Session): Status {
-    return this.#runs.get(id)?.resting ?? status;
+  #isBusy(sessionId: string): boolean {
+    return this.runOf(sessionId) !== undefined || this.#halts.has(sessionId);
+  }
+
+  /** Ancestors that had finished have a report to wait for again. */
+  #awaitAgain(sessionId: string | undefined): void {
+    const session = sessionId ? this.#core.store.get(sessionId) : undefined;
+    if (session?.status.kind !== 'done') return;
+    this.#core.store.append(session.id, { type: 'status', status: { kind: 'waiting', on: 'children' } });
+    this.#awaitAgain(session.parentId);
   }
 
   #giveBack(sessionId: string, resting: Status): void {
@@ -165,37 +165,19 @@ export class Sessions {
   }
 
   #start(sessionId: string): void {
-    if (this.#runs.has(sessionId)) return;
-    void this.#occupy(sessionId, (run) =>
-      perform(this.#core, run, (ending) => {
-        void this.#persist(
-          sessionId,
-          () => this.#halts.has(sessionId) || !this.#runs.has(sessionId) || this.#end(sessionId, ending),
-        );
-      }),
-    );
-  }
-
-  #occupy<Value>(sessionId: string, work: (run: LiveRun) => Promise<Value>, resting?: Status): Promise<Value> {
+    if (this.runOf(sessionId)) return;
     this.#stopGathering(sessionId);
-    const run = new LiveRun(this.#core, this.commons, sessionId);
-    const working = Promise.resolve(run).then(work);
-    this.#runs.set(sessionId, { run, over: working.catch(() => {}), resting });
-    return working;
-  }
-
-  #vacate(run: LiveRun, sessionId: string): void {
-    this.#runs.delete(sessionId);
-    run.releaseSlot();
-    run.abort();
-    run.draft.end();
+    // A run that is being stopped is ended by the stop.
+    const mine = (): boolean => this.runOf(sessionId) !== undefined && !this.#halts.has(sessionId);
+    const end = (ending: Ending): void => void this.#persist(sessionId, () => mine() && this.#end(sessionId, ending));
+    void this.#runs.occupy(sessionId, (run) => perform(this.#core, run, end));
   }
 
   #end(sessionId: string, ending: Ending, midRun = true): void {
     const { store } = this.#core;
     const run = this.runOf(sessionId);
     store.transact(() => {
-      if (run) store.afterCommit(() => this.#vacate(run, sessionId));
+      if (run) store.afterCommit(() => this.#runs.vacate(sessionId));
       if (ending.kind !== 'done') run?.draft.save();
       // Children that are being stopped along with it do not go on; otherwise their reports are still to come.
       const children = this.activeChildren(sessionId).filter(
@@ -208,29 +190,12 @@ export class Sessions {
   }
 
   #halt(session: Session, ending: Ending): Promise<void> {
-    const { id } = session;
-    const status = this.#ownStatus(session);
-    const known = this.#halts.get(id);
-    if (known) return known.over;
-    this.#stopGathering(id);
-    const live = this.#runs.get(id);
-    const wind = async (): Promise<void> => {
-      await live?.over;
-      const hooks = this.#closed.signal.aborted
-        ? []
-        : this.#core.features.map(async (feature) => feature.onStop?.(session));
-      for (const hook of await Promise.allSettled(hooks)) {
-        if (hook.status === 'rejected') this.#core.host.log('error', `Stopping ${id}: ${messageOf(hook.reason)}`);
-      }
-      const unfinished = isActive(status) || (status.kind === 'interrupted' && ending.kind === 'stopped');
-      if (unfinished) await this.#persist(id, () => this.#end(id, ending, live !== undefined && !live.resting));
-      this.#halts.delete(id);
-      if (halt.reopen) this.wake(id);
-    };
-    const halt = { over: wind(), reopen: false };
-    this.#halts.set(id, halt);
-    live?.run.abort();
-    return halt.over;
+    this.#stopGathering(session.id);
+    return this.#halts.halt(session, {
+      thorough: !this.#closed.signal.aborted,
+      evenInterrupted: ending.kind === 'stopped',
+      end: (id, midRun) => this.#persist(id, () => this.#end(id, ending, midRun)),
+    });
   }
 
   #persist(sessionId: string, write: () => unknown): Promise<void> {

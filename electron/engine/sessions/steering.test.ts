@@ -26,14 +26,14 @@ test('a message to a running child reaches its next request and its parent, unle
   await rig.call('sessions.send', { sessionId: child, text: 'Use tabs.' });
   expect(await rig.call('sessions.broadcast', { sessionId: root, text: 'Never mind.' })).toBe(1);
   const [kept, dropped] = rig.session(child).queued;
-  expect(await rig.call('sessions.withdraw', { sessionId: child, messageId: dropped.id })).toBe(true);
+  expect(await rig.call('sessions.withdraw', { sessionId: child, messageId: dropped.id })).toEqual([]);
   release();
   await rig.idle(root);
   for (const heard of [rig.model.of('child')[1].heard, rig.model.of('lead').at(-1).heard]) {
     expect(heard).toContain('Use tabs.');
     expect(heard).not.toContain('Never mind.');
   }
-  expect(await rig.call('sessions.withdraw', { sessionId: child, messageId: kept.id })).toBe(false);
+  expect(await rig.call('sessions.withdraw', { sessionId: child, messageId: kept.id })).toBeUndefined();
 });
 
 test('writing to a finished child makes its parent wait for it again', async () => {
@@ -220,4 +220,34 @@ test('an empty or oversized message is refused by name', async () => {
     'at most 1000000',
   );
   await expect(rig.call('sessions.create', { project: rig.path('nowhere') })).rejects.toThrow('no folder');
+});
+
+test('a finished child that is woken for nothing does not say its answer again', async () => {
+  const { rig, root, child, release } = await withHeldChild();
+  rig.model.script(({ who }) => (who === 'child' ? say('The answer.') : undefined));
+  release();
+  await rig.idle(root);
+  rig.engine.core.sessions.post(child, { from: 'person', text: 'Or rather not.' });
+  await rig.call('sessions.withdraw', { sessionId: child, messageId: rig.session(child).queued[0].id });
+  await rig.idle(root);
+  expect(
+    rig.model
+      .of('lead')
+      .at(-1)
+      .heard.match(/The answer\.|nothing new/g),
+  ).toEqual(['The answer.', 'nothing new']);
+});
+
+test('a key that is typed as an answer is not stored', async () => {
+  const rig = await startRig();
+  rig.model.script([call(['ask_user', { question: 'Which key?' }])]);
+  const root = await rig.start();
+  await expect.poll(() => rig.requests()).toHaveLength(1);
+  const key = rig.host.env.OPENAI_API_KEY;
+  await rig.call('requests.answer', {
+    requestIds: [rig.requests()[0].id],
+    answer: { kind: 'reply', text: `Use ${key}` },
+  });
+  await rig.idle(root);
+  expect(await rig.call('records.export', { treeId: root, format: 'json' })).not.toContain(key);
 });

@@ -39,12 +39,13 @@ export function broadcast({ store, sessions, secrets }: Core, sessionId: string,
   });
 }
 
-export function withdraw({ store }: Core, sessionId: string, messageId: string): boolean {
+export function withdraw({ store }: Core, sessionId: string, messageId: string): Image[] | undefined {
   return store.transact(() => {
-    if (!store.get(sessionId).queued.some(({ id }) => id === messageId)) return false;
+    const message = store.inbox.list(sessionId).find(({ id }) => id === messageId);
+    if (message?.from !== 'person') return undefined;
     store.inbox.remove(sessionId, messageId);
     store.append(sessionId, { type: 'withdrawn', messageId });
-    return true;
+    return message.images ?? [];
   });
 }
 

@@ -22,7 +22,8 @@ export async function openDatabase(path: string, migrations: readonly string[] =
   try {
     const version = knownVersion(sql, migrations);
     await enableWal(sql);
-    sql.exec('PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON');
+    // A checkpoint waits for the disk, so the log may grow to 32 MB between two.
+    sql.exec('PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA wal_autocheckpoint = 8000');
     if (version < migrations.length) {
       if (version > 0) backUp(sql, version);
       migrate(sql, migrations);

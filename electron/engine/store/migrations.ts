@@ -3,7 +3,6 @@ export const MIGRATIONS: readonly string[] = [
   `
   CREATE TABLE trees (
     id TEXT PRIMARY KEY,
-    seq INTEGER NOT NULL,
     owner TEXT
   ) STRICT, WITHOUT ROWID;
 

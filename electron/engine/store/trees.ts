@@ -5,6 +5,8 @@ import type { Sqlite } from './sqlite.ts';
 import { Tree } from './tree.ts';
 
 const SUMMARIES = 'SELECT summary, owner FROM sessions JOIN trees ON trees.id = tree_id';
+const LAST_SEQ = `SELECT max(seq) FROM sessions
+  JOIN events ON session_id = sessions.id AND position = (summary ->> 'eventCount') - 1 WHERE tree_id = ?`;
 
 /**
  * Summaries, and who may write them. A process owns a tree exactly while one of its sessions is active, and only then
@@ -14,6 +16,7 @@ export class Trees {
   readonly #sql: Sqlite;
   readonly #held = new Map<string, Tree>();
   readonly #treeOf = new Map<string, string>();
+  readonly #claimed = new WeakSet<Tree>();
   #identity: string | undefined;
 
   constructor(sql: Sqlite) {
@@ -55,12 +58,8 @@ export class Trees {
   hold(treeId: string): Tree {
     const held = this.#held.get(treeId);
     if (held) return held;
-    const [row] = this.#sql.all<{ seq: number; owner: string | null }>(
-      'SELECT seq, owner FROM trees WHERE id = ?',
-      treeId,
-    );
-    const owner: ProcessIdentity | undefined =
-      row?.owner && row.owner !== this.#self ? JSON.parse(row.owner) : undefined;
+    const claim = this.#sql.value<string>('SELECT owner FROM trees WHERE id = ?', treeId);
+    const owner: ProcessIdentity | undefined = claim && claim !== this.#self ? JSON.parse(claim) : undefined;
     // Taking over from a dead owner is left to recovery, or its sessions would show as running here for ever.
     if (owner) {
       throw new Fault(
@@ -70,7 +69,7 @@ export class Trees {
       );
     }
     const sessions = this.#summaries('WHERE tree_id = ?', treeId);
-    const tree = new Tree(treeId, row?.seq ?? 0, sessions);
+    const tree = new Tree(treeId, this.#sql.value<number>(LAST_SEQ, treeId) ?? 0, sessions);
     this.#held.set(treeId, tree);
     for (const { id } of sessions) this.#treeOf.set(id, treeId);
     return tree;
@@ -92,12 +91,12 @@ export class Trees {
     for (const session of changed) {
       this.#sql.run('UPDATE sessions SET summary = ? WHERE id = ?', JSON.stringify(session), session.id);
     }
-    if (tree.get(tree.id)) {
-      this.#sql.run('REPLACE INTO trees VALUES (?, ?, ?)', tree.id, tree.seq, tree.isActive ? this.#self : null);
-    } else {
-      this.#sql.run('DELETE FROM trees WHERE id = ?', tree.id);
-    }
-    if (!tree.isActive) this.forget(tree);
+    if (tree.isActive && this.#claimed.has(tree)) return;
+    if (tree.get(tree.id))
+      this.#sql.run('REPLACE INTO trees VALUES (?, ?)', tree.id, tree.isActive ? this.#self : null);
+    else this.#sql.run('DELETE FROM trees WHERE id = ?', tree.id);
+    if (tree.isActive) this.#claimed.add(tree);
+    else this.forget(tree);
   }
 
   forget(tree: Tree): void {

@@ -20,25 +20,29 @@ export function startCall(core: Core, run: Run, names: Pick<Call, 'id' | 'replyI
   return call;
 }
 
-/** Validates, authorizes and runs one call, and commits its one result. It throws only when that cannot be stored. */
+/** Validates, authorizes and runs one call, and commits its one result, with whatever `withResult` writes. It throws only if it cannot. */
 export async function runCall(
   core: Core,
   run: Run,
   replyId: string,
   made: ToolCall,
   tools: readonly Tool[],
+  withResult?: () => void,
 ): Promise<void> {
   const call = startCall(core, run, { id: made.id, replyId, tool: made.name });
   const additions: string[] = [];
-  const commit = (output: ToolOutput): void =>
-    run.record({ type: 'result', callId: call.id, result: tidy(core, resultOf(output), additions) });
+  const commit = (output: () => ToolOutput): void =>
+    core.store.transact(() => {
+      run.record({ type: 'result', callId: call.id, result: tidy(core, resultOf(output()), additions) });
+      withResult?.();
+    });
   try {
     const returned = await attempt(call, findTool(tools, made.name), made, additions);
-    core.store.transact(() => commit(typeof returned === 'function' ? returned() : returned));
+    commit(typeof returned === 'function' ? returned : () => returned);
   } catch (error) {
     // The call may well have had its effect, so a failure to store its result must not read as a failure of the call.
     if (error instanceof Fault && error.kind === 'storage') throw error;
-    commit(failureOf(call, error));
+    commit(() => failureOf(call, error));
   }
 }
 
@@ -108,6 +112,6 @@ function tidy({ secrets }: Core, { outcome, images, ...result }: CallResult, add
     outcome,
     images,
     output: [bounded, ...additions.map((addition) => secrets.redact(addition))].join('\n\n'),
-    detail: result.detail && JSON.parse(secrets.redact(JSON.stringify(result.detail))),
+    detail: secrets.redactAll(result.detail),
   };
 }

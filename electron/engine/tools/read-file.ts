@@ -58,10 +58,10 @@ Very long lines are cut; read one with limit 1 to get more of it. Ask for all th
   access: ({ path }) => [{ kind: 'read', path }],
   async run({ path, offset, limit }, call) {
     const place = placeOf(call, path);
-    const stats = await statFile(place);
+    const stats = statFile(place);
     if (!stats) throw missingFile(place);
     const huge = stats.size > MAX_FILE_BYTES;
-    const bytes = huge ? await readStart(place.real) : await readBytes(place);
+    const bytes = huge ? await readStart(place.real) : await readBytes(place, stats);
     const image = asImage(place, bytes, stats.size);
     if (image) return image;
     if (isBinary(bytes)) throw new Fault(`${place.shown} is a binary file of ${stats.size} bytes, not text.`);

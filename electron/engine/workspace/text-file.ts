@@ -1,5 +1,5 @@
-import type { Stats } from 'node:fs';
-import { readFile, stat } from 'node:fs/promises';
+import { readFileSync, type Stats, statSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { Fault } from '#shared/errors.ts';
 import { decodeAnyText } from './legacy-text.ts';
 import type { Place } from './paths.ts';
@@ -7,6 +7,9 @@ import { type Decoded, isBinary } from './text.ts';
 
 /** The largest file that is held in memory, and so the largest that can be changed. */
 export const MAX_FILE_BYTES = 10 * 2 ** 20;
+
+/** Reading this much takes less time than handing the work to another thread. */
+const SMALL_BYTES = 256 * 1024;
 
 export interface TextFile extends Decoded {
   bytes: Buffer;
@@ -40,11 +43,13 @@ export function fileFault(verb: string, { shown }: Place, error: unknown): unkno
 }
 
 /** Undefined if there is nothing at the path. Refuses pipes and devices, since reading one may never end. */
-export async function statFile(place: Place): Promise<Stats | undefined> {
-  const stats = await stat(place.real).catch((error: unknown) => {
+export function statFile(place: Place): Stats | undefined {
+  let stats: Stats | undefined;
+  try {
+    stats = statSync(place.real);
+  } catch (error) {
     if (errorCode(error) !== 'ENOENT') throw fileFault('open', place, error);
-    return undefined;
-  });
+  }
   if (stats?.isDirectory()) throw new Fault(`${place.shown} is a folder. Use list_files or directory_tree.`);
   if (stats && !stats.isFile()) throw new Fault(`${place.shown} is a device, pipe or socket, not a file.`);
   return stats;
@@ -54,17 +59,21 @@ export function missingFile({ shown }: Place): Fault {
   return new Fault(`${shown} does not exist. Find the right path with list_files.`);
 }
 
-export async function readBytes(place: Place): Promise<Buffer> {
-  return readFile(place.real).catch((error: unknown) => Promise.reject(fileFault('read', place, error)));
+export async function readBytes(place: Place, { size }: Stats): Promise<Buffer> {
+  try {
+    return size <= SMALL_BYTES ? readFileSync(place.real) : await readFile(place.real);
+  } catch (error) {
+    throw fileFault('read', place, error);
+  }
 }
 
 export async function readTextFile(place: Place): Promise<TextFile | undefined> {
-  const stats = await statFile(place);
+  const stats = statFile(place);
   if (!stats) return undefined;
   if (stats.size > MAX_FILE_BYTES) {
     throw new Fault(`${place.shown} is ${megabytes(stats.size)}, and the limit is ${megabytes(MAX_FILE_BYTES)}.`);
   }
-  const bytes = await readBytes(place);
+  const bytes = await readBytes(place, stats);
   if (isBinary(bytes)) throw new Fault(`${place.shown} is a binary file, not text.`);
   return { ...(await decodeAnyText(bytes)), bytes, stats };
 }

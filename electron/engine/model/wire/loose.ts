@@ -1,11 +1,13 @@
 // Servers leave out, null and retype any field, and a frame is read for every token: so these readers never throw.
 import type { Json } from '#shared/calls.ts';
+import { isObject as isRecord, type JsonObject } from '#shared/json.ts';
 
-export type JsonObject = { [key: string]: Json };
+export type { JsonObject };
+
 type Found = Json | undefined;
 
 export function isObject(value: Found): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
+  return isRecord(value);
 }
 
 export function objectOf(value: Found): JsonObject {
