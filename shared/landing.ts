@@ -1,4 +1,5 @@
 import type { FileDiff } from './calls.ts';
+import { plural } from './plural.ts';
 
 export interface WorktreeFact {
   branch: string;
@@ -116,10 +117,6 @@ export interface WorktreeUse {
   bytes: number;
 }
 
-export function countOf(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
-}
-
 /** The first few names, and how many more there are. */
 export function listOf(names: readonly string[], most = 8): string {
   const shown = names.slice(0, most).join(', ');
@@ -135,7 +132,7 @@ export function describeVerdict(verdict: Verdict): string {
     case 'landed': {
       const without = verdict.editedSince ? ` without the latest changes to ${listOf(verdict.editedSince)}` : '';
       const checks = verdict.checked ? `checks passed${without}` : 'unchecked';
-      return `Landed ${countOf(verdict.files.length, 'file')}, ${checks}.${leftBehind(verdict.ignored)}`;
+      return `Landed ${plural(verdict.files.length, 'file')}, ${checks}.${leftBehind(verdict.ignored)}`;
     }
     case 'empty':
       return `Had nothing new to land.${leftBehind(verdict.ignored)}`;

@@ -1,5 +1,6 @@
 import { Fault } from '#shared/errors.ts';
-import { countOf, type Goal } from '#shared/landing.ts';
+import type { Goal } from '#shared/landing.ts';
+import { plural } from '#shared/plural.ts';
 import type { Feature } from '../../feature.ts';
 import { resumeTree } from '../../sessions/recovery.ts';
 import type { Ending, Run } from '../../sessions/run.ts';
@@ -58,7 +59,7 @@ export function goalsFeature(parts: Parts): Feature {
     if (event.type !== 'set' || event.fact.key !== 'pause' || event.fact.value?.reason !== 'budget') return;
     for (const { id, goal } of store.subtree(event.treeId)) {
       if (goal?.state !== 'open') continue;
-      giveAccount(id, goal, `Goal not met after ${countOf(goal.round, 'round')}: the budget is spent.`);
+      giveAccount(id, goal, `Goal not met after ${plural(goal.round, 'round')}: the budget is spent.`);
     }
   });
 

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
-import { countOf, type Goal } from '#shared/landing.ts';
+import type { Goal } from '#shared/landing.ts';
+import { plural } from '#shared/plural.ts';
 
 const STALLED_ROUNDS = 3;
 
@@ -29,7 +30,7 @@ function lastWords({ check }: Goal, { evidence }: Finding): string {
 /** The goal after one more round. */
 export function afterRound(goal: Goal, finding: Finding, maxRounds: number): Goal {
   const round = goal.round + 1;
-  const rounds = countOf(round, 'round');
+  const rounds = plural(round, 'round');
   if (finding.met) {
     const how = goal.check ? `: \`${goal.check}\` exits 0.` : `, unchecked: a model judged it. ${finding.evidence}`;
     return { ...goal, round, state: 'met', streak: undefined, account: `Goal met after ${rounds}${how}` };

@@ -1,6 +1,6 @@
 import { rm } from 'node:fs/promises';
 import { Fault, messageOf } from '#shared/errors.ts';
-import { countOf } from '#shared/landing.ts';
+import { plural } from '#shared/plural.ts';
 import type { Session } from '#shared/session.ts';
 import { isHalted } from '#shared/status.ts';
 import type { Feature } from '../../feature.ts';
@@ -86,7 +86,7 @@ export function historyFeature(parts: Parts): Feature {
         if (files.length === 0) throw new Fault('Choose at least one file to rewind.', 'usage');
         const checkout = await checkouts.of(session);
         const chosen = pickSeen(await planRewind(parts, session, checkout, index), files);
-        await undo(parts, session, checkout, chosen, `Rewound ${countOf(chosen.length, 'file')}`);
+        await undo(parts, session, checkout, chosen, `Rewound ${plural(chosen.length, 'file')}`);
       },
       'rewind.redo': async ({ sessionId }) => {
         const session = restingSession(core, sessionId);

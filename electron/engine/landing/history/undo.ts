@@ -1,5 +1,6 @@
 import { Fault } from '#shared/errors.ts';
-import { countOf, listOf } from '#shared/landing.ts';
+import { listOf } from '#shared/landing.ts';
+import { plural } from '#shared/plural.ts';
 import type { Session } from '#shared/session.ts';
 import { newId } from '../../ids.ts';
 import type { Shelf } from '../../store/store.ts';
@@ -118,7 +119,7 @@ export async function redo(parts: Parts, session: Session, checkout: Checkout): 
     if (merged === undefined) throw new Fault(`Nothing was redone: later changes to ${path} are in the way.`, 'usage');
     if (merged !== now) changes.push({ path, before: now, after: merged });
   }
-  await rewrite(parts, session, checkout, changes, `Redid the changes to ${countOf(changes.length, 'file')}`);
+  await rewrite(parts, session, checkout, changes, `Redid the changes to ${plural(changes.length, 'file')}`);
   undoneShelf(parts).delete(undone.id);
   showRedo(parts, session, checkout);
 }
