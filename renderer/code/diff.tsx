@@ -9,7 +9,7 @@ import { type PatchLine, parsePatch } from './patch.ts';
 import type { Token } from './tokenize.ts';
 
 const LINES_AT_ONCE = 300;
-const SIGNS = { context: '', added: '+', removed: '−' };
+export const SIGNS = { context: '', added: '+', removed: '−' };
 const CHANGES = { added: 'new file', deleted: 'deleted', modified: '' };
 
 export function DiffStat({ added, removed }: Pick<FileDiff, 'added' | 'removed'>): ReactNode {
@@ -66,7 +66,7 @@ export function Diff({ diff }: { diff: FileDiff }): ReactNode {
           <span className={styles.sign}>{SIGNS[line.kind]}</span>
           <code>
             <CodeLine text={line.text} tokens={tokens[at]} />
-            {line.unterminated && line.kind !== 'context' && <span className={styles.ending}>no final line break</span>}
+            {line.unterminated && line.kind !== 'context' && <span className={styles.aside}>no final line break</span>}
           </code>
         </div>
       ))}

@@ -1,16 +1,17 @@
 import { Plus } from 'lucide-react';
 import { Fragment, type ReactNode } from 'react';
 import { CodeLine } from '../code/code-line.tsx';
-import { usePatchTokens } from '../code/diff.tsx';
+import lineStyles from '../code/diff.module.css';
+import { SIGNS, usePatchTokens } from '../code/diff.tsx';
 import type { PatchLine } from '../code/patch.ts';
 import type { Token } from '../code/tokenize.ts';
+import { classes } from '../ui/classes.ts';
 import { CommentBox } from './comment-box.tsx';
 import { isOn, numberOf } from './comments.ts';
 import styles from './diff.module.css';
 import type { DiffRow } from './diff-items.ts';
 import { beginComment, useComments } from './review-state.ts';
 
-const SIGNS = { context: '', added: '+', removed: '−' };
 /** A minified file is one line, and would otherwise be a block of any height. */
 const MAX_LINE_CHARS = 2000;
 
@@ -27,16 +28,21 @@ function Cell({ line, old, tokens, onComment }: CellProps): ReactNode {
   const label = `Comment on ${line.kind === 'removed' ? 'removed ' : ''}line ${numberOf(line)}`;
   const long = line.text.length > MAX_LINE_CHARS;
   return (
-    <div className={styles.cell} data-kind={line.kind}>
-      <button type="button" className={styles.number} aria-label={label} onClick={() => onComment(line)}>
+    <div className={classes(lineStyles.line, styles.cell)} data-kind={line.kind}>
+      <button
+        type="button"
+        className={classes(lineStyles.number, styles.number)}
+        aria-label={label}
+        onClick={() => onComment(line)}
+      >
         <Plus size={13} />
         {old ? line.before : numberOf(line)}
       </button>
-      <span className={styles.sign}>{SIGNS[line.kind]}</span>
+      <span className={lineStyles.sign}>{SIGNS[line.kind]}</span>
       <code>
         {long ? line.text.slice(0, MAX_LINE_CHARS) : <CodeLine text={line.text} tokens={tokens} />}
-        {long && <span className={styles.aside}>and {line.text.length - MAX_LINE_CHARS} more characters</span>}
-        {line.unterminated && line.kind !== 'context' && <span className={styles.aside}>no final line break</span>}
+        {long && <span className={lineStyles.aside}>and {line.text.length - MAX_LINE_CHARS} more characters</span>}
+        {line.unterminated && line.kind !== 'context' && <span className={lineStyles.aside}>no final line break</span>}
       </code>
     </div>
   );
