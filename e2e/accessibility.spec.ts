@@ -51,13 +51,15 @@ function rateLimitJob(finished: Promise<void>): Script {
   };
 }
 
-async function inspect(app: App, name: string) {
+/** `sameTree` leaves out the rows, which are most of the page, when the last inspection saw them as they are. */
+async function inspect(app: App, name: string, { sameTree = false } = {}) {
   for (const scheme of ['dark', 'light'] as const) {
     await app.theme(scheme);
     // The builder would compile all of axe again, twice, for each run.
     const axeSource = (await app.page.evaluate(() => 'axe' in window)) ? ';' : undefined;
     // Electron cannot open the blank page that axe otherwise works in.
     const axe = new AxeBuilder({ page: app.page, axeSource }).setLegacyMode().options({ resultTypes: ['violations'] });
+    if (sameTree) axe.exclude('[role="tree"]');
     const { violations } = await (scheme === 'dark' ? axe.withRules('color-contrast') : axe).analyze();
     const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
     expect
@@ -102,11 +104,11 @@ test('a job of twenty agents is done by keyboard alone, with no serious axe find
   await runCommand(page, 'Show Details');
   await keyboard.press('ControlOrMeta+Shift+O');
   await expect(page.getByRole('main').getByRole('rowheader')).toHaveCount(21);
-  await inspect(app, 'overview');
+  await inspect(app, 'overview', { sameTree: true });
 
   await keyboard.press('ControlOrMeta+J');
   await expect(card).toBeVisible();
-  await inspect(app, 'needs-you');
+  await inspect(app, 'needs-you', { sameTree: true });
   for (let left = 3; left > 0; left--) {
     await expect(page.getByRole('article')).toHaveCount(left);
     const text = await card.innerText();
@@ -118,7 +120,7 @@ test('a job of twenty agents is done by keyboard alone, with no serious axe find
   await expect(page.getByRole('dialog').getByRole('combobox')).toBeFocused();
   await keyboard.type('retry-after');
   await expect(page.getByRole('option')).toHaveCount(1);
-  await inspect(app, 'go-to-session');
+  await inspect(app, 'go-to-session', { sameTree: true });
   await keyboard.press('Enter');
   await expect(composer).toBeFocused();
   await keyboard.press('ControlOrMeta+.');
