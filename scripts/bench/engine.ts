@@ -110,7 +110,8 @@ export async function fanOut(contender: Contender, width: number): Promise<Figur
     width,
     script: async (request, file) => {
       const { who, step, body, at } = request;
-      if (who === 'lead' && step === 0) return children.map((name) => contender.delegate(`[as:${name}] Read the files.`));
+      if (who === 'lead' && step === 0)
+        return children.map((name) => contender.delegate(`[as:${name}] Read the files.`));
       if (who === 'lead' && new Set(body.toString().match(/child\d+ found it/g)).size === width) allInAt ??= at;
       if (!who.startsWith('child')) return 'Noted.';
       assertRead(request);

@@ -1,8 +1,9 @@
-// `npm run bench [-- PART…] [--runs N]`. docs/performance.md has the parts and the method.
+// `npm run bench [-- PART…] [--runs N] [--minutes N]`. docs/performance.md has the parts and the method.
 import { cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
 import { Fault } from '#shared/errors.ts';
-import { BUILD, run, script } from '../command.ts';
+import { BUILD, run, script, tool } from '../command.ts';
+import { needSystemPackages, onOwnDisplay, WINDOW_TEST_PACKAGES } from '../system.ts';
 import { type Contender, coppice, peers } from './contenders.ts';
 import { fanOut, longRun, startAndStep } from './engine.ts';
 import { type Figures, medians, table } from './figures.ts';
@@ -21,26 +22,39 @@ async function compare(contenders: Contender[], measures: Measure[], runs: numbe
 const widths = (...all: number[]): Measure[] => all.map((width) => (contender) => fanOut(contender, width));
 const lengths = (...all: number[]): Measure[] => all.map((steps) => (contender) => longRun(contender, steps));
 
-const PARTS: Record<string, (runs: number) => Promise<void>> = {
-  engine: (runs) => compare([coppice, ...peers], [startAndStep, ...widths(5, 50)], runs),
+const PARTS: Record<string, (amounts: { runs: number; minutes: number }) => Promise<void>> = {
+  engine: ({ runs }) => compare([coppice, ...peers], [startAndStep, ...widths(5, 50)], runs),
   // A peer takes about a minute for this.
-  wide: (runs) => compare([coppice, ...peers], widths(200), peers.length > 0 ? 1 : runs),
-  growth: (runs) => compare([coppice], [...widths(50, 500), ...lengths(100, 1000)], runs),
+  wide: ({ runs }) => compare([coppice, ...peers], widths(200), peers.length > 0 ? 1 : runs),
+  growth: ({ runs }) => compare([coppice], [...widths(50, 500), ...lengths(100, 1000)], runs),
+  window: async ({ runs }) => (await import('./window/measure.ts')).measureWindow(runs),
+  soak: async ({ minutes }) => (await import('./window/soak.ts')).soak(minutes),
 };
+const WINDOWED = ['window', 'soak'];
+
+function amount(flag: string, text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new Fault(`--${flag} takes a whole number from 1 up.`);
+  return Number(text);
+}
 
 await script(async () => {
   const { values, positionals } = parseArgs({
     allowPositionals: true,
-    options: { runs: { type: 'string', default: '3' } },
+    options: { runs: { type: 'string', default: '3' }, minutes: { type: 'string', default: '20' } },
   });
+  const amounts = { runs: amount('runs', values.runs), minutes: amount('minutes', values.minutes) };
   const unknown = positionals.find((name) => !Object.hasOwn(PARTS, name));
   if (unknown) throw new Fault(`There is no part "${unknown}". The parts are: ${Object.keys(PARTS).join(', ')}.`);
-  if (!(Number(values.runs) >= 1)) throw new Fault('--runs takes a number from 1 up.');
   if (process.platform !== 'linux') throw new Fault('The benchmarks read /proc, so they need Linux.');
+  const chosen = Object.entries(PARTS).filter(([name]) => positionals.length === 0 || positionals.includes(name));
+
   run(BUILD);
-  console.log(
-    `${cpus().length} × ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GB, Node ${process.versions.node}`,
-  );
-  for (const [name, part] of Object.entries(PARTS))
-    if (positionals.length === 0 || positionals.includes(name)) await part(Number(values.runs));
+  if (chosen.some(([name]) => WINDOWED.includes(name)) && !process.env.COPPICE_BENCH_DISPLAY) {
+    needSystemPackages(WINDOW_TEST_PACKAGES);
+    const env = { ...process.env, COPPICE_BENCH_DISPLAY: 'own' };
+    return run(onOwnDisplay([...tool('tsx'), ...process.argv.slice(1)]), { env });
+  }
+  const [memoryGb, cores] = [Math.round(totalmem() / 2 ** 30), cpus()];
+  console.log(`${cores.length} × ${cores[0]?.model}, ${memoryGb} GB, Node ${process.versions.node}`);
+  for (const [, part] of chosen) await part(amounts);
 });

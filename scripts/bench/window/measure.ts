@@ -1,10 +1,6 @@
-// The window's benchmarks: `tsx scripts/bench/window/main.ts [--runs N]`. docs/performance.md has the method.
 import assert from 'node:assert/strict';
 import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { parseArgs } from 'node:util';
-import { Fault } from '#shared/errors.ts';
-import { script } from '../../command.ts';
 import { type Figures, medians, table } from '../figures.ts';
 import { COMPOSER, call, focusWindow, withApp } from './app.ts';
 import { atRest, fiftyAgents } from './busy.ts';
@@ -14,11 +10,8 @@ import { longAnswer } from './long-answer.ts';
 import { onSite } from './site.ts';
 import { see } from './stopwatch.ts';
 
-await script(async () => {
-  const runs = Number(parseArgs({ options: { runs: { type: 'string', default: '3' } } }).values.runs);
-  if (!(runs >= 1)) throw new Fault('--runs takes a number from 1 up.');
-
-  await onSite(async (site, model) => {
+export function measureWindow(runs: number): Promise<void> {
+  return onSite(async (site, model) => {
     const [empty, seeded] = [makeHome(join(site.root, 'empty')), makeHome(join(site.root, 'seeded'))];
     const longId = await storeSessions(seeded, site.project);
     // A home that has been used has its Chromium profile and its search index.
@@ -51,4 +44,4 @@ await script(async () => {
     const each = runs > 1 ? samples.map((figures, run) => [`Run ${run + 1}`, figures]) : [];
     console.log(`\n${table({ Median: medians(samples), ...Object.fromEntries(each) })}`);
   });
-});
+}

@@ -1,8 +1,4 @@
-// Memory over a long run: `tsx scripts/bench/window/soak.ts [--minutes 20]`. docs/performance.md has the method.
 import { join } from 'node:path';
-import { parseArgs } from 'node:util';
-import { Fault } from '#shared/errors.ts';
-import { script } from '../../command.ts';
 import { type Figures, table } from '../figures.ts';
 import { type App, COMPOSER, focusWindow, withApp } from './app.ts';
 import { makeHome } from './homes.ts';
@@ -33,11 +29,9 @@ async function round(app: App, model: Model): Promise<Figures> {
   };
 }
 
-await script(async () => {
-  const minutes = Number(parseArgs({ options: { minutes: { type: 'string', default: '20' } } }).values.minutes);
-  if (!Number.isInteger(minutes) || minutes < 1) throw new Fault('--minutes takes a whole number from 1 up.');
-
-  await onSite((site, model) =>
+/** Memory over a long run. */
+export function soak(minutes: number): Promise<void> {
+  return onSite((site, model) =>
     withApp(site, makeHome(join(site.root, 'home')), async (app) => {
       await see(app, { selector: COMPOSER });
       await focusWindow(app);
@@ -50,4 +44,4 @@ await script(async () => {
       console.log(`\n${table(columns)}`);
     }),
   );
-});
+}
