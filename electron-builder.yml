@@ -12,14 +12,14 @@ electronLanguages: [en-US, en]
 
 files:
   - dist/**
-  - '!dist/.*'
-  - '!node_modules/node-addon-api/**'
-  - '!node_modules/@photostructure/sqlite/{src,scripts}/**'
-  - '!node_modules/**/*.{map,md,pdb,d.ts,d.cts,d.mts}'
-  - '!node_modules/@photostructure/sqlite/prebuilds/!(${platform}-${arch})/**'
-  - '!node_modules/**/*.musl.node'
-  - '!node_modules/@lydell/node-pty-!(${platform}-${arch})/**'
-  - '!node_modules/@vscode/ripgrep-!(${platform}-${arch})/**'
+  - "!dist/.*"
+  - "!node_modules/node-addon-api/**"
+  - "!node_modules/@photostructure/sqlite/{src,scripts}/**"
+  - "!node_modules/**/*.{map,md,pdb,d.ts,d.cts,d.mts}"
+  - "!node_modules/@photostructure/sqlite/prebuilds/!(${platform}-${arch})/**"
+  - "!node_modules/**/*.musl.node"
+  - "!node_modules/@lydell/node-pty-!(${platform}-${arch})/**"
+  - "!node_modules/@vscode/ripgrep-!(${platform}-${arch})/**"
 asarUnpack:
   - node_modules/@lydell/**
   - node_modules/@photostructure/sqlite/prebuilds/**

@@ -3,14 +3,17 @@ import type { DraftDelta, Push } from '#shared/push.ts';
 import type { Session } from '#shared/session.ts';
 
 const FRAME_MS = 16;
+/** Agents' output never pauses, and drawing it on every frame would keep key presses waiting. */
+const OUTPUT_MS = 50;
 const MAX_HELD = 20;
 
-/** Turns the engine's pushes into one batch a frame for the page, with only what the page shows. */
+/** Turns the engine's pushes into at most one batch a frame for the page, with only what the page shows. */
 export class Feed {
   readonly #send: (pushes: Push[]) => void;
   #listening = false;
   #watched = new Set<string>();
-  #timer: NodeJS.Timeout | undefined;
+  /** By delay. The first to end sends everything. */
+  readonly #timers = new Map<number, NodeJS.Timeout>();
   readonly #sessions = new Map<string, Session>();
   #events: SessionEvent[] = [];
   #removed: string[] = [];
@@ -46,7 +49,12 @@ export class Feed {
       return;
     }
     this.#merge(push);
-    this.#timer ??= setTimeout(() => this.flush(), FRAME_MS);
+    const delay = push.type === 'commit' || push.type === 'draft' || push.type === 'pulse' ? OUTPUT_MS : FRAME_MS;
+    if (!this.#timers.has(delay))
+      this.#timers.set(
+        delay,
+        setTimeout(() => this.flush(), delay),
+      );
   }
 
   flush(): void {
@@ -84,8 +92,8 @@ export class Feed {
   }
 
   #take(): Push[] {
-    clearTimeout(this.#timer);
-    this.#timer = undefined;
+    for (const timer of this.#timers.values()) clearTimeout(timer);
+    this.#timers.clear();
     const commit = { sessions: [...this.#sessions.values()], events: this.#events, removed: this.#removed };
     const changed = Object.values(commit).some((list) => list.length > 0);
     // The commit goes first, since the rest may name a session that it brings.

@@ -14,6 +14,7 @@ import { EmptyState, ErrorState, Loading } from '../ui/states.tsx';
 import { StatusIcon } from '../ui/status-icon.tsx';
 import type { Feed } from './feed.ts';
 import { FindBar } from './find-bar.tsx';
+import { typicalHeight } from './row-height.ts';
 import { RowView } from './row-view.tsx';
 import { type Scope, ScopeContext } from './scope.ts';
 import { ScrollKeeper } from './scroll-keeper.ts';
@@ -93,7 +94,7 @@ export function Transcript({ sessionId, verbosity }: { sessionId: string; verbos
             ref={keeper.list}
             data={rows}
             shift={prepended}
-            bufferSize={400}
+            itemSize={typicalHeight(rows)}
             onResize={keeper.onResize}
             onScrollEnd={keeper.onScrollEnd}
           >
