@@ -87,7 +87,8 @@ type QueuedProps = Session['queued'][number] & { sessionId: string };
 export const QueuedPrompt = memo(function QueuedPrompt({ sessionId, id, text }: QueuedProps): ReactNode {
   const elsewhere = useSessionValue(sessionId, (session) => session.elsewhere);
   async function withdraw(): Promise<void> {
-    if (await call('sessions.withdraw', { sessionId, messageId: id })) insertIntoComposer(sessionId, text);
+    const images = await call('sessions.withdraw', { sessionId, messageId: id });
+    if (images) insertIntoComposer(sessionId, text, images);
     else toast('That message has already been delivered.');
   }
   return (
