@@ -7,7 +7,7 @@ import { pathOf, type SessionIndex } from '../state/session-index.ts';
 interface Expansion {
   /** What the person opened or closed, by row key. It outlasts the window and wins over `automatic`. */
   chosen: Record<string, boolean>;
-  /** The ancestors of sessions that were seen at work. They stay open when the work ends. */
+  /** The ancestors of sessions that have worked since the page loaded. They stay open when the work ends. */
   automatic: Record<string, boolean>;
 }
 
@@ -34,8 +34,10 @@ export function expandLiveParents(index: SessionIndex): void {
   const { automatic } = useExpansion.getState();
   const opened: string[] = [];
   for (const session of index.byId.values()) {
-    if (session.parentId === undefined || automatic[session.parentId] || !isLive(session)) continue;
-    opened.push(...pathOf(index, session.parentId).map(({ id }) => id));
+    if (session.parentId === undefined || automatic[session.parentId]) continue;
+    // A quick child starts and ends between two pushes, and is never seen at work.
+    const isNew = session.createdAt > performance.timeOrigin;
+    if (isNew || isLive(session)) opened.push(...pathOf(index, session.parentId).map(({ id }) => id));
   }
   if (opened.length > 0) useExpansion.setState({ automatic: { ...automatic, ...all(opened, true) } });
 }
