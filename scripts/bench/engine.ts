@@ -47,15 +47,19 @@ async function runTrial(contender: Contender, { files, lines, width, script }: W
     const child = spawn(program, args, {
       cwd,
       env: { PATH: process.env.PATH, HOME: home, PWD: cwd, ...env },
-      stdio: 'ignore',
+      stdio: ['ignore', 'ignore', 'pipe'],
       timeout: TIMEOUT_MS,
+    });
+    let lastWords = '';
+    child.stderr.on('data', (chunk) => {
+      lastWords = `${lastWords}${chunk}`.slice(-1000);
     });
     let peakMb = 0;
     const sampler = setInterval(() => {
       peakMb = Math.max(peakMb, residentMb(familyOf(child.pid ?? 0)));
     }, 100);
     await once(child, 'exit').finally(() => clearInterval(sampler));
-    assert.equal(child.exitCode, 0, `${contender.name} did not end well`);
+    assert.equal(child.exitCode, 0, `${contender.name} did not end well:\n${lastWords}`);
     const database = join(home, 'coppice', 'coppice.db');
     const databaseKb = existsSync(database) ? statSync(database).size / 1024 : 0;
     return { startedAt, peakMb, databaseKb, lead: server.exchanges.filter(({ who }) => who === 'lead') };
