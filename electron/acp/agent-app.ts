@@ -67,7 +67,11 @@ export function coppiceAgent(engine: Engine, { model, auto }: { model?: string; 
           model,
           mode: auto ? 'auto' : undefined,
         });
-        return { sessionId: id, modes: await open(id, client, params.mcpServers) };
+        // Editors open a session for every empty thread. The first prompt brings it out into the window's tree.
+        await engine.call('sessions.update', { sessionId: id, archived: true });
+        const modes = await open(id, client, params.mcpServers);
+        await served(id).offerCommands();
+        return { sessionId: id, modes };
       }),
     )
     .onRequest(
@@ -77,6 +81,7 @@ export function coppiceAgent(engine: Engine, { model, auto }: { model?: string; 
         if (model || auto) await engine.call('sessions.update', { sessionId, model, mode: auto ? 'auto' : undefined });
         const modes = await open(sessionId, client, mcpServers);
         await served(sessionId).replay();
+        await served(sessionId).offerCommands();
         return { modes };
       }),
     )

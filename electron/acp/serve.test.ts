@@ -7,6 +7,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { CLI } from '#testing/external-agents.ts';
 import { everything } from '#testing/mcp-servers.ts';
 import { after, edit, inTurns, shell, waitAgents } from '#testing/repository.ts';
+import { startRig } from '#testing/rig.ts';
 import { makeScratch } from '#testing/scratch.ts';
 import { barrier, call, delegate, gate, refuse, say, startModel } from '#testing/scripted-model.ts';
 import { identify } from '../engine/workspace/process-identity.ts';
@@ -68,7 +69,7 @@ async function startEditor(settings: object = {}) {
       },
     };
   }
-  return { ...scratch, model, connect };
+  return { ...scratch, model, connect, wire: () => stdout.split('\n') };
 }
 
 const text = (words: unknown) => [{ type: 'content', content: { type: 'text', text: words } }];
@@ -135,6 +136,23 @@ test("a child's approval reaches the client, a second process cannot take over, 
   const asked = model.requests.length;
   expect(await editor.prompt(sessionId, 'Still there?')).toBe('end_turn');
   expect(model.requests.slice(asked).map(({ who }) => who)).toEqual(['lead']);
+});
+
+test('slash commands are offered once the editor knows the session, which stays out of the tree until it is used', async () => {
+  const { model, connect, put, home, user, wire } = await startEditor();
+  put('.coppice/commands/fix.md', '---\ndescription: Fix an issue\nargument-hint: [number]\n---\nFix issue $1.');
+  const editor = await connect();
+  const [used, unused] = [await editor.open(), await editor.open()];
+  const availableCommands = [{ name: 'fix', description: 'Fix an issue', input: { hint: '[number]' } }];
+  await expect.poll(() => editor.updates).toMatchObject([{ availableCommands }, { availableCommands }]);
+  const firstMention = wire().find((line) => line.includes(used.sessionId));
+  expect(JSON.parse(String(firstMention))).toHaveProperty('result');
+  await editor.prompt(used.sessionId, '/fix 12');
+  expect(model.of('lead')[0]?.heard).toContain('Fix issue 12.');
+
+  await editor.quit();
+  const window = await startRig({}, { folders: { config: home, data: home, user } });
+  expect([used, unused].map(({ sessionId }) => window.session(sessionId).archived)).toEqual([undefined, true]);
 });
 
 test("modes, diffs, plans and the client's MCP servers work, and another process loads the session", async () => {

@@ -36,6 +36,16 @@ export class ServedTree {
     await this.#sent;
   }
 
+  /** Editors refuse a slash command that they were not told of. Call it last in the request that opens the session. */
+  async offerCommands(): Promise<void> {
+    const { project } = this.#engine.core.store.get(this.#id);
+    const availableCommands = (await this.#engine.call('library.commands', { project })).map(
+      ({ name, description, argumentHint: hint }) => ({ name, description, input: hint ? { hint } : undefined }),
+    );
+    // They drop an update that comes before the answer which names its session.
+    setImmediate(() => this.#send([{ sessionUpdate: 'available_commands_update', availableCommands }]));
+  }
+
   /** Ends when the whole tree is idle. A prompt that comes meanwhile steers it, and ends at the same time. */
   async prompt(blocks: acp.ContentBlock[]): Promise<acp.StopReason> {
     const { signal } = this.#cancel;
