@@ -25,8 +25,11 @@ interface Noted {
   outcome?: string;
 }
 
+/** After a refusal, one that is `sulking` ends its turn in silence and one that is `aborting` cancels it. */
+export type Quirk = 'stuck' | 'forgetful' | 'signed-out' | 'sulking' | 'aborting' | 'stubborn';
+
 /** `noted` reads what the agent has written in its log, in `folder`. */
-export function scriptedAgent(folder: string, ...quirks: ('stuck' | 'forgetful' | 'signed-out')[]) {
+export function scriptedAgent(folder: string, ...quirks: Quirk[]) {
   const log = join(folder, 'agent.log');
   const entries = (): Noted[] =>
     (existsSync(log) ? readFileSync(log, 'utf8').split('\n').slice(0, -1) : []).map((line) => JSON.parse(line));

@@ -15,6 +15,7 @@ const options: acp.PermissionOption[] = [
 ];
 let cancel = new AbortController();
 let folder = '';
+let stubbornOrder: RegExpExecArray | undefined;
 
 function commands(client: acp.AgentContext, sessionId: string): Record<string, (argument: string) => unknown> {
   const update = (update: acp.SessionUpdate) => client.notify('session/update', { sessionId, update });
@@ -24,6 +25,7 @@ function commands(client: acp.AgentContext, sessionId: string): Record<string, (
     update({ sessionUpdate: 'usage_update', used: 500, size: 1000, cost: { amount: Number(amount), currency: 'USD' } });
   return {
     say,
+    env: (name) => say(`${name} is ${process.env[name]}.`),
     mute: () => console.error('No model is configured.'),
     wait: () => say('Working.').then(cancelled),
     cost: (amount) => cost(amount).then(() => say('Paid.')),
@@ -52,6 +54,8 @@ function commands(client: acp.AgentContext, sessionId: string): Record<string, (
       const rawOutput = allowed ? execSync(command, { cwd: folder, encoding: 'utf8' }) : 'No.';
       const status = allowed ? 'completed' : 'failed';
       await update({ sessionUpdate: 'tool_call_update', toolCallId: 'run', status, rawOutput });
+      if (!allowed && quirks.includes('aborting')) return say('Interrupted.').then(() => cancel.abort());
+      if (!allowed && quirks.includes('sulking')) return;
       return say(allowed ? 'It ran.' : 'I was refused.');
     },
     async write(name) {
@@ -91,7 +95,8 @@ acp
     cancel = new AbortController();
     const text = prompt.map((block) => (block.type === 'text' ? block.text : '')).join('\n');
     note({ prompt: text });
-    const order = [...text.matchAll(/!(\w+) ?(.*)/g)].at(-1);
+    const order = [...text.matchAll(/!(\w+) ?(.*)/g)].at(-1) ?? stubbornOrder;
+    if (quirks.includes('stubborn')) stubbornOrder = order;
     const [, name = 'say', argument = 'Carried on.'] = (!text.includes('Carry on from where') && order) || [];
     await commands(client, sessionId)[name]?.(argument);
     return { stopReason: cancel.signal.aborted ? 'cancelled' : 'end_turn' };

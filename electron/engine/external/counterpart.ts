@@ -55,8 +55,9 @@ export async function meet(run: Run, link: Link, remoteFolder: string | undefine
   const kept = reloaded && session.external;
   run.record({ type: 'set', fact: { key: 'external', value: { ...kept, remoteSessionId: sessionId, remoteFolder } } });
 
-  // Another Coppice has our modes, so it can be kept from doing unasked what the person wants to be asked about.
-  if (greeting.agentInfo?.name === 'coppice' && MODES.indexOf(modes?.currentModeId) > MODES.indexOf(run.mode))
-    await link.request('session/set_mode', { sessionId, modeId: run.mode }, seconds, signal);
+  // Another Coppice has our modes. It is never left in `auto`, where its commands would bypass the person's rules.
+  const modeId = run.mode === 'ask' ? 'ask' : 'edits';
+  if (greeting.agentInfo?.name === 'coppice' && MODES.indexOf(modes?.currentModeId) > MODES.indexOf(modeId))
+    await link.request('session/set_mode', { sessionId, modeId }, seconds, signal);
   return { link, can, sessionId, preface: reloaded ? [] : recapOf(run.conversation) };
 }

@@ -4,6 +4,7 @@ import type { Core } from '../core.ts';
 import type { Feature } from '../feature.ts';
 import type { Agent } from '../sessions/agents.ts';
 import { contestFeature } from './contests.ts';
+import { hideKeys } from './variables.ts';
 
 function agentFor(core: Core, name: string, settings: ExternalAgentSettings): Agent {
   const where = settings.cwd ? 'on another machine, in its own copy of the project' : 'in this project';
@@ -30,6 +31,7 @@ export function externalFeatures(core: Core): Feature[] {
         );
       }
     },
+    beforeRun: ({ session }) => hideKeys(core, session.project),
     handlers: { 'external.test': async ({ agent }) => (await import('./runner.ts')).greet(core, agent) },
   };
   return [agents, contestFeature(core)];

@@ -3,11 +3,11 @@ import { Fault, messageOf } from '#shared/errors.ts';
 import type { Session } from '#shared/session.ts';
 import type { ExternalAgentSettings } from '#shared/settings.ts';
 import manifest from '../../../package.json' with { type: 'json' };
-import { expandVariables } from '../config/variables.ts';
 import type { Core } from '../core.ts';
 import { commandEnv } from '../workspace/environment.ts';
 import type { Program } from '../workspace/piped-process.ts';
 import { AgentProcess } from './agent-process.ts';
+import { usableSettings } from './variables.ts';
 
 const AUTH_REQUIRED = -32000;
 
@@ -20,21 +20,11 @@ export interface Listener {
   permit(request: acp.RequestPermissionRequest, withdrawn: AbortSignal): Promise<acp.RequestPermissionResponse>;
 }
 
-export async function programOf(
-  core: Core,
-  { command, args, env }: ExternalAgentSettings,
-  session?: Session,
-): Promise<Program> {
-  const expand = (text: string): string => expandVariables(core, text);
-  const own = Object.fromEntries(Object.entries(env).map(([name, value]) => [name, expand(value)]));
+export async function programOf(core: Core, settings: ExternalAgentSettings, session?: Session): Promise<Program> {
+  const { command, args, env } = usableSettings(core, settings);
   const cwd = session?.cwd ?? core.host.folders.user;
-  return {
-    command: expand(command),
-    args: args.map(expand),
-    cwd,
-    // Some agents believe `PWD` over their real folder, and would work outside their worktree.
-    env: { ...(await commandEnv(core, session)), PWD: cwd, ...own },
-  };
+  // Some agents believe `PWD` over their real folder, and would work outside their worktree.
+  return { command, args, cwd, env: { ...(await commandEnv(core, session)), PWD: cwd, ...env } };
 }
 
 function refusalOf({ code, message, data }: acp.RequestError): Refusal {

@@ -37,8 +37,7 @@ export async function permit(
     if (withdrawn.aborted || run.signal.aborted) return choose();
     if (!(error instanceof Denial)) throw error;
     recorder.deny(toolCall, error.message);
-    // ACP has no room for a reason, so it goes along with the next prompt.
-    core.sessions.post(run.session.id, refusedNotice(core.secrets.redact(labelOf(state)), error.message));
+    core.sessions.post(run.session.id, refusedNotice(core.secrets.redact(labelOf(state)), error));
     return choose('reject_once');
   }
 }

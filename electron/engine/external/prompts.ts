@@ -4,6 +4,7 @@ import type { ConversationEvent } from '#shared/events.ts';
 import type { Message } from '#shared/messages.ts';
 import { messageText } from '../sessions/message-text.ts';
 import { CARRY_ON } from '../sessions/notices.ts';
+import { type Denial, ExplainedDenial } from '../tools/tool.ts';
 
 const RECAP_CHARS = 40_000;
 
@@ -19,10 +20,23 @@ export function blocksOf(messages: Message[], takesImages: boolean): ContentBloc
   ];
 }
 
-export function refusedNotice(label: string, reason: string): typeof CARRY_ON {
-  const text = `About your call "${label}": ${reason}`;
-  return { from: 'engine', topic: 'denied', quiet: true, title: 'Told why a call was refused', text };
+/** ACP has no room for a reason. The person's own words are a prompt at once, and any other goes along with the next. */
+export function refusedNotice(label: string, denial: Denial): typeof CARRY_ON {
+  const text = `About your call "${label}": ${denial.message}`;
+  const quiet = !(denial instanceof ExplainedDenial);
+  return { from: 'engine', topic: 'denied', quiet, title: 'Told why a call was refused', text };
 }
+
+export function isExplainedRefusal(message: Message): boolean {
+  return message.from === 'engine' && message.topic === 'denied' && !message.quiet;
+}
+
+export const GO_ON_WITHOUT: typeof CARRY_ON = {
+  from: 'engine',
+  topic: 'carry-on',
+  title: 'Asked to go on without that call',
+  text: 'Only that call was refused, not your task. Go on without it, or say what is done and what you cannot do.',
+};
 
 /** The agent may have gone down before it had read the task, so that is said again. */
 export function carryOn(conversation: readonly ConversationEvent[]): typeof CARRY_ON {

@@ -25,6 +25,8 @@ interface Tracked {
 
 /** Writes an external agent's turn into the transcript, as the same events that our own loop makes. */
 export class Recorder {
+  /** `last` until the agent says anything after the refusal. */
+  refusal: 'none' | 'earlier' | 'last' = 'none';
   readonly #core: Core;
   readonly #run: Run;
   readonly #calls = new Map<string, Tracked>();
@@ -68,6 +70,7 @@ export class Recorder {
 
   /** The call that a permission request is about, put in the transcript if it was not there. */
   propose(update: acp.ToolCallUpdate): Pick<Tracked, 'id' | 'state'> {
+    this.#forgetIfEnded(update);
     const call = this.#merge(update);
     this.#enter(call);
     return call;
@@ -80,6 +83,7 @@ export class Recorder {
 
   deny(update: acp.ToolCallUpdate, output: string): void {
     this.#end(this.#merge({ toolCallId: update.toolCallId }), { outcome: 'denied', output });
+    this.refusal = 'last';
     this.#showDoing();
   }
 
@@ -95,6 +99,7 @@ export class Recorder {
     if (content.type !== 'text') return;
     const text = this.#draft[field] ? content.text : content.text.replace(/^\n+/, '');
     this.#draft[field] += text;
+    if (field === 'text' && text.trim() && this.refusal === 'last') this.refusal = 'earlier';
     if (this.#draft[field].length > MAX_TEXT_CHARS)
       throw new Fault(`It sent a message of more than ${MAX_TEXT_CHARS.toLocaleString('en')} characters.`);
     this.#run.stream(this.#draft.id, { [field]: this.#core.secrets.redact(text) });
@@ -107,10 +112,13 @@ export class Recorder {
     return call;
   }
 
+  /** Models reuse ids, and some agents pass them on. */
+  #forgetIfEnded({ toolCallId }: acp.ToolCallUpdate): void {
+    if (this.#calls.get(toolCallId)?.stage === 'ended') this.#calls.delete(toolCallId);
+  }
+
   #track(update: acp.ToolCallUpdate & Pick<acp.SessionUpdate, 'sessionUpdate'>): void {
-    // Models reuse ids, and some agents pass them on.
-    const reused = update.sessionUpdate === 'tool_call' && this.#calls.get(update.toolCallId)?.stage === 'ended';
-    if (reused) this.#calls.delete(update.toolCallId);
+    if (update.sessionUpdate === 'tool_call') this.#forgetIfEnded(update);
     const call = this.#merge(update);
     const { status = 'pending' } = call.state;
     if (status !== 'pending') this.#begin(call);

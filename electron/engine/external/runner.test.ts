@@ -1,14 +1,15 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: settings name variables this way.
 import { spawn } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { CLI, scriptedAgent } from '#testing/external-agents.ts';
+import { CLI, type Quirk, scriptedAgent } from '#testing/external-agents.ts';
 import { initRepository, inTurns, landChanges, waitAgents } from '#testing/repository.ts';
 import { startRig } from '#testing/rig.ts';
 import { call, delegate, say } from '#testing/scripted-model.ts';
 import { identify } from '../workspace/process-identity.ts';
 
-async function withAgent(settings: object = {}, own: object = {}, quirk?: Parameters<typeof scriptedAgent>[1]) {
+async function withAgent(settings: object = {}, own: object = {}, ...quirks: Quirk[]) {
   const rig = await startRig();
-  const agent = scriptedAgent(rig.root, ...(quirk ? [quirk] : []));
+  const agent = scriptedAgent(rig.root, ...quirks);
   const externalAgents = { other: { ...agent.settings, ...own } };
   rig.configure({ model: 'scripted', permissions: { mode: 'auto' }, externalAgents, ...settings });
   await rig.restart();
@@ -49,7 +50,7 @@ test('an agent that hangs fails with its stderr, but not one that waits for the 
   expect(rig.status(asking).kind).toBe('needs-you');
 });
 
-test('a message cancels the turn and its open approval, a denial is passed on, and a follow-up reloads', async () => {
+test('a message cancels the turn and its open approval, the reason for a denial is passed on at once, and a follow-up reloads', async () => {
   const rig = await withAgent({ permissions: { mode: 'edits' }, budget: { usd: 1 } });
   const sessionId = await rig.ask('!run touch first');
   await expect.poll(rig.requests).toMatchObject([{ verb: 'run', subject: 'touch first' }]);
@@ -58,16 +59,57 @@ test('a message cancels the turn and its open approval, a denial is passed on, a
   const requestIds = rig.requests().map(({ id }) => id);
   await rig.call('requests.answer', { requestIds, answer: { kind: 'deny', reason: 'Not today.' } });
   await rig.idle(sessionId);
+  expect(rig.agent.noted('prompt').at(-1)).toContain('Not today.');
   await rig.call('sessions.send', { sessionId, text: '!say Again.' });
   await rig.idle(sessionId);
 
   expect(rig.agent.noted('outcome')).toEqual(['cancelled', 'no']);
   expect(rig.events(sessionId, 'result').map(({ result }) => result.outcome)).toEqual(['stopped', 'denied']);
   expect(rig.agent.noted('loaded')).toEqual([rig.session(sessionId).external?.remoteSessionId]);
-  expect(rig.agent.noted('prompt').at(-1)).toContain('Not today.');
-  expect(rig.said(sessionId)).toEqual(['I was refused.', 'Again.']);
+  expect(rig.said(sessionId)).toEqual(['I was refused.', 'Carried on.', 'Again.']);
   expect(rig.session(sessionId).usage.unpriced).toBe(true);
   expect(rig.events(sessionId, 'notice')).toMatchObject([{ text: expect.stringContaining('neither counts nor caps') }]);
+});
+
+const NO_TOUCHING = { permissions: { mode: 'auto', rules: [{ action: 'deny', command: 'touch' }] } };
+
+test.each(['sulking', 'aborting'] as const)(
+  'an agent that is %s after a refusal is told why, and goes on',
+  async (quirk) => {
+    const rig = await withAgent(NO_TOUCHING, {}, quirk);
+    const id = await rig.run('!run touch made', { agent: 'other' });
+    expect([rig.status(id).kind, rig.said(id).at(-1), rig.has('made')]).toEqual(['done', 'Carried on.', false]);
+    expect(rig.agent.noted('prompt').at(-1)).toMatch(/"touch made": Refused.*Go on without it/s);
+  },
+);
+
+test('one that has answered after a refusal is left alone, and one that only tries again fails', async () => {
+  const polite = await withAgent(NO_TOUCHING);
+  expect(polite.said(await polite.run('!run touch made', { agent: 'other' }))).toEqual(['I was refused.']);
+
+  const rig = await withAgent(NO_TOUCHING, {}, 'sulking', 'stubborn');
+  const id = await rig.run('!run touch made', { agent: 'other' });
+  expect(rig.status(id)).toEqual({ kind: 'failed', cause: 'It broke off at a refused call 4 times.' });
+  expect(rig.events(id, 'result').map(({ result }) => result.outcome)).toEqual(Array(4).fill('denied'));
+});
+
+test("an agent gets neither another agent's key nor a server's, and its own stays out of the transcript", async () => {
+  const env = { RIVAL_PAT: 'ghp_rival_0123456789', HUB_PAT: 'ghp_hub_0123456789' };
+  const rig = await startRig({}, { env });
+  const { settings } = scriptedAgent(rig.root);
+  rig.configure({
+    mcpServers: { hub: { command: 'unused', env: { TOKEN: '${HUB_PAT}' } } },
+    externalAgents: {
+      other: { ...settings, env: { OWN_KEY: 'sk-own-0123456789' } },
+      rival: { command: 'unused', env: { TOKEN: '${RIVAL_PAT}' } },
+    },
+  });
+  await rig.restart();
+  const said = async (name: string) =>
+    rig.events(await rig.run(`!env ${name}`, { agent: 'other' }), 'reply')[0]?.reply.text;
+  expect(await said('RIVAL_PAT')).toBe('RIVAL_PAT is undefined.');
+  expect(await said('HUB_PAT')).toBe('HUB_PAT is undefined.');
+  expect(await said('OWN_KEY')).toBe('OWN_KEY is [key removed].');
 });
 
 test('an approval ends with the process that asked, and an agent that cannot reload is retried with a recap', async () => {

@@ -7,11 +7,13 @@ import type { Ending, Run } from '../sessions/run.ts';
 import { Exited } from './agent-process.ts';
 import { type Counterpart, meet, reloadMethod } from './counterpart.ts';
 import { Link, programOf } from './link.ts';
-import { carryOn } from './prompts.ts';
+import { carryOn, GO_ON_WITHOUT } from './prompts.ts';
 import { markIfUnpriced, pauseIfSpent } from './spending.ts';
 import { Turn } from './turn.ts';
 
 const TEST_SECONDS = 60;
+/** A rule refuses with nobody looking, so an agent that only tries again must not be asked for ever. */
+const MAX_BALKS = 3;
 
 async function clearToGo(core: Core, run: Run): Promise<void> {
   do {
@@ -21,15 +23,20 @@ async function clearToGo(core: Core, run: Run): Promise<void> {
 }
 
 async function converse(core: Core, run: Run, agent: Counterpart): Promise<string> {
+  let balks = 0;
   try {
     for (let { preface } = agent; ; preface = []) {
       await clearToGo(core, run);
       run.show(THINKING);
       if (!run.hasMail()) core.sessions.post(run.session.id, carryOn(run.conversation));
-      const text = await new Turn(core, run, agent).take(preface);
-      if (text === undefined || run.hasMail()) continue;
-      if (text) return text;
-      throw new Fault('It ended its turn without a word.');
+      const end = await new Turn(core, run, agent).take(preface);
+      if (end.kind === 'broken-off' || run.hasMail()) continue;
+      if (end.kind === 'answered') {
+        if (end.text) return end.text;
+        throw new Fault('It ended its turn without a word.');
+      }
+      if (++balks > MAX_BALKS) throw new Fault(`It broke off at a refused call ${balks} times.`);
+      core.sessions.post(run.session.id, GO_ON_WITHOUT);
     }
   } finally {
     markIfUnpriced(core, run);

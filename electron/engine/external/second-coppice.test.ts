@@ -7,13 +7,13 @@ import { startRig } from '#testing/rig.ts';
 import { call, delegate, gate, say } from '#testing/scripted-model.ts';
 import { identify } from '../workspace/process-identity.ts';
 
-async function withSecond({ remote }: { remote: boolean }) {
+async function withSecond({ remote, permissions = { mode: 'edits' } }: { remote: boolean; permissions?: object }) {
   const rig = await startRig();
   const second = secondCoppice(rig.root, rig.model.url, { permissions: { mode: 'auto' } });
   const far = join(rig.root, 'far');
   mkdirSync(far);
   const box = { ...second.settings, cwd: remote ? far : undefined };
-  rig.configure({ model: 'scripted', permissions: { mode: 'edits' }, externalAgents: { box } });
+  rig.configure({ model: 'scripted', permissions, externalAgents: { box } });
   await rig.restart();
   const asked = (who: string, count: number) => expect.poll(() => rig.model.of(who)).toHaveLength(count);
   return Object.assign(rig, { second, far, asked });
@@ -65,6 +65,14 @@ test('a second Coppice is approved, steered, stopped and killed as a child', asy
   await rig.idle(lead);
   expect(rig.model.of('lead').at(-1)?.heard).toMatch(/state="failed".*ended by SIGKILL/s);
   expect(rig.session(lead).status.kind).toBe('done');
+});
+
+test("a second Coppice's commands meet the person's rules, although both are in auto mode", async () => {
+  const permissions = { mode: 'auto', rules: [{ action: 'deny', command: 'mkdir' }] };
+  const rig = await withSecond({ remote: false, permissions });
+  rig.model.script(inTurns({ kid: [shell('mkdir refused'), shell('touch made')] }));
+  const id = await rig.run('@kid Go.', { agent: 'box' });
+  expect([rig.session(id).status.kind, rig.has('refused'), rig.has('made')]).toEqual(['done', false, true]);
 });
 
 test('a dropped connection interrupts a remote child, frees its waiting parent, and is resumed with its memory', async () => {

@@ -6,7 +6,7 @@ import type { Run } from '../sessions/run.ts';
 import type { Counterpart } from './counterpart.ts';
 import { Refusal } from './link.ts';
 import { permit } from './permit.ts';
-import { blocksOf } from './prompts.ts';
+import { blocksOf, isExplainedRefusal } from './prompts.ts';
 import { Recorder } from './recorder.ts';
 import { STEERING } from './steering-capability.ts';
 
@@ -19,6 +19,13 @@ const SHORTFALLS: Partial<Record<acp.StopReason, string>> = {
   refusal: 'It refused to go on.',
   cancelled: 'It cancelled its own turn.',
 };
+
+export type TurnEnd =
+  | { kind: 'answered'; text: string }
+  /** For a message or a pause. */
+  | { kind: 'broken-off' }
+  /** Many agents take a refused call for the end of their turn, with the task half done. */
+  | { kind: 'balked' };
 
 /** One prompt to an external agent, from the inbox to its answer. */
 export class Turn {
@@ -34,8 +41,7 @@ export class Turn {
     this.#agent = agent;
   }
 
-  /** The answer, or none if the turn was broken off for a message or a pause. */
-  async take(preface: acp.ContentBlock[]): Promise<string | undefined> {
+  async take(preface: acp.ContentBlock[]): Promise<TurnEnd> {
     const [core, run, { link }] = [this.#core, this.#run, this.#agent];
     const recorder = new Recorder(core, run);
     link.listener = {
@@ -54,10 +60,13 @@ export class Turn {
     }
     const brokenOff = this.#over.signal.aborted;
     this.#over.abort();
-    if (brokenOff && reason === 'cancelled') return undefined;
+    if (brokenOff && (reason === 'cancelled' || !words)) return { kind: 'broken-off' };
+    const { refusal } = recorder;
+    if (reason === 'cancelled' ? refusal !== 'none' : reason === 'end_turn' && refusal === 'last')
+      return { kind: 'balked' };
     const shortfall = SHORTFALLS[reason];
     if (shortfall) throw new Fault(shortfall);
-    return words;
+    return { kind: 'answered', text: words };
   }
 
   async #converse(preface: acp.ContentBlock[]): Promise<acp.StopReason> {
@@ -71,12 +80,18 @@ export class Turn {
         run.signal.throwIfAborted();
       }
       if (reason) return reason;
-      if (this.#over.signal.aborted || !this.#core.store.inbox.holdsInstruction(run.session.id)) continue;
+      if (this.#over.signal.aborted || !this.#isSteered()) continue;
       // ACP has no way to speak in mid-turn, so most agents are steered by cancelling and prompting again.
       if (this.#agent.can._meta?.[STEERING])
         answered = Promise.all([answered, this.#prompt([])]).then(([, last]) => last);
       else this.#cancel();
     }
+  }
+
+  #isSteered(): boolean {
+    const { inbox } = this.#core.store;
+    const { id } = this.#run.session;
+    return inbox.holdsInstruction(id) || inbox.list(id).some(isExplainedRefusal);
   }
 
   async #prompt(preface: acp.ContentBlock[]): Promise<acp.StopReason> {

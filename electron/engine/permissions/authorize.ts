@@ -1,5 +1,5 @@
 import type { Answer, Approval } from '#shared/requests.ts';
-import { type Access, type Call, Denial } from '../tools/tool.ts';
+import { type Access, type Call, Denial, ExplainedDenial } from '../tools/tool.ts';
 import { approvalFor } from './approval.ts';
 import { judge } from './judge.ts';
 import { situationOf } from './situation.ts';
@@ -65,11 +65,8 @@ export async function authorize(call: Call, accesses: Access[], withdrawn?: Abor
     if (!answer) continue;
     if (answer.kind !== 'allow') {
       const reason = answer.kind === 'deny' ? answer.reason?.trim() : undefined;
-      throw new Denial(
-        reason
-          ? `The person denied this, and said: ${reason}`
-          : 'The person denied this. Do not retry it or get round it.',
-      );
+      if (reason) throw new ExplainedDenial(`The person denied this, and said: ${reason}`);
+      throw new Denial('The person denied this. Do not retry it or get round it.');
     }
     if (answer.always && approval.always) core.config.remember(run.session.project, approval.always.rules);
     return;

@@ -29,6 +29,9 @@ export interface Call {
 /** A call was refused by a rule or by the person. */
 export class Denial extends Fault {}
 
+/** The person refused a call, and said why or what to do instead. */
+export class ExplainedDenial extends Denial {}
+
 /** Text alone is a success. */
 export type ToolOutput = string | CallResult;
 

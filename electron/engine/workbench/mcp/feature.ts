@@ -72,11 +72,12 @@ export function mcpFeature(core: Core): Feature {
       'mcp.attach': (input) => servers.attach(core.store.get(input.treeId), input.servers),
     },
 
+    // Also for an agent that uses no server, since this hides their keys from its programs.
+    beforeRun: ({ session }) => void servers.ofSession(session),
     async tools(session): Promise<Tool[]> {
       const run = core.sessions.runOf(session.id);
-      // Also for an agent that uses none of them, since this hides their keys from its commands.
-      const { servers: own, problems } = servers.ofSession(session);
       if (run?.agent.tools?.every((name) => !/^mcp|^\*/.test(name))) return [];
+      const { servers: own, problems } = servers.ofSession(session);
       await startAll(own, run);
       const troubles = own.flatMap((server) =>
         server.trouble() ? [`The MCP server "${server.name}" is not available. ${server.trouble()}`] : [],
