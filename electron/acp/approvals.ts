@@ -15,7 +15,7 @@ export function toolCallOf(session: Session, request: PersonRequest & Approval):
     title: session.parentId ? `${session.title}: ${action}` : action,
     kind: KINDS[verb] ?? 'other',
     status: 'pending',
-    rawInput: verb === 'run' ? { command: subject } : undefined,
+    rawInput: verb === 'run' ? { command: subject } : verb === 'fetch' ? { url: subject } : undefined,
     locations: diffs.map(({ path }) => ({ path: resolve(session.cwd, path) })),
     content: [textContent(reason), ...diffs.flatMap((diff) => diffContent(session.cwd, diff))],
   };

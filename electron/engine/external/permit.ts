@@ -9,7 +9,12 @@ import type { Recorder } from './recorder.ts';
 import { accessOf, labelOf } from './tool-calls.ts';
 
 /** Our rules name our tools, so an external call is judged as the tool that does the same. */
-const JUDGED_AS: Partial<Record<string, string>> = { command: 'shell', write: 'edit_file', read: 'read_file' };
+const JUDGED_AS: Partial<Record<string, string>> = {
+  command: 'shell',
+  write: 'edit_file',
+  read: 'read_file',
+  fetch: 'web_fetch',
+};
 
 /** Puts an external agent's request through our rules, mode and approval queue. "Always" is remembered here, not there. */
 export async function permit(
@@ -29,7 +34,10 @@ export async function permit(
   const access = accessOf(state, external?.remoteFolder ? undefined : cwd);
   const tool = JUDGED_AS[access[0]?.kind ?? ''] ?? `${run.agent.name}:${state.kind ?? 'other'}`;
   try {
-    await authorize(startCall(core, run, { id, replyId: '', tool }), access, withdrawn);
+    const call = startCall(core, run, { id, replyId: '', tool });
+    // The hook that asks the person is called apart, since only here can a question be withdrawn.
+    for (const feature of core.features) if (feature.authorize !== authorize) await feature.authorize?.(call, access);
+    await authorize(call, access, withdrawn);
     withdrawn.throwIfAborted();
     recorder.allow(toolCall);
     return choose('allow_once', 'allow_always');

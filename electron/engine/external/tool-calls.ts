@@ -15,7 +15,16 @@ const KINDS: Partial<Record<acp.ToolKind, CallKind>> = {
   move: 'edit',
   execute: 'command',
 };
-const commandInput = z.object({ command: z.string() });
+/** A command line, or a shell that is given one. */
+const commandInput = z.object({
+  command: z.union([
+    z.string(),
+    z
+      .tuple([z.string().regex(/^(\/usr)?(\/bin\/)?(ba|z)?sh$/), z.enum(['-c', '-lc']), z.string()])
+      .transform(([, , line]) => line),
+  ]),
+});
+const fetchInput = z.object({ url: z.url() });
 
 export function kindOf({ kind }: acp.ToolCallUpdate): CallKind {
   return (kind && KINDS[kind]) || 'other';
@@ -50,6 +59,8 @@ export function resultOf(call: acp.ToolCallUpdate, cwd: string): CallResult {
 export function accessOf(call: acp.ToolCallUpdate, cwd: string | undefined): Access[] {
   const command = call.kind === 'execute' && commandInput.safeParse(call.rawInput).data?.command;
   if (command) return [{ kind: 'command', command }];
+  const url = call.kind === 'fetch' && fetchInput.safeParse(call.rawInput).data?.url;
+  if (url) return [{ kind: 'fetch', url }];
   const opaque: Access[] = [{ kind: 'opaque', subject: labelOf(call) }];
   if (!cwd) return opaque;
   const paths = (call.locations ?? []).map(({ path }) => path);
