@@ -9,12 +9,13 @@ test('of models and agents on one prompt, one lands and the rest go, but only on
   const externalAgents = { other: scriptedAgent(rig.root).settings };
   rig.configure({ model: 'scripted', permissions: { mode: 'auto' }, checks: ['test -f good.txt'], externalAgents });
   await rig.restart();
+  const job = { project: rig.project, text: '!write good.txt' };
+  await expect(rig.call('contests.start', { ...job, entrants: [{}, {}] })).rejects.toThrow('Best of N needs git');
   initRepository(rig, { 'old.txt': 'old\n' });
   rig.model.script(async ({ body, step }) => {
     if (body.model === 'slow') await gate().opened;
     return step === 0 ? write('bad.txt', 'bad\n') : undefined;
   });
-  const job = { project: rig.project, text: '!write good.txt' };
 
   await expect(rig.call('contests.start', { ...job, entrants: [{}, { agent: 'nobody' }] })).rejects.toThrow('no agent');
   expect(rig.engine.core.store.all()).toEqual([]);

@@ -22,7 +22,7 @@ async function start(
     }),
   );
   // All are admitted before any is made, so that one bad entrant starts nobody.
-  for (const seed of seeds) await admit(core, seed);
+  for (const seed of seeds) await admit(core, { ...seed, contest });
   const sessionIds = core.store.transact(() => seeds.map((seed) => core.store.create({ ...seed, contest }).id));
   for (const sessionId of sessionIds) await core.call('sessions.send', { sessionId, text });
   return { contest, sessionIds };

@@ -183,6 +183,31 @@ test('a child works in a worktree, and its result is checked and landed', async 
   expect([landedEarly, rig.read('new.txt')]).toEqual([false, 'from outside\n']);
 });
 
+test('an agent in a worktree is told its rules once, and is refused the stash that all worktrees share', async () => {
+  const rig = await withAgent();
+  initRepository(rig, { 'old.txt': 'old\n' });
+  rig.put('old.txt', 'mine\n');
+  rig.git('stash');
+  const sessionId = await rig.run('!run git stash drop', { agent: 'other', isolation: 'worktree' });
+  await rig.call('sessions.send', { sessionId, text: '!say Again.' });
+  await rig.idle(sessionId);
+  expect(rig.git('stash', 'list')).toContain('stash@{0}');
+  expect(rig.agent.noted('prompt').map((text) => String(text).includes('# Your worktree'))).toEqual([true, false]);
+});
+
+test('what changes here while a remote agent works is not taken for its work, and earns it no checks', async () => {
+  const rig = await withAgent({ checks: ['true'] }, { cwd: '/srv/far' });
+  initRepository(rig, { 'old.txt': 'old\n' });
+  const sessionId = await rig.ask('!wait');
+  await rig.prompted(1);
+  rig.put('old.txt', 'mine\n');
+  await rig.call('sessions.send', { sessionId, text: '!say Finished.' });
+  await rig.idle(sessionId);
+  expect(rig.session(sessionId).checks).toBeUndefined();
+  expect((await rig.call('changes.list', { sessionId })).files).toEqual([]);
+  await expect(rig.call('checks.run', { sessionId })).rejects.toThrow('another machine');
+});
+
 test('Test names the agent or the trouble, and a sign-in is left to the agent', async () => {
   const rig = await withAgent({}, {}, 'signed-out');
   expect(await rig.call('external.test', { agent: rig.agent.settings })).toEqual({

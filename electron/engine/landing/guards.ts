@@ -10,6 +10,11 @@ export function ownSession(core: Core, sessionId: string): Session {
   return session;
 }
 
+/** Whether the session's files are on another machine, so that nothing in its folder here is its work. */
+export function isRemote(core: Core, { project, agent, external }: Session): boolean {
+  return external !== undefined && core.config.settings(project).externalAgents[agent]?.cwd !== undefined;
+}
+
 /** Whether the session or anything below it could still change files. */
 export function isBusy(core: Core, sessionId: string): boolean {
   return core.store.subtree(sessionId).some(({ status, commands }) => isActive(status) || commands?.length);

@@ -5,7 +5,7 @@ import type { Feature } from '../../feature.ts';
 import type { Run } from '../../sessions/run.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { changesBetween, sideOf } from '../git/trees.ts';
-import { ownSession } from '../guards.ts';
+import { isRemote, ownSession } from '../guards.ts';
 import type { Parts } from '../parts.ts';
 import { sessionChanges } from '../review/session-changes.ts';
 import { failureOf } from './check-queue.ts';
@@ -114,6 +114,8 @@ export function checksFeature(parts: Parts): Feature {
         if (core.config.settings(session.project).checks.length === 0) {
           throw new Fault('This project has no checks. Name them under "checks" in its settings.', 'settings');
         }
+        if (isRemote(core, session))
+          throw new Fault('Its files are on another machine, out of reach of checks.', 'usage');
         if (session.checks?.state === 'running') throw new Fault('The checks are running already.', 'usage');
         await chores.run([sessionId], async (signal) => check(session, await checkouts.of(session), signal));
       },

@@ -9,7 +9,7 @@ import type { Access } from '../../tools/tool.ts';
 import { nearestRepository } from '../git/checkout.ts';
 import { describeChanges } from '../git/diff.ts';
 import { unpin } from '../git/trees.ts';
-import { restingSession } from '../guards.ts';
+import { isRemote, restingSession } from '../guards.ts';
 import { LAND_CHANGES } from '../land/prompts.ts';
 import { Locks } from '../locks.ts';
 import type { Parts } from '../parts.ts';
@@ -36,7 +36,7 @@ export function historyFeature(parts: Parts): Feature {
 
   /** An external agent's edits pass no call hooks, so a whole turn of it is watched like one command. */
   async function watchExternal(run: Run): Promise<void> {
-    if (!run.agent.runner) return;
+    if (!run.agent.runner || isRemote(core, run.session)) return;
     await orWarn(run, tracker.close(run.session.id));
     await orWarn(run, tracker.open(run.session.id, run));
   }

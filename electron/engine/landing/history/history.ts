@@ -33,6 +33,7 @@ export class History {
   /** The sessions whose latest versions no ref holds yet. */
   readonly #loose = new Map<string, Checkout>();
   #clock = 0;
+  #readers = 0;
   #announcing: NodeJS.Timeout | undefined;
 
   constructor(core: Core) {
@@ -64,10 +65,27 @@ export class History {
     this.#steps.put(newId('step'), step, session.id);
     this.#loose.set(session.id, checkout);
     for (const listener of this.#listeners) listener(session, step);
+    this.announce();
+  }
+
+  /** Tells the window that files may have changed. */
+  announce(): void {
     this.#announcing ??= setTimeout(() => {
+      if (this.#readers > 0) return;
       this.#announcing = undefined;
       this.#core.publish({ type: 'stale', topic: 'changes' });
     }, ANNOUNCE_MS).unref();
+  }
+
+  /** Holds announcements back. Each makes the window drop the answer that it awaits, so a slow one would never show. */
+  async undisturbed<Value>(read: () => Promise<Value>): Promise<Value> {
+    this.#readers++;
+    try {
+      return await read();
+    } finally {
+      this.#readers--;
+      this.#announcing?.refresh();
+    }
   }
 
   hasCheckpoint(messageId: string): boolean {

@@ -57,7 +57,7 @@ export function reviewFeature(parts: Parts): Feature {
 
   return {
     handlers: {
-      'changes.list': list,
+      'changes.list': (input) => parts.history.undisturbed(() => list(input)),
       'changes.view': ({ sessionId, file, viewed }) => {
         const marks = new Map(viewedShelf().get(core.store.get(sessionId).id));
         if (viewed) marks.set(file.path, file.version);

@@ -3,13 +3,14 @@ import { Fault, messageOf } from '#shared/errors.ts';
 import type { WorktreeUse } from '#shared/landing.ts';
 import type { Session } from '#shared/session.ts';
 import type { Feature } from '../../feature.ts';
+import type { Run } from '../../sessions/run.ts';
 import { Denial } from '../../tools/tool.ts';
 import { restingSession } from '../guards.ts';
 import type { Parts } from '../parts.ts';
 import { bytesUnder } from './disk-use.ts';
 import { changesStash } from './git-commands.ts';
 import { openWorktree } from './open-worktree.ts';
-import { IN_WORKTREE, SHARED_STASH, unlandedNote } from './prompts.ts';
+import { IN_WORKTREE, SHARED_STASH, unlandedNote, WORKTREE_BRIEFING } from './prompts.ts';
 import { isReady } from './worktree.ts';
 import { PORTS_EACH } from './worktrees.ts';
 
@@ -45,16 +46,29 @@ export function isolationFeature(parts: Parts): Feature {
     throw new Fault(`"${session.title}" has work that has not landed. Land or discard it first.`, 'usage');
   }
 
+  /** An external agent has no system prompt of ours, so it is told once in a message. */
+  function briefExternal({ session, conversation }: Run): void {
+    const messages = conversation.flatMap((event) => (event.type === 'message' ? event.message : []));
+    const told = [...messages, ...core.store.inbox.list(session.id)].some(
+      (message) => message.from === 'engine' && message.topic === WORKTREE_BRIEFING.topic,
+    );
+    if (!told) core.sessions.post(session.id, WORKTREE_BRIEFING);
+  }
+
   return {
     handlers: { 'worktrees.discard': discard, 'worktrees.list': list },
-    admit: async ({ isolation, project }) => {
+    admit: async ({ isolation, project, contest }) => {
       if (!isolation) return;
       await checkouts.repository(project).catch((error: unknown) => {
         checkouts.forget();
+        if (contest) throw new Fault(`Best of N needs git, for a worktree each. ${messageOf(error)}`, 'usage');
         throw new Fault(`Isolation in a worktree needs git. ${messageOf(error)} Start it without isolation.`, 'usage');
       });
     },
-    beforeRun: (run) => openWorktree(parts, run),
+    beforeRun: async (run) => {
+      await openWorktree(parts, run);
+      if (run.agent.runner && worktrees.around(run.session)) briefExternal(run);
+    },
     authorize: async ({ run }, access) => {
       if ((await changesStash(access)) && worktrees.around(run.session)) throw new Denial(SHARED_STASH);
     },

@@ -83,7 +83,9 @@ export function forecastFeature({ core, worktrees, history }: Parts): Feature {
       timers.delete(id);
       if (closed) return;
       await forecast(id).catch((error: unknown) => core.host.log('info', `No forecast for ${id}: ${messageOf(error)}`));
-      if (core.sessions.runOf(id)?.agent.runner) schedule(id, POLL_MS);
+      if (!core.sessions.runOf(id)?.agent.runner) return;
+      history.announce();
+      schedule(id, POLL_MS);
     };
     timers.set(id, setTimeout(() => trials.hold('trial', trial), delay).unref());
   }

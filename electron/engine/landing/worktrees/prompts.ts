@@ -6,6 +6,14 @@ Your changes reach those files only when they are landed, which Coppice does: le
 merge, rebase or switch branches. Never use \`git stash\`, which all worktrees share. Ignored files do not land. \
 Servers that you start should listen on ports from $COPPICE_PORT to $COPPICE_PORT_LAST, which nobody else uses.`;
 
+export const WORKTREE_BRIEFING = {
+  from: 'engine',
+  topic: 'worktree-briefing',
+  title: 'Told how to work in a worktree',
+  text: IN_WORKTREE,
+  quiet: true,
+} as const;
+
 export const SHARED_STASH = `\`git stash\` is refused in a worktree: the stash is the user's, and all worktrees share it. \
 To set changes aside, copy the files or save a patch outside the repository.`;
 
