@@ -47,6 +47,21 @@ test('with no provider, an agent is added, tested and supervised, and the window
   await app.screenshot('external-crash');
 });
 
+test('a remote session says where its changes are, and that its connection was lost', async ({ app }) => {
+  const far = { ...scriptedAgent(app.root).settings, cwd: '/srv/shop' };
+  app.model.script([call(delegate('kid', 'far', { prompt: '!crash' }))]);
+  const page = await app.launch({ settings: { externalAgents: { far } } });
+  await app.send('Hand it out');
+  await expect(page.getByText('1 agent was interrupted')).toBeVisible();
+  await page.getByRole('main').getByText('Task kid', { exact: true }).click();
+  await expect(page.getByText('The connection to its machine was lost.')).toBeVisible();
+  await page.getByRole('button', { name: 'Changes', exact: true }).click();
+  await expect(page.getByRole('complementary', { name: 'Changes' })).toContainText('Its changes stay in /srv/shop.');
+  await app.screenshot('external-dropped');
+  await page.getByRole('button', { name: 'Resume' }).click();
+  await expect(page.getByText('Carried on.')).toBeVisible();
+});
+
 test('Best of N compares a model with an agent, lands one and discards the other', async ({ app }) => {
   initRepository(app, { 'limit.ts': 'export const limit = 10;\nexport const burst = 20;\n' });
   app.model.script([edit('limit.ts', '10', '100'), write('notes.md', '# Limits\n\nRaised to 100.\n'), say('Raised.')]);
@@ -63,6 +78,7 @@ test('Best of N compares a model with an agent, lands one and discards the other
   const [own, other] = [board.getByRole('region', { name: 'scripted' }), board.getByRole('region', { name: 'other' })];
   await expect(own).toContainText(/Done.*Checks failed.*330 tokens.*2 files.*limit = 100/s);
   await expect(other).toContainText(/Done.*Checks passed.*Not reported.*1 file.*from outside/s);
+  await expect(board.getByRole('heading', { level: 3 })).toHaveText(['scripted', 'other']);
   await app.screenshot('contest-compare');
   await own.getByRole('button', { name: 'Land' }).click();
   await page.getByRole('button', { name: 'Land and discard the rest' }).click();

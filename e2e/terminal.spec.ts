@@ -68,4 +68,10 @@ test('a terminal keeps running through a switch and a reload, and comes back aft
   await expect(input()).toBeFocused();
   await app.page.getByRole('button', { name: 'Close this terminal' }).click();
   await expect(app.page.getByText('No terminals')).toBeVisible();
+
+  await app.resize(900, 600);
+  for (const name of ['bash', 'bash 2', 'bash 3', 'bash 4', 'bash 5']) {
+    await app.page.getByRole('button', { name: 'New terminal' }).click();
+    await expect(app.page.getByRole('tab', { name, exact: true })).toBeInViewport({ ratio: 0.9 });
+  }
 });

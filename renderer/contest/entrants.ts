@@ -2,15 +2,11 @@ import { useShallow } from 'zustand/react/shallow';
 import type { Session } from '#shared/session.ts';
 import { useSessions } from '../state/sessions.ts';
 
-/** The roots of one Best of N, in an order that never changes. */
+/** The roots of one Best of N, in the order they were entered, which the index keeps. */
 export function useEntrants(contest: string | undefined): Session[] {
   return useSessions(
     useShallow(({ byId }) =>
-      contest === undefined
-        ? []
-        : [...byId.values()]
-            .filter((session) => session.contest === contest)
-            .sort((a, b) => a.createdAt - b.createdAt || a.id.localeCompare(b.id)),
+      contest === undefined ? [] : [...byId.values()].filter((session) => session.contest === contest),
     ),
   );
 }

@@ -74,7 +74,7 @@ export function DetailsPanel({ session }: SessionProps): ReactNode {
         </Fact>
         <Fact name="Agent">{session.agent}</Fact>
         <Fact name="Model">{session.external ? 'Chosen by the agent' : (session.model ?? data?.settings.model)}</Fact>
-        <Fact name="Folder">{session.cwd}</Fact>
+        <Fact name="Folder">{session.external?.remoteFolder ?? session.cwd}</Fact>
         <Fact name="Started">{formatTime(session.createdAt)}</Fact>
         <Fact name="Worked">
           <WorkedTime session={session} />

@@ -32,7 +32,7 @@ function Halt({ need }: { need: Exclude<Need, { kind: 'request' }> }): ReactNode
       </h2>
       <p>
         {need.kind === 'interruption'
-          ? 'Coppice closed during this work. Nothing that was finished is lost.'
+          ? 'Coppice closed, or a connection dropped, during this work. Nothing that was finished is lost.'
           : need.cause}
       </p>
       <div className={styles.actions}>

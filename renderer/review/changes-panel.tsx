@@ -1,4 +1,4 @@
-import { FileDiff, GitBranch, GitMerge, ListTree, Maximize2 } from 'lucide-react';
+import { FileDiff, GitBranch, GitMerge, ListTree, Maximize2, Server } from 'lucide-react';
 import { type ReactNode, useMemo, useRef } from 'react';
 import type { Changes, ReviewFile } from '#shared/landing.ts';
 import type { Session } from '#shared/session.ts';
@@ -131,7 +131,14 @@ function Review({ session, wide }: SessionProps & { wide?: boolean }): ReactNode
 
 /** It makes way for the wide view, so that no comment has two fields. */
 export function ChangesPanel({ session }: SessionProps): ReactNode {
-  return !useOverlay('changes') && <Review session={session} />;
+  const wide = useOverlay('changes');
+  const remoteFolder = session.external?.remoteFolder;
+  if (!remoteFolder) return !wide && <Review session={session} />;
+  return (
+    <EmptyState icon={Server} title="On another machine">
+      Its changes stay in {remoteFolder}. To review them here, have it commit them to a branch, and fetch that.
+    </EmptyState>
+  );
 }
 
 export function ChangesDialog({ argument }: { argument?: string }): ReactNode {

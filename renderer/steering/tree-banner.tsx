@@ -31,7 +31,7 @@ export function TreeBanner({ session: { id, treeId, status, elsewhere, archived 
   if (interrupted > 0 && shownAtFoot !== 'interrupted') {
     return (
       <Banner icon={CircleSlash} actions={resume}>
-        Coppice closed while {plural(interrupted, 'agent was', 'agents were')} at work.
+        {plural(interrupted, 'agent was', 'agents were')} interrupted while at work.
       </Banner>
     );
   }

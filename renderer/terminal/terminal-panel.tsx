@@ -38,6 +38,11 @@ export function TerminalPanel({ session }: SessionProps): ReactNode {
   );
 }
 
+/** A narrow pane has room for three tabs. */
+function reveal(tab: HTMLElement | null): void {
+  tab?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
+}
+
 function Terminals({ all, shown }: { all: TerminalInfo[]; shown: TerminalInfo }): ReactNode {
   const { sessionId } = shown;
   const tabs = useRef<HTMLDivElement>(null);
@@ -51,7 +56,7 @@ function Terminals({ all, shown }: { all: TerminalInfo[]; shown: TerminalInfo })
       <div className={styles.bar}>
         <TabList ref={tabs} aria-label="Terminals" className={styles.tabs}>
           {all.map(({ id, title }, index) => (
-            <Tab key={id} id={id} className={styles.tab}>
+            <Tab key={id} id={id} ref={id === shown.id ? reveal : undefined} className={styles.tab}>
               {index === 0 ? title : `${title} ${index + 1}`}
             </Tab>
           ))}

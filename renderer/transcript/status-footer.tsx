@@ -71,7 +71,13 @@ export function StatusFooter({ sessionId }: { sessionId: string }): ReactNode {
     case 'interrupted':
       return (
         <Banner icon={CircleSlash} actions={button('Resume', 'sessions.resume')}>
-          <Explained cause="Coppice closed while this session was at work.">
+          <Explained
+            cause={
+              session.external?.remoteFolder
+                ? 'The connection to its machine was lost.'
+                : 'Coppice closed while this session was at work.'
+            }
+          >
             Resume to carry on with every session of its tree that was interrupted.
           </Explained>
         </Banner>
