@@ -34,7 +34,12 @@ function namesIn(folder: string): string[] {
 function expand(pattern: string, cwd: string, home: string): string[] {
   if (!/[*?[]/.test(pattern)) return [pattern];
   const name = basename(pattern);
-  const matches = picomatch(name, { noextglob: true, nobrace: true, nonegate: true, posix: true });
+  const matches = picomatch(name.replace(/[()|\\]/g, '\\$&'), {
+    noextglob: true,
+    nobrace: true,
+    nonegate: true,
+    posix: true,
+  });
   const folders = name === pattern ? [''] : expand(dirname(pattern), cwd, home).map((folder) => `${folder}/`);
   return folders.flatMap((folder) =>
     namesIn(absolutePath(folder || '.', cwd, home))
@@ -89,7 +94,7 @@ function searchScope(words: string[]): string[] | undefined {
   const has = (flag: RegExp): boolean => args.some((arg) => flag.test(arg));
   if (program === 'rg') {
     if (has(/^(--(no-ignore|unrestricted|i?glob|ignore-file)|-[a-zA-Z]*[ug])/)) return EVERY_FILE;
-    return has(/^(--(hidden|type)|-[a-zA-Z]*[.t])/) ? ['--hidden', '--glob', '!.git'] : [];
+    return has(/^(--(hidden|type)|-[a-zA-Z]*[.t])/) ? PROJECT_FILES : [];
   }
   if (program === 'git')
     return args[0] === 'grep' || has(/^--no-index/) ? (has(/^--no-/) ? EVERY_FILE : PROJECT_FILES) : undefined;

@@ -11,14 +11,21 @@ import { ALLOW, ask, strictest, type Verdict } from './verdict.ts';
 const MAX_NESTING = 3;
 const MAX_FOLDERS = 16;
 
-/** Every command that these words could start, through wrappers such as `sudo` and strings such as `sh -c`'s. */
-function readingsOf(parser: Parser, words: string[], depth = 0): string[][] {
-  const wraps = runsAnything(programName(words[0])) || words.some((word) => /^-(exec|ok)/.test(word));
-  const tails = wraps ? words.slice(0, 100).map((_, at) => words.slice(at)) : [words];
-  const scripts = wraps && depth < MAX_NESTING ? words.filter((word) => /[\s;&|]/.test(word)) : [];
+function wraps(words: string[]): boolean {
+  return runsAnything(programName(words[0])) || words.some((word) => /^-(exec|ok)/.test(word));
+}
+
+/** The words that may be command lines of their own, as the string after `sh -c` is. */
+function scriptsIn(words: string[], depth: number): string[] {
+  return wraps(words) && depth < MAX_NESTING ? words.filter((word) => /[\s;&|]/.test(word)) : [];
+}
+
+/** Every command that these words could start, through wrappers such as `sudo` and through scripts. */
+function readingsOf(parser: Parser, words: string[], depth: number): string[][] {
+  const tails = wraps(words) ? words.slice(0, 100).map((_, at) => words.slice(at)) : [words];
   return [
     ...tails.flatMap(([first, ...rest]) => [[first ?? '', ...rest], withoutGitOptions([programName(first), ...rest])]),
-    ...scripts
+    ...scriptsIn(words, depth)
       .flatMap((script) => parseShellLine(parser, script).commands)
       .flatMap((inner) =>
         readingsOf(
@@ -80,7 +87,12 @@ function foldersAfter(words: Word[], cwds: string[], home: string): string[] | u
   return [...new Set([...cwds, ...cwds.map((cwd) => realPath(absolutePath(target.text, cwd, home)))])];
 }
 
-export async function judgeCommand(situation: Situation, source: string): Promise<Verdict> {
+export async function judgeCommand(
+  situation: Situation,
+  source: string,
+  start = [situation.root],
+  depth = 0,
+): Promise<Verdict> {
   const { mode, rules, home } = situation;
   const whole = restriction(situation, {});
   const needsParts =
@@ -90,11 +102,17 @@ export async function judgeCommand(situation: Situation, source: string): Promis
   const parser = await bashParser();
   const line = parseShellLine(parser, source);
   const verdicts = [whole ?? ALLOW, ...(mode === 'auto' ? [] : line.doubts.map((doubt) => ask(doubt)))];
-  let cwds = [situation.root];
+  let cwds = start;
   for (const command of line.commands) {
     const words = expandWords(command, cwds, home);
-    verdicts.push(restriction(situation, { commands: readingsOf(parser, words) }) ?? judgeProgram(situation, words));
+    verdicts.push(
+      restriction(situation, { commands: readingsOf(parser, words, depth) }) ?? judgeProgram(situation, words),
+    );
     verdicts.push(await judgeOperands(situation, words, cwds));
+    // A script may be in any language, so only what a rule denies counts against it, and not a word too long for a path.
+    for (const script of scriptsIn(words, depth)) {
+      verdicts.push(await judgeCommand({ ...situation, mode: 'auto' }, script, cwds, depth + 1).catch(() => ALLOW));
+    }
     const next = foldersAfter(command, cwds, home);
     if (!next && mode !== 'auto') verdicts.push(ask('It moves to a folder that is not known in advance.'));
     cwds = next ?? cwds;

@@ -1,7 +1,8 @@
 import { dirname, sep } from 'node:path';
 import type { Rule } from '#shared/rules.ts';
 import { isWithin, pathWithin } from '../workspace/paths.ts';
-import { literalGlob, restriction, rulesFor, type Situation } from './rule-matching.ts';
+import { restriction, rulesFor, type Situation } from './rule-matching.ts';
+import { literalGlob } from './rule-paths.ts';
 import { isControlling, isSecret } from './sensitive-paths.ts';
 import { ALLOW, ask, type Verdict } from './verdict.ts';
 

@@ -9,7 +9,17 @@ import type { Situation } from './rule-matching.ts';
 
 const scratch = makeScratch();
 afterAll(scratch.remove);
-for (const name of ['src/a.ts', 'src/[id].ts', 'a b.txt', '.env', '.env.example', 'private/plan.md', '.git/config']) {
+for (const name of [
+  'src/a.ts',
+  'src/[id].ts',
+  'a b.txt',
+  '.env',
+  '.env.example',
+  'private/plan.md',
+  '.git/config',
+  'app/(admin)/a.ts',
+  'app/(admin)/.env',
+]) {
   scratch.put(name, 'x\n');
 }
 const outside = join(scratch.root, 'elsewhere');
@@ -99,6 +109,26 @@ describe('files', () => {
     expect(await action(read('.env'), { rules })).toBe('allow');
   });
 
+  test.each([
+    ['../elsewhere', join(outside, 'notes.txt')],
+    ['../*/notes.txt', 'out/notes.txt'],
+    ['app/(admin)', 'app/(admin)/a.ts'],
+    ['src\\a.ts', 'src/a.ts'],
+    ['out/*.txt', join(outside, 'notes.txt')],
+    [scratch.path('out'), join(outside, 'notes.txt')],
+    [scratch.path('src/*.ts').normalize('NFD'), 'src/a.ts'],
+    ['~/notes/', '~/notes/a'],
+    ['*.txt', join(outside, 'notes.txt')],
+  ])('a rule that denies %s holds for %s', async (path, file) => {
+    const denying: Partial<Situation> = { mode: 'auto', rules: [{ action: 'deny', path }] };
+    expect([await action(read(file), denying), await action(read('.git/config'), denying)]).toEqual(['deny', 'allow']);
+  });
+
+  test('an allow rule reaches a sibling folder that it names, but not through a link', async () => {
+    const allowing = (path: string) => action(read('out/notes.txt'), { rules: [{ action: 'allow', path }] });
+    expect(await Promise.all(['../elsewhere', './out', '.'].map(allowing))).toEqual(['allow', 'ask', 'ask']);
+  });
+
   test("a session reads its own saved output whatever the rules, and nobody else's", async () => {
     const rules: Rule[] = [{ action: 'deny', path: '*.txt' }];
     expect(await action(read(join(scratch.home, 'output/mine/output.txt')), { rules })).toBe('allow');
@@ -159,6 +189,7 @@ describe('commands', () => {
     "cat .e'n'v",
     'cat .en?',
     'cat .{env,x}',
+    'cat app/"(admin)"*/.env',
     'cat settings',
     'grep -f.env src/a.ts',
     'git show HEAD:.env',
@@ -201,6 +232,9 @@ describe('commands', () => {
     "bash -c 'ls && git push'",
     'if true; then git push; fi',
     'ls \\ #;git push',
+    'git 2>/dev/null push',
+    'cat 2>&1 private/plan.md',
+    'sh -c "cat private/plan.md"',
     'cat private/*.md',
     'echo x > private/new.md',
   ])('a deny rule finds %j, in auto too', async (command) => {

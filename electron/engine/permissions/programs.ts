@@ -4,7 +4,7 @@ const set = (names: string): Set<string> => new Set(names.split(/\s+/));
 const INTERPRETER =
   /^(sh|bash|zsh|dash|ksh|fish|csh|tcsh|pwsh|powershell|cmd|node|nodejs|deno|bun|tsx|ts-node|python[\d.]*|py|pypy\d?|ruby|perl|php|lua|Rscript|osascript|[gmn]?awk|npx|bunx|pnpx|uvx|source|\.)$/;
 const WRAPPERS = set(
-  'sudo doas su env xargs eval exec command builtin time timeout nice nohup setsid stdbuf watch flock parallel ssh busybox trap',
+  'sudo doas su env xargs eval exec command builtin time timeout nice nohup setsid stdbuf watch flock parallel ssh busybox trap coproc',
 );
 
 const READERS = set(

@@ -1,9 +1,6 @@
-import { isAbsolute, sep } from 'node:path';
-import picomatch from 'picomatch';
 import type { Rule } from '#shared/rules.ts';
 import type { PermissionMode } from '#shared/settings.ts';
-import { globMatcher } from '../workspace/globs.ts';
-import { pathWithin } from '../workspace/paths.ts';
+import { matchesPath } from './rule-paths.ts';
 import { ask, type Verdict } from './verdict.ts';
 
 /** All that a verdict depends on, apart from what is asked for. Folders are real paths. */
@@ -48,30 +45,6 @@ function matchesTool({ tool, path }: Rule, situation: Situation, { file }: Subje
   return file.use === 'read' ? tool === 'read_file' : EDIT_TOOLS.includes(tool);
 }
 
-const matchers = new WeakMap<Rule, (path: string) => boolean>();
-
-function matchesPath(rule: Rule, written: string, situation: Situation, path: string): boolean {
-  const slashed = (text: string): string => text.split(sep).join('/');
-  // Most disks outside Linux ignore case, and a rule that restricts must hold for every spelling.
-  const fold = (text: string): string => (rule.action === 'allow' ? text : text.toLowerCase());
-  const glob = fold(written.replace(/^~(?=\/|$)/, () => literalGlob(slashed(situation.home))));
-  const absolute = isAbsolute(glob);
-  const matches =
-    matchers.get(rule) ??
-    (absolute ? picomatch([glob, `${glob.replace(/\/$/, '')}/**`], { dot: true }) : globMatcher(glob));
-  matchers.set(rule, matches);
-  if (absolute) return matches(fold(slashed(path)));
-  const inside = pathWithin(situation.root, path) ?? pathWithin(situation.project, path);
-  if (inside !== undefined) return inside !== '' && matches(fold(inside));
-  // `*.pem` or `**/keys` restricts such files anywhere, but allows nothing outside the project.
-  return rule.action !== 'allow' && !/^(?!\*\*).*\/./.test(glob) && matches(fold(slashed(path)).replace(/^\//, ''));
-}
-
-/** A glob that matches this path and nothing else. */
-export function literalGlob(path: string): string {
-  return path.replace(/[*?[\]{}()!+@|\\]/g, '\\$&');
-}
-
 /** The words of a rule's `command`. Quotes group words, and a last `*` adds nothing to a prefix. */
 export function ruleWords(command: string): string[] {
   const words = [...command.matchAll(/"([^"]*)"|'([^']*)'|\S+/g)].map(
@@ -99,7 +72,7 @@ export function rulesFor(action: Rule['action'], situation: Situation, subject: 
       rule.action === action &&
       matchesTool(rule, situation, subject) &&
       matchesAgent(rule, situation, subject) &&
-      (!path || (subject.file?.paths ?? []).some((each) => matchesPath(rule, path, situation, each))) &&
+      (!path || (subject.file?.paths ?? []).some((each) => matchesPath(rule, situation, each))) &&
       (!command || (subject.commands !== undefined && matchesCommand(command, subject.commands))) &&
       (!host ||
         (subject.host !== undefined &&

@@ -69,7 +69,9 @@ function visitCommand(node: Node, line: ShellLine): void {
 function visitRedirect(node: Node, line: ShellLine): void {
   if (HARMLESS_REDIRECT.test(node.text)) return;
   const use = /^\d*<[^>]/.test(node.text) ? 'read' : 'write';
-  const target = node.childForFieldName('destination')?.text ?? '';
+  const [target = '', ...strays] = node.childrenForFieldName('destination').map(({ text }) => text);
+  // The grammar gives the words after a redirect to the redirect, where bash gives them to the command.
+  line.commands.at(-1)?.push(...strays.map((text) => literal(text) ?? { text, glob: false }));
   line.doubts.push(use === 'read' ? 'It redirects input.' : 'It redirects output to a file.');
   line.redirects.push({ use, path: literal(target)?.text ?? target });
 }

@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import { globMatcher } from '../workspace/globs.ts';
-import { fitting, placeOf, shownUnder, visibleFiles } from './places.ts';
+import { fitting, matcherUnder, placeOf, shownUnder, visibleFiles } from './places.ts';
 import { defineTool } from './tool.ts';
 
 const MAX_FILES = 1000;
@@ -19,15 +18,13 @@ Hidden files are included. What .gitignore ignores is left out, unless path is i
   async run({ pattern, path }, call) {
     const folder = placeOf(call, path);
     const { files, whole } = await visibleFiles(call, folder);
-    const matches = globMatcher(pattern);
-    const found = files.filter(
-      (file) => matches(file) || (pattern?.includes('/') && matches(shownUnder(folder, file))),
-    );
+    const found = files.filter(matcherUnder(folder, pattern));
     const shown = fitting(
       found.map((file) => shownUnder(folder, file)),
       MAX_FILES,
     );
-    const lines = shown.length > 0 ? [...shown] : [`No files${pattern ? ` match ${pattern}` : ''} in ${folder.shown}.`];
+    const where = folder.shown === '.' ? 'the working folder' : folder.shown;
+    const lines = shown.length > 0 ? [...shown] : [`No files${pattern ? ` match ${pattern}` : ''} in ${where}.`];
     if (shown.length < found.length) lines.push(`[${found.length - shown.length} more. Narrow the pattern or path.]`);
     if (!whole) lines.push('[The folder is too big to go through whole. Narrow the path.]');
     return lines.join('\n');

@@ -1,7 +1,8 @@
 import { stat } from 'node:fs/promises';
-import { join } from 'node:path';
+import { isAbsolute, join } from 'node:path';
 import { Fault } from '#shared/errors.ts';
 import { readingRule } from '../permissions/situation.ts';
+import { globMatcher } from '../workspace/globs.ts';
 import { locate, type Place } from '../workspace/paths.ts';
 import { listFiles } from '../workspace/ripgrep.ts';
 import type { Call } from './tool.ts';
@@ -13,6 +14,18 @@ export function placeOf({ run, core }: Call, path: string | null | undefined): P
 /** A path under a folder, as the model would name it. */
 export function shownUnder(folder: Place, path: string): string {
   return folder.shown === '.' ? path : `${folder.shown}/${path}`;
+}
+
+/** Tests paths under a folder. A glob with a slash may start from that folder, from the session's or from the root. */
+export function matcherUnder(folder: Place, glob: string | null | undefined): (path: string) => boolean {
+  if (glob?.startsWith('!')) {
+    const excluded = matcherUnder(folder, glob.slice(1));
+    return (path) => !excluded(path);
+  }
+  const matches = globMatcher(glob);
+  if (!glob?.includes('/')) return matches;
+  const fromRoot = (path: string): boolean => isAbsolute(glob) && matches(join(folder.real, path).replace(/^\//, ''));
+  return (path) => matches(path) || matches(shownUnder(folder, path)) || fromRoot(path);
 }
 
 export async function isFolder({ real, shown }: Place): Promise<boolean> {

@@ -1,11 +1,10 @@
 import { basename, dirname, join } from 'node:path';
 import { z } from 'zod';
 import { readingRule } from '../permissions/situation.ts';
-import { globMatcher } from '../workspace/globs.ts';
 import type { Place } from '../workspace/paths.ts';
-import { PROJECT_FILES, ripgrep } from '../workspace/ripgrep.ts';
+import { ripgrepProject } from '../workspace/ripgrep.ts';
 import { decodeText } from '../workspace/text.ts';
-import { fitting, isFolder, placeOf, shownUnder } from './places.ts';
+import { fitting, isFolder, matcherUnder, placeOf, shownUnder } from './places.ts';
 import { type Call, Denial, defineTool } from './tool.ts';
 
 const MAX_MATCHES = 200;
@@ -28,17 +27,17 @@ async function gather(
   glob: string | null | undefined,
 ): Promise<{ matches: Match[]; whole: boolean }> {
   const inFolder = await isFolder(target);
-  const [cwd, name] = inFolder ? [target.real, '.'] : [dirname(target.real), basename(target.real)];
-  const wanted = globMatcher(glob);
+  const [cwd, name] = inFolder ? [target.real, '.'] : [dirname(target.real), `./${basename(target.real)}`];
+  const wanted = matcherUnder(placeOf(call, cwd), glob);
   const actionFor = readingRule(call, target.real);
   const matches: Match[] = [];
-  const args = [...PROJECT_FILES, ...FORMAT.split(' '), '--regexp', pattern, '--', `./${name}`];
-  const whole = await ripgrep({ args, cwd, separator: '\n', signal: call.run.signal }, (record) => {
+  const args = [...FORMAT.split(' '), '--regexp', pattern, '--', name];
+  const whole = await ripgrepProject({ args, cwd, separator: '\n', signal: call.run.signal }, (record) => {
     const split = record.indexOf(0);
     if (split < 0) return true;
     const path = record.toString('utf8', 0, split).replace(/^(\.\/)+/, '');
     const file = inFolder ? shownUnder(target, path) : target.shown;
-    if (!wanted(path) && !(glob?.includes('/') && !glob.startsWith('!') && wanted(file))) return true;
+    if (!wanted(path)) return true;
     const action = inFolder ? actionFor(join(cwd, path)) : 'allow';
     // That a file matched says something of its content, so one that nobody can approve is passed over in silence.
     if (action === 'deny' || (action === 'ask' && call.core.host.answers === 'nothing')) return true;

@@ -1,10 +1,12 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { Fault } from '#shared/errors.ts';
 
 /** Hidden files are part of a project; what it ignores and its `.git` are not. */
-export const PROJECT_FILES = ['--hidden', '--no-require-git', '--glob', '!.git'];
-export const MAX_LISTED = 200_000;
+export const PROJECT_FILES = ['--hidden', '--glob', '!.git'];
+const MAX_LISTED = 200_000;
 const TIMEOUT_MS = 60_000;
 
 interface Search {
@@ -15,10 +17,7 @@ interface Search {
 }
 
 /** Hands each record to `take` until that returns false. Resolves to whether all of them were seen. */
-export async function ripgrep(
-  { args, cwd, separator, signal }: Search,
-  take: (record: Buffer) => boolean,
-): Promise<boolean> {
+async function ripgrep({ args, cwd, separator, signal }: Search, take: (record: Buffer) => boolean): Promise<boolean> {
   const { rgPath } = await import('@vscode/ripgrep');
   // A program cannot be started from inside the archive that a packaged app is in.
   const program = rgPath.replace(/\bapp\.asar(?=[\\/])/, 'app.asar.unpacked');
@@ -57,13 +56,42 @@ export async function ripgrep(
   return !child.killed;
 }
 
+function inRepository(folder: string): boolean {
+  return existsSync(join(folder, '.git')) || (dirname(folder) !== folder && inRepository(dirname(folder)));
+}
+
+async function holdsFiles(search: Search, flags: string[]): Promise<boolean> {
+  let any = false;
+  await ripgrep({ ...search, args: ['--files', ...flags], separator: '\n' }, () => {
+    any = true;
+    return false;
+  });
+  return any;
+}
+
+/** As `ripgrep`, over what is not ignored. A folder that is ignored whole from above was named on purpose, and is gone through. */
+export async function ripgrepProject(search: Search, take: (record: Buffer) => boolean): Promise<boolean> {
+  // With this flag ripgrep also obeys ignore files above a repository, such as the `*` of a home that is kept in git.
+  const flags = inRepository(search.cwd) ? PROJECT_FILES : [...PROJECT_FILES, '--no-require-git'];
+  let found = false;
+  const whole = await ripgrep({ ...search, args: [...flags, ...search.args] }, (record) => {
+    found = true;
+    return take(record);
+  });
+  if (found || !whole || (await holdsFiles(search, flags))) return whole;
+  return ripgrep({ ...search, args: [...flags, '--no-ignore-parent', ...search.args] }, take);
+}
+
 /** The files under a folder, sorted, as relative paths with forward slashes. Links are not followed. */
 export async function listFiles(
   folder: string,
-  { signal, flags = PROJECT_FILES }: { signal?: AbortSignal; flags?: string[] } = {},
+  { signal, flags }: { signal?: AbortSignal; flags?: string[] } = {},
 ): Promise<{ files: string[]; whole: boolean }> {
   const files: string[] = [];
-  const search: Search = { args: ['--files', '--null', ...flags], cwd: folder, separator: '\0', signal };
-  const whole = await ripgrep(search, (record) => files.push(record.toString()) < MAX_LISTED);
+  const search: Search = { args: ['--files', '--null', ...(flags ?? [])], cwd: folder, separator: '\0', signal };
+  const whole = await (flags ? ripgrep : ripgrepProject)(
+    search,
+    (record) => files.push(record.toString()) < MAX_LISTED,
+  );
   return { files: files.sort(), whole };
 }
