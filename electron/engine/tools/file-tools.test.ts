@@ -27,6 +27,7 @@ test('an edit changes only the bytes that it names', async () => {
   const cases = [
     ['a\r\nb\r\nc', 'a\nb', 'a\nx\ny', 'a\r\nx\r\ny\r\nc'],
     ['a\r\nb\nc\r\nd\n', 'a\nb\nc\nd', 'z\na\nB\nc\nd', 'z\r\na\r\nB\nc\r\nd\n'],
+    ['a\r\r\nb\r\r\n', 'a\nb', 'c\nd', 'c\r\r\nd\r\r\n'],
     ['a\rb\r', 'a\nb', 'b\na', 'b\ra\r'],
     ['\xef\xbb\xbfa\n', 'a', "$& $'", "\xef\xbb\xbf$& $'\n"],
     ['caf\xe9 \x80\n', 'café', 'thé', 'th\xe9 \x80\n'],
@@ -216,4 +217,51 @@ test('a key that was hidden from the agent is not overwritten with its placehold
   const results = await use(rig, read('keys.txt'), write('keys.txt', 'KEY=[key removed]\nB=1\n'));
   expect(results).toEqual(['1\tKEY=[key removed]', expect.stringContaining('would erase it')]);
   expect(rig.read('keys.txt')).toBe('KEY=sk-test-0123456789\n');
+});
+
+test.each([true, false])('a .gitignore above the project hides nothing in it (repository: %s)', async (repository) => {
+  const rig = await startRig();
+  if (repository) rig.git('init', '-q');
+  rig.put('../.gitignore', '*\n');
+  rig.put('.gitignore', 'dist/*\n');
+  for (const name of ['a.ts', 'dist/a.js']) rig.put(name, 'needle\n');
+  const search = (path?: string): Use => ['search_code', { pattern: 'needle', path }];
+  expect(await use(rig, ['list_files', {}], search(), ['list_files', { path: 'dist' }], search('dist'))).toEqual([
+    '.gitignore\na.ts',
+    'a.ts:1:needle',
+    'dist/a.js',
+    'dist/a.js:1:needle',
+  ]);
+});
+
+test("a search of a subfolder obeys the project's .gitignore", async () => {
+  const rig = await startRig();
+  rig.git('init', '-q');
+  rig.put('.gitignore', '/web/out\n*.log\n');
+  for (const name of ['web/a.ts', 'web/out/a.js', 'web/a.log']) rig.put(name, `needle ${name}\n`);
+  const search = (pattern: string): Use => ['search_code', { pattern, path: 'web' }];
+  expect(await use(rig, ['list_files', { path: 'web' }], search('needle'), search('log'))).toEqual([
+    'web/a.ts',
+    'web/a.ts:1:needle web/a.ts',
+    expect.stringContaining('No matches'),
+  ]);
+});
+
+test('a glob may be absolute, and brackets in it are part of a name', async () => {
+  const rig = await startRig();
+  for (const name of ['app/(auth)/a.ts', 'app/auth/a.ts', 'b (1).md']) rig.put(name, 'x\n');
+  const globs = ['app/(auth)/**', '* (1).md', rig.path('app/auth/*'), '*.@(md|txt)', '!app'];
+  expect(await use(rig, ...globs.map((pattern): Use => ['list_files', { pattern }]))).toEqual([
+    'app/(auth)/a.ts',
+    'b (1).md',
+    'app/auth/a.ts',
+    'b (1).md',
+    'b (1).md',
+  ]);
+});
+
+test("a folder's name is not written as a file", async () => {
+  const rig = await startRig();
+  expect(await use(rig, write('lib/', ''))).toEqual([expect.stringContaining('names a folder')]);
+  expect(rig.has('lib')).toBe(false);
 });

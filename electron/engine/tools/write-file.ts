@@ -14,6 +14,7 @@ const input = z.object({
 
 function planner({ path, content }: z.infer<typeof input>, call: Call): Planner {
   return async () => {
+    if (path.endsWith('/')) throw new Fault(`${path} names a folder. Write a file in it, and the folder is made too.`);
     const place = placeOf(call, path);
     const before = await readTextFile(place);
     if (!before) return [{ place, before, after: content }];

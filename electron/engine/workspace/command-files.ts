@@ -8,20 +8,21 @@ import type { Core } from '../core.ts';
  * Runs a command and keeps its record in a folder, with no help from the engine, which may be gone. Output goes to
  * parts named for their offset, of which the first and the last two are kept: under 6 MB in all. `dd` passes on each
  * read at once, where `head` and `tail` would buffer. The script outlasts a TERM to its group, to record how the
- * command took it, and starts nothing until the engine has stored its pid and says so.
+ * command took it, and starts nothing until the engine has stored its pid and says so. Its arguments are the
+ * folder and the shell; named variables would overwrite the command's own of the same name.
  */
 export const KEEPER_SCRIPT = `
-folder=$1 shell=$2 line=$COPPICE_COMMAND
+set -- "$1" "$2" "$COPPICE_COMMAND"
+read COPPICE_COMMAND || exit
 unset COPPICE_COMMAND
-read go || exit
 trap : TERM INT HUP
 {
   trap : TERM INT HUP
-  (exec "$shell" -c "$line" </dev/null 2>&1)
-  echo $? >"$folder/exit"
+  (exec "$2" -c -- "$3" </dev/null 2>&1)
+  echo $? >"$1/exit"
 } | {
   trap '' TERM INT HUP
-  at=0 size=0 previous=0
+  folder=$1 at=0 size=0 previous=0
   while dd bs=16384 count=64 >>"$folder/part-$at"; do
     now=$(($(wc -c <"$folder/part-$at")))
     [ $now -gt $size ] || exit
@@ -89,7 +90,9 @@ async function keptOutput(folder: string): Promise<string> {
 /** The last `limit` characters. */
 export async function outputTail(core: Core, folder: string, limit: number): Promise<string> {
   const text = core.secrets.redact(await keptOutput(folder));
-  return text.length > limit ? `[earlier output left out]\n${plain(text.slice(-limit))}` : plain(text);
+  // A key with a colour code in its middle, as `grep --color` leaves, is whole again only now.
+  const tail = core.secrets.redact(plain(text.slice(-limit)));
+  return text.length > limit ? `[earlier output left out]\n${tail}` : tail;
 }
 
 /** About `limit` characters: all of the output, or its head and tail and where the rest is. */

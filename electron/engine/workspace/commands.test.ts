@@ -25,7 +25,7 @@ async function pidIn(rig: Rig, name = 'pid') {
 const notices = (rig: Rig) => rig.model.requests.at(-1)?.heard.match(/The background command .*/g) ?? [];
 
 test("a command gets no input and none of our keys, and the login shell's PATH", async () => {
-  const env = { ELECTRON_RUN_AS_NODE: '1', COPY: 'Bearer sk-test-0123456789', KEPT: 'yes' };
+  const env = { ELECTRON_RUN_AS_NODE: '1', COPY: 'Bearer sk-test-0123456789', KEPT: 'yes', folder: 'mine' };
   const rig = await startRig({}, { env });
   put(join(rig.user, '.bash_profile'), 'echo Welcome; PATH=$PATH:/from/login');
   rig.model.script([
@@ -35,6 +35,7 @@ test("a command gets no input and none of our keys, and the login shell's PATH",
   const [printed, failed, killed] = rig.events(id, 'result').map(({ result }) => result);
   expect(printed?.output).toMatch(/^PATH=.*\/from\/login/m);
   expect(printed?.output).toContain('KEPT=yes');
+  expect(printed?.output).toContain('folder=mine');
   expect(printed?.output).not.toMatch(/OPENAI_API_KEY|ELECTRON|COPY=|COPPICE_COMMAND/);
   expect(failed).toEqual({ outcome: 'error', output: '100%\n[Exit code 3]', detail: { kind: 'command', exitCode: 3 } });
   expect(killed?.detail).toMatchObject({ exitCode: 143 });
@@ -176,4 +177,12 @@ test('an engine that was already open takes over the command of one that quit', 
   rig.put('go', '');
   await rig.idle(id);
   expect(notices(rig)).toEqual([expect.stringContaining('exit code 7')]);
+});
+
+test('a key that a background command prints in colour is still removed', async () => {
+  const rig = await startRig();
+  rig.put('keys.txt', 'sk-test-0123456789\n');
+  rig.model.script([call(shell('grep --color=always test keys.txt', { background: true }))]);
+  await rig.start();
+  await expect.poll(() => rig.model.requests.at(-1)?.heard).toContain('The end of its output:\n[key removed]');
 });

@@ -10,8 +10,10 @@ function looksWestern(bytes: Buffer): boolean {
 /** As `decodeText`, but tells Shift_JIS, GB18030, Windows-1251 and their kin from Western text. */
 export async function decodeAnyText(bytes: Buffer): Promise<Decoded> {
   const plain = decodeText(bytes);
-  const sample = bytes.subarray(0, 65_536);
-  if (plain.encoding !== WESTERN.name || looksWestern(sample)) return plain;
+  if (plain.encoding !== WESTERN.name) return plain;
+  const first = bytes.findIndex((byte) => byte > 0x7f);
+  const sample = bytes.subarray(first, first + 65_536);
+  if (looksWestern(sample)) return plain;
   const [{ default: chardet }, { default: iconv }] = await Promise.all([import('chardet'), import('iconv-lite')]);
   // Code is mostly ASCII, which would outvote the few lines that tell the encoding.
   const telling = sample.toString('latin1').match(/[\x80-\xff][^\n]*/g) ?? [];

@@ -47,7 +47,7 @@ function place(lines: string[], hunk: Hunk, after: number, name: string): number
 export function applyHunks(original: string, hunks: Hunk[], path: string): string {
   const unended = original !== '' && !withPlainEnds(original).endsWith('\n');
   const ended = unended
-    ? original + (/\r?\n/.exec(original)?.[0] ?? (original.includes('\r') ? '\r' : '\n'))
+    ? original + (/\r{0,2}\n/.exec(original)?.[0] ?? (original.includes('\r') ? '\r' : '\n'))
     : original;
   const lines = withPlainEnds(ended).split('\n').slice(0, -1);
   const splices: Splice[] = [];
@@ -69,5 +69,5 @@ export function applyHunks(original: string, hunks: Hunk[], path: string): strin
     }
   }
   const result = applySplices(ended, splices);
-  return unended ? result.replace(/(\r?\n|\r)$/, '') : result;
+  return unended ? result.replace(/(\r{0,2}\n|\r)$/, '') : result;
 }

@@ -7,9 +7,9 @@ export interface Splice {
   text: string;
 }
 
-/** A lone CR ends lines only in a file that has no other line ends. */
+/** A lone CR ends lines only in a file that has no other line ends. CR CR LF is what writing CRLF in text mode leaves on Windows. */
 function lineEndsOf(text: string): RegExp {
-  return text.includes('\n') ? /\r?\n/g : /\r/g;
+  return text.includes('\n') ? /\r{0,2}\n/g : /\r/g;
 }
 
 export function withPlainEnds(text: string): string {

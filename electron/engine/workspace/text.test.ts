@@ -24,6 +24,11 @@ test.each([
   expect(decoded.encode(text)).toEqual(bytes);
 });
 
+test('an encoding is told from its first character beyond ASCII, however late that comes', async () => {
+  const text = `${'x = 1\n'.repeat(12_000)}// 日本語のコメントです。これはテストです\n`;
+  expect((await decodeAnyText(iconv.encode(text, 'shift_jis'))).encoding).toBe('Shift_JIS');
+});
+
 test('UTF-8 with a stray byte is still read as UTF-8', () => {
   const bytes = Buffer.concat([Buffer.from('é è à '), Buffer.of(0xe9)]);
   const { text, encode } = decodeText(bytes);
