@@ -1,16 +1,15 @@
 /** Shorter values, such as the dummy keys that local servers take, would blank out ordinary words. */
 const MIN_LENGTH = 8;
+/** The longer dummies that local servers' manuals suggest. Hiding `lm-studio` would also drop a `PATH` that holds it. */
+const DUMMY =
+  /^(sk-)?(lm.?studio|llama.?cpp|not.?(needed|required|used)|no.?key(.?(needed|required))?|(dummy|fake|your).?(api.?)?key|placeholder|anything|whatever)$/i;
 
 /** The keys that this process knows of, so that they can be kept out of everything it writes or starts. */
 export class Secrets {
   readonly #values = new Set<string>();
 
   add(value: string | undefined): void {
-    if (value && value.length >= MIN_LENGTH) this.#values.add(value);
-  }
-
-  has(value: string): boolean {
-    return this.#values.has(value);
+    if (value && value.length >= MIN_LENGTH && !DUMMY.test(value)) this.#values.add(value);
   }
 
   /** A copy of JSON data, with keys removed from all of its text. */

@@ -115,14 +115,11 @@ test('notes reach later sessions, and nobody overwrites what they have not seen'
   const rig = await startRig();
   const { project } = rig;
   rig.model.script([
-    call(memory('append', 'Run npm test. sk-test-0123456789'), [
-      'memory',
-      { action: 'append', name: '../x', content: 'x' },
-    ]),
+    call(memory('append', 'Run npm test.'), ['memory', { action: 'append', name: '../x', content: 'x' }]),
   ]);
   await rig.run();
   expect(rig.model.requests[1]?.results[1]).toContain("A note's name");
-  const text = 'Run npm test. [key removed]\n';
+  const text = 'Run npm test.\n';
   expect(await rig.call('memory.list', { project })).toMatchObject([{ name: 'tests', text }]);
 
   rig.model.script([call(memory('write', 'Blind.')), call(memory('read'), memory('write', 'Run vitest.'))]);
@@ -135,6 +132,10 @@ test('notes reach later sessions, and nobody overwrites what they have not seen'
   await expect(rig.call('memory.save', { project, name: 'big', text: 'x'.repeat(20_000) })).rejects.toThrow('16 KB');
   expect(await rig.call('memory.list', { project })).toMatchObject([{ text: 'Run vitest.\n' }]);
   expect(await rig.call('memory.list', { project: rig.user })).toEqual([]);
+  await rig.call('memory.save', { project: rig.user, name: 'key', text: 'sk-test-0123456789' });
+  expect(await rig.call('memory.list', { project: rig.user })).toMatchObject([
+    { text: expect.stringContaining('[key removed]') },
+  ]);
 });
 
 test('instructions that had to be skipped are named in the transcript, once', async () => {

@@ -27,6 +27,8 @@ export interface Prompt {
 export interface Models {
   /** Throws a `Fault` of kind `settings` unless `model` (default: the project's) can be run within the project's budget. */
   check(project: string, model?: string): Promise<void>;
+  /** Makes every provider's key known, so that it is removed wherever it turns up. */
+  hideKeys(settings: Settings): void;
   /** Gets the next reply to `run.conversation`, and commits it with its usage. Throws a `Fault` when it gives up. */
   reply(run: Run, prompt: Prompt): Promise<Reply>;
   /** Puts a yes-or-no question about `evidence` to a chat or decision model, at the session's cost. */
@@ -88,6 +90,7 @@ export function createModels(core: Core): Models {
       requireChat(model);
       if (settings.budget.usd !== undefined && !(await model.price())) throw unpricedFault(model.target);
     },
+    hideKeys: (settings) => providers.hideKeys(settings),
     reply,
     judge: async (run, ask) => {
       const own = registry.modelOf(run);

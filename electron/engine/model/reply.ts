@@ -2,6 +2,7 @@ import type { Reply, ToolCall } from '#shared/calls.ts';
 import { Fault } from '#shared/errors.ts';
 import type { EventBody } from '#shared/events.ts';
 import { tokensOf } from '#shared/usage.ts';
+import type { Secrets } from '../secrets.ts';
 import type { Run } from '../sessions/run.ts';
 import type { Tool } from '../tools/tool.ts';
 import { compact, type Occasion } from './compaction.ts';
@@ -33,6 +34,12 @@ const memories = new WeakMap<Run, RunMemory>();
 function withField(call: ToolCall, tools: readonly Tool[]): ToolCall {
   const field = call.freeform ? tools.find(({ name }) => name === call.name)?.freeform?.field : undefined;
   return field ? { ...call, replay: { field } } : call;
+}
+
+/** Running the call with a placeholder for the key would do something that nobody asked for. */
+function withoutKeys(call: ToolCall, secrets: Secrets): ToolCall {
+  const args = secrets.redact(call.args);
+  return args === call.args ? call : { ...call, args, broken: "Its arguments hold one of the person's keys." };
 }
 
 /** The prompt's tokens, if the provider's last count still holds for its start. */
@@ -71,8 +78,10 @@ function ask(
       const empty = !decoded.cut && decoded.calls.length === 0 && decoded.text.trim() === '';
       if (empty && !takeEmpty) return { value: undefined, events: [counted] };
 
-      const calls = identifyCalls(decoded.calls, run.conversation).map((call) => withField(call, question.tools));
       const { secrets } = services.core;
+      const calls = identifyCalls(decoded.calls, run.conversation).map((call) =>
+        withField(withoutKeys(call, secrets), question.tools),
+      );
       const words = { text: secrets.redact(decoded.text), reasoning: secrets.redact(decoded.reasoning) };
       const reply: Reply = { ...decoded, ...words, id, model: model.target.ref, calls };
       const truncation = memory.warnedOfTruncation ? undefined : truncationWarning(model, usage, weight);

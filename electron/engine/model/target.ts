@@ -94,6 +94,12 @@ export class Providers {
     const provider = named ?? this.#implied(settings, model);
     const id = named ? model.slice(slash + 1) : model;
     if (!id) throw new Fault(`"${model}" names a provider but no model.`, 'settings');
+    if (/[^ -~]/.test(provider.key ?? '')) {
+      throw new Fault(
+        `The API key of "${provider.name}" holds a line break or a character beyond ASCII. Copy it again.`,
+        'settings',
+      );
+    }
     const ref = provider.name === DEFAULT ? id : `${provider.name}/${id}`;
     return { provider, id, ref, api: provider.api ?? (isOpenAi(provider) ? 'responses' : 'chat') };
   }

@@ -15,5 +15,6 @@ export async function brief(core: Core, { session, agent }: Run): Promise<Prompt
   const offered = await Promise.all(core.features.map((feature) => feature.tools?.(session) ?? []));
   const tools = offered.flat().filter((tool) => mayUse(agent, tool.name));
   const sections = await Promise.all(core.features.map((feature) => feature.prompt?.(session, tools)));
-  return { system: [agent.prompt, ...sections, surroundings(session)].filter(Boolean).join('\n\n'), tools };
+  const system = [agent.prompt, ...sections, surroundings(session)].filter(Boolean).join('\n\n');
+  return { system: core.secrets.redact(system), tools };
 }

@@ -38,7 +38,8 @@ export class DraftWriter {
 
   save(): void {
     if (!this.current) return;
-    draftShelf(this.#core.store).put(this.#sessionId, this.current, this.#sessionId);
+    const { store, secrets } = this.#core;
+    draftShelf(store).put(this.#sessionId, secrets.redactAll(this.current), this.#sessionId);
     this.#savedAt = Date.now();
     this.#onShelf = true;
   }
