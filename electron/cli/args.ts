@@ -1,5 +1,6 @@
 import { type ParseArgsConfig, parseArgs } from 'node:util';
 import { Fault, messageOf } from '#shared/errors.ts';
+import { readPrompt } from './prompt.ts';
 
 export interface RunArgs {
   prompt: string;
@@ -25,11 +26,16 @@ function parse<Config extends ParseArgsConfig>(config: Config): ReturnType<typeo
   try {
     return parseArgs(config);
   } catch (error) {
-    throw wrong(`${messageOf(error).replace(/\.$/, '')}.`);
+    const hint = 'A prompt that starts with "-" goes after "--"';
+    throw wrong(
+      `${messageOf(error)
+        .replace(/To specify a positional.*/s, hint)
+        .replace(/\.$/, '')}.`,
+    );
   }
 }
 
-export function parseRunArgs(args: string[]): RunArgs {
+export async function parseRunArgs(args: string[]): Promise<RunArgs> {
   const { values, positionals } = parse({
     args,
     allowPositionals: true,
@@ -46,7 +52,6 @@ export function parseRunArgs(args: string[]): RunArgs {
       goal: flag,
     },
   });
-  const prompt = positionals.join(' ');
   const resumes = values.continue || values.session !== undefined;
   const empty = Object.entries(values).find(([, value]) => value === '');
   if (empty) throw wrong(`--${empty[0]} needs a value.`);
@@ -55,7 +60,10 @@ export function parseRunArgs(args: string[]): RunArgs {
   if (values.demo && (resumes || values.goal || values.model)) {
     throw wrong('--demo tells its own story, so it takes no --continue, --session, --goal or --model.');
   }
-  if (!prompt.trim() && !values.demo && (!resumes || values.goal)) throw wrong('Say what to do: coppice run "PROMPT".');
+  const prompt = await readPrompt(positionals);
+  if (!prompt.trim() && !values.demo && (!resumes || values.goal)) {
+    throw wrong('Say what to do: coppice run "PROMPT", or "-" to read it from stdin.');
+  }
   return { ...values, prompt };
 }
 

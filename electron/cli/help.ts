@@ -6,6 +6,8 @@ Usage
   coppice acp [options]           Serve an editor over the Agent Client Protocol on stdin and stdout.
   coppice --help | --version
 
+A last "-" in PROMPT stands for stdin: git diff | coppice run "Review this" -
+
 Options of run
   --model ID          The model, as ID or PROVIDER/ID. Also for acp.
   --auto              Approve whatever no rule denies. Without it, what would ask is refused. Also for acp.

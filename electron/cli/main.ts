@@ -9,9 +9,18 @@ async function dispatch(argv: string[]): Promise<number> {
   const options = argv.includes('--') ? argv.slice(0, argv.indexOf('--')) : argv;
   if (options.includes('--help') || options.includes('-h')) return print(HELP);
   if (options.includes('--version') || command === '-v') return print(manifest.version);
+  requireCurrentFolder();
   if (command === 'run') return (await import('./run.ts')).run(rest);
   if (command === 'acp') return (await import('../acp/serve.ts')).serveAcp(rest);
   return (await import('./open-window.ts')).openWindow(argv);
+}
+
+function requireCurrentFolder(): void {
+  try {
+    process.cwd();
+  } catch {
+    throw new Fault('The current folder has been deleted. Move to another one first.', 'usage');
+  }
 }
 
 function print(text: string): number {

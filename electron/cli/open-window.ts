@@ -1,9 +1,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { statSync } from 'node:fs';
 import { constants } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { Fault } from '#shared/errors.ts';
+import { isDirectory } from '../engine/workspace/paths.ts';
 import { findRuntime } from './runtime.ts';
 import { parseWindowArgs } from './window-args.ts';
 
@@ -19,8 +19,13 @@ export function sandboxSwitches(): string[] {
 /** Starts Electron on the app and stays attached. With a window already open, Electron hands over to it and ends. */
 export async function openWindow(argv: string[]): Promise<number> {
   const { folders } = parseWindowArgs(argv, process.cwd());
-  if (folders.length > 1) throw new Fault('The window opens one folder. For a prompt, use "coppice run".', 'usage');
-  const missing = folders.find((folder) => !isFolder(folder));
+  if (folders.length > 1) {
+    throw new Fault(
+      'The window opens one folder. For a prompt, put "run" first: coppice run [options] PROMPT',
+      'usage',
+    );
+  }
+  const missing = folders.find((folder) => !isDirectory(folder));
   if (missing) throw new Fault(`${missing} is not a folder. See "coppice --help".`, 'usage');
   if (!hasDisplay(process.env)) {
     const { npm_package_name: name, npm_lifecycle_event: script } = process.env;
@@ -40,12 +45,4 @@ export async function openWindow(argv: string[]): Promise<number> {
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.on(signal, () => child.kill(signal));
   await once(child, 'exit');
   return child.signalCode ? 128 + constants.signals[child.signalCode] : (child.exitCode ?? 1);
-}
-
-function isFolder(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false;
-  }
 }

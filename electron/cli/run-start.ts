@@ -46,10 +46,11 @@ async function goOn(engine: Engine, root: Session, args: RunArgs): Promise<strin
 }
 
 /** Sets the job going, and returns the id of its root. */
-export async function startJob(engine: Engine, args: RunArgs): Promise<string> {
+export async function startJob(engine: Engine, args: RunArgs, tell: (notice: string) => void): Promise<string> {
   if (args.demo) return (await engine.call('demo.start', {})).sessionId;
   const project = realFolder(resolve(args.cwd ?? '.'));
-  return args.continue || args.session
-    ? goOn(engine, earlierRoot(engine, project, args.session), args)
-    : startAnew(engine, project, args);
+  const earlier = args.continue || args.session ? earlierRoot(engine, project, args.session) : undefined;
+  // A setting that was skipped is often the reason that the start fails.
+  for (const notice of engine.core.config.notices(earlier?.project ?? project)) tell(notice);
+  return earlier ? goOn(engine, earlier, args) : startAnew(engine, project, args);
 }

@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { startCliRig } from '#testing/cli.ts';
@@ -47,6 +47,7 @@ test.each([
   [['--frobnicate', 'x'], /--frobnicate/],
   [['--check', 'true', 'x'], /--check goes with --goal/],
   [['--cwd', 'nowhere', 'x'], /no folder/],
+  [['--cwd', '../home/config.jsonc/x', 'x'], /no folder/],
   [['--continue'], /no session in/],
   [['--session', 's_nobody', 'x'], /no session s_nobody/],
 ])('wrong usage exits 2 and names the cause: %j', async (args, cause) => {
@@ -132,4 +133,27 @@ test('--continue takes the latest work, not a start that was refused, and the la
     stdout: 'Done.\n',
     stderr: expect.stringContaining('2 agents (1 failed)'),
   });
+});
+
+test('a last "-" takes the prompt from stdin, in any encoding and up to the limit', async () => {
+  const rig = await startCliRig();
+  const pipe = (input: string | Buffer, ...words: string[]) => {
+    const { child, ended } = rig.start(...words, '-');
+    child.stdin.on('error', () => {}).end(input);
+    return ended;
+  };
+  expect((await pipe(Buffer.from('\ufeffcafé\r\n', 'utf16le'), 'Review', 'this')).code).toBe(0);
+  expect(rig.model.requests[0]?.heard).toBe('Review this\n\ncafé');
+  const refusal = (cause: RegExp) => ({ code: 2, stderr: expect.stringMatching(cause) });
+  expect(await pipe('\n')).toMatchObject(refusal(/Say what to do/));
+  expect(await pipe(Buffer.alloc(9))).toMatchObject(refusal(/binary/));
+  expect(await pipe('x'.repeat(4_000_000))).toMatchObject(refusal(/at most 1000000 characters/));
+});
+
+test('a start that fails names the settings that were skipped, and leaves no copy of the demo', async () => {
+  const rig = await startCliRig({ model: undefined, modle: 'scripted' });
+  expect(await rig.run('Go.')).toMatchObject({ code: 2, stderr: expect.stringMatching(/modle.*No model is chosen/s) });
+  writeFileSync(join(rig.home, 'config.jsonc'), '{');
+  expect((await rig.run('--demo')).code).toBe(2);
+  expect(readdirSync(join(rig.home, 'demo'))).toEqual(['bin']);
 });

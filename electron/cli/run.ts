@@ -10,7 +10,7 @@ import { startJob } from './run-start.ts';
 
 /** `coppice run`. Returns the exit code, or throws the `Fault` that decides it. */
 export async function run(argv: string[]): Promise<number> {
-  const args = parseRunArgs(argv);
+  const args = await parseRunArgs(argv);
   const interrupted = interruption();
   const engine = await createEngine(
     headlessHost({ answers: 'nothing', auto: args.auto || args.demo, trust: args.trust }),
@@ -22,8 +22,7 @@ export async function run(argv: string[]): Promise<number> {
     push.type === 'alert' ? broken.abort(new Fault(push.text, 'storage')) : relay(engine, args, push),
   );
   try {
-    const treeId = await startJob(engine, args);
-    for (const notice of engine.core.config.notices(engine.core.store.get(treeId).project)) tell(notice);
+    const treeId = await startJob(engine, args, tell);
     try {
       return conclude(
         engine,

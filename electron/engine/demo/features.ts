@@ -24,14 +24,15 @@ export function demoFeatures(core: Core): Feature[] {
   });
 
   async function start(): Promise<{ sessionId: string; project: string }> {
-    const [{ copySample, writeNodeShim }, { OPENING }] = await Promise.all([
+    const [{ withSample, writeNodeShim }, { OPENING }] = await Promise.all([
       import('./scratch-copy.ts'),
       import('./story.ts'),
     ]);
     await writeNodeShim(programs);
-    const project = await copySample(core, folder);
-    core.config.update(project, () => ({ trust: 'trusted' }));
-    const { id } = await createRoot(core, { project, title: 'Scripted demo', model: MODEL, mode: 'edits' });
+    const { id, project } = await withSample(core, folder, (copy) => {
+      core.config.update(copy, () => ({ trust: 'trusted' }));
+      return createRoot(core, { project: copy, title: 'Scripted demo', model: MODEL, mode: 'edits' });
+    });
     await send(core, id, OPENING);
     return { sessionId: id, project };
   }

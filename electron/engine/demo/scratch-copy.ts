@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { mkdir, mkdtemp, realpath, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, realpath, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import type { Core } from '../core.ts';
@@ -34,9 +34,8 @@ export async function writeNodeShim(folder: string): Promise<void> {
   }
 }
 
-/** Writes a fresh copy of the sample under `parent`, as a git repository where there is git. */
-export async function copySample(core: Core, parent: string): Promise<string> {
-  const project = join(await realpath(await mkdtemp(join(parent, 'copy-'))), 'corner-shop');
+/** As a git repository where there is git. */
+async function writeSample(core: Core, project: string): Promise<void> {
   for (const [name, content] of Object.entries(SAMPLE_FILES)) {
     await mkdir(dirname(join(project, name)), { recursive: true });
     await writeFile(join(project, name), content);
@@ -47,5 +46,21 @@ export async function copySample(core: Core, parent: string): Promise<string> {
     ['commit', '-qm', 'Open the shop'],
   ])
     await git(core, project, ...args);
-  return project;
+}
+
+/** Hands `open` a fresh copy of the sample under `parent`. The copy stays unless that fails. */
+export async function withSample<Value>(
+  core: Core,
+  parent: string,
+  open: (project: string) => Promise<Value>,
+): Promise<Value> {
+  const scratch = await realpath(await mkdtemp(join(parent, 'copy-')));
+  const project = join(scratch, 'corner-shop');
+  try {
+    await writeSample(core, project);
+    return await open(project);
+  } catch (error) {
+    await rm(scratch, { recursive: true, force: true });
+    throw error;
+  }
 }

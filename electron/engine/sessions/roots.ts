@@ -1,7 +1,8 @@
-import { realpathSync, statSync } from 'node:fs';
+import { realpathSync } from 'node:fs';
 import { Fault } from '#shared/errors.ts';
 import type { Session, SessionSeed } from '#shared/session.ts';
 import type { Core } from '../core.ts';
+import { isDirectory } from '../workspace/paths.ts';
 import { agentOf, LEAD } from './agent-catalogue.ts';
 
 export const UNTITLED = 'New session';
@@ -10,8 +11,7 @@ const TITLE_CHARS = 60;
 type RootOptions = Partial<Pick<SessionSeed, 'title' | 'agent' | 'model' | 'mode' | 'isolation'>> & { project: string };
 
 export function realFolder(path: string): string {
-  if (!statSync(path, { throwIfNoEntry: false })?.isDirectory())
-    throw new Fault(`There is no folder ${path}.`, 'usage');
+  if (!isDirectory(path)) throw new Fault(`There is no folder ${path}.`, 'usage');
   return realpathSync.native(path);
 }
 

@@ -1,4 +1,4 @@
-import { existsSync, readlinkSync, realpathSync } from 'node:fs';
+import { existsSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { Fault } from '#shared/errors.ts';
 
@@ -20,6 +20,14 @@ export function realPath(path: string, links = 0): string {
   const whole = spellings.find(existsSync) ?? join(parent, name);
   const target = linkTarget(whole);
   return target === undefined ? whole : realPath(under(parent, target), links + 1);
+}
+
+export function isDirectory(path: string): boolean {
+  try {
+    return statSync(path).isDirectory();
+  } catch {
+    return false;
+  }
 }
 
 function linkTarget(path: string): string | undefined {
