@@ -12,7 +12,7 @@ export function hasDisplay(env: NodeJS.ProcessEnv): boolean {
 }
 
 /** Chromium refuses to start its sandbox as root. */
-export function sandboxSwitches(): string[] {
+function sandboxSwitches(): string[] {
   return process.getuid?.() === 0 ? ['--no-sandbox'] : [];
 }
 

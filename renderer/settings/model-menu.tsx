@@ -102,7 +102,7 @@ function Choices({ value, models, purpose = 'agent', unset, footer, onChange }: 
   );
 }
 
-export function ModelFacts({ model: { kind, context } }: { model: ModelChoice }): ReactNode {
+function ModelFacts({ model: { kind, context } }: { model: ModelChoice }): ReactNode {
   return (
     <span className={classes(styles.facts, 'figures')}>
       {kind !== 'chat' && <Badge>{kind} model</Badge>}

@@ -56,7 +56,7 @@ export interface Mistake {
   text: string;
 }
 
-export function mistakesIn(issues: readonly z.core.$ZodIssue[], values: unknown, base: JsonPath = []): Mistake[] {
+function mistakesIn(issues: readonly z.core.$ZodIssue[], values: unknown, base: JsonPath = []): Mistake[] {
   return issues.flatMap((issue) => {
     const path = [...base, ...issue.path.map((key) => (typeof key === 'number' ? key : String(key)))];
     if (issue.code === 'unrecognized_keys') {

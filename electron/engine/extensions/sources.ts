@@ -7,7 +7,7 @@ import type { Host } from '../host.ts';
 import { isWithin, realPath } from '../workspace/paths.ts';
 import { decodeText } from '../workspace/text.ts';
 
-export const MAX_MARKDOWN_BYTES = 256 * 1024;
+const MAX_MARKDOWN_BYTES = 256 * 1024;
 const MAX_DEPTH = 4;
 const MAX_FILES = 1000;
 

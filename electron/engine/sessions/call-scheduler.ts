@@ -6,7 +6,7 @@ import { THINKING } from './live-run.ts';
 import type { Run } from './run.ts';
 
 /** Batches that run in turn, each with its calls at once: all delegations first, then the rest in the model's order. */
-export function schedule(calls: ToolCall[], tools: readonly Tool[]): ToolCall[][] {
+function schedule(calls: ToolCall[], tools: readonly Tool[]): ToolCall[][] {
   const delegations: ToolCall[] = [];
   const batches = [delegations];
   let reads: ToolCall[] | undefined;

@@ -13,7 +13,7 @@ export function plainFolder(root: string, store: string, env: NodeJS.ProcessEnv)
   return { root, folder: root, gitDir: store, commonDir: store, env: redirected, repository: false };
 }
 
-export async function createStore({ gitDir }: Checkout): Promise<void> {
+async function createStore({ gitDir }: Checkout): Promise<void> {
   if (existsSync(join(gitDir, 'HEAD'))) return;
   for (const name of ['objects', 'refs', 'info']) await mkdir(join(gitDir, name), { recursive: true, mode: 0o700 });
   await writeFile(join(gitDir, 'info', 'attributes'), '* -text -filter -ident -working-tree-encoding\n');

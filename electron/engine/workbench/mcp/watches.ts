@@ -20,7 +20,7 @@ export interface Watch {
   delivered: (string | null)[];
 }
 
-export const MAX_WATCHES = 8;
+const MAX_WATCHES = 8;
 /** Each event can cost a model request, with nobody looking. */
 export const MAX_EVENTS = 50;
 const RETRY_MS = [1000, 5000, 15_000, 60_000];
