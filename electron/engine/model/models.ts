@@ -25,8 +25,8 @@ export interface Prompt {
 
 /** Everything between a session and its provider: history, compaction, budget, retries, streaming and usage. */
 export interface Models {
-  /** Throws a `Fault` of kind `settings` unless `model` (default: the project's) can be run within the project's budget. */
-  check(project: string, model?: string): Promise<void>;
+  /** Throws a `Fault` of kind `settings` unless `model` (default: the project's) can be run within `budget` (default: the project's). */
+  check(project: string, model?: string, budget?: Settings['budget']): Promise<void>;
   /** Makes every provider's key known, so that it is removed wherever it turns up. */
   hideKeys(settings: Settings): void;
   /** Gets the next reply to `run.conversation`, and commits it with its usage. Throws a `Fault` when it gives up. */
@@ -82,13 +82,13 @@ export function createModels(core: Core): Models {
   }
 
   return {
-    check: async (project, name) => {
+    check: async (project, name, budget) => {
       const settings = core.config.settings(project);
       providers.hideKeys(settings);
       const model = registry.model(settings, name);
       if (model.local) await registry.survey(model);
       requireChat(model);
-      if (settings.budget.usd !== undefined && !(await model.price())) throw unpricedFault(model.target);
+      if ((budget ?? settings.budget).usd !== undefined && !(await model.price())) throw unpricedFault(model.target);
     },
     hideKeys: (settings) => providers.hideKeys(settings),
     reply,

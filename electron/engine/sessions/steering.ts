@@ -89,6 +89,9 @@ export async function update(core: Core, { sessionId, budget, ...choices }: Inpu
   const session = store.get(sessionId);
   const { title, archived, dismissed, verbosity, model, mode } = choices;
   if (model && !(await agentOf(core, session)).runner) await core.models.check(session.project, model);
+  const root = store.get(session.treeId);
+  if (budget?.usd !== undefined && !(await agentOf(core, root)).runner)
+    await core.models.check(root.project, root.model, budget);
   if (archived && store.subtree(sessionId).some(({ status }) => isActive(status))) {
     throw new Fault('Stop the session before archiving it, or its work would go on unseen.', 'usage');
   }

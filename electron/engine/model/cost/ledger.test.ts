@@ -63,7 +63,11 @@ test('a dollar budget on a model without a price is refused, in the settings or 
   await expect(capped.start()).rejects.toMatchObject({ kind: 'settings', message: expect.stringMatching(/price/) });
   const rig = await startRig();
   const { id } = await rig.call('sessions.create', { project: rig.project });
-  await rig.call('sessions.update', { sessionId: id, budget: { usd: 1 } });
+  const cap = () => rig.call('sessions.update', { sessionId: id, budget: { usd: 1 } });
+  await expect(cap()).rejects.toThrow(/price/);
+  await rig.call('settings.set', { path: ['model'], value: 'gpt-4.1' });
+  await cap();
+  await rig.call('settings.set', { path: ['model'], value: 'scripted' });
   await rig.call('sessions.send', { sessionId: id, text: 'Begin.' });
   await rig.idle(id);
   expect(rig.session(id).status).toEqual({ kind: 'failed', cause: expect.stringMatching(/price/) });
