@@ -31,7 +31,7 @@ function summaryOf(digests: TreeDigest[]): string {
   const ended = digests.flatMap((digest) => digest.ended);
   const count = (state: string): number => ended.filter((each) => each.state === state).length;
   const files = digests.reduce((sum, digest) => sum + digest.files.length, 0);
-  return `${plural(count('done'), 'agent')} finished, ${formatNumber(count('failed'))} failed, ${plural(files, 'file')} edited, ${formatSpend(totalUsage(digests))}.`;
+  return `${plural(count('done'), 'agent')} finished, ${formatNumber(count('failed'))} failed, ${plural(files, 'file')} changed, ${formatSpend(totalUsage(digests))}.`;
 }
 
 function StillWaiting(): ReactNode {

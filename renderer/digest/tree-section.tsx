@@ -2,9 +2,11 @@ import type { ReactNode } from 'react';
 import type { TreeDigest } from '#shared/api/records.ts';
 import { useRollup, useSessionValue } from '../state/sessions.ts';
 import { openSession } from '../state/view.ts';
-import { baseName, formatSpend, hasSpent } from '../ui/format.ts';
+import { baseName, formatSpend, hasSpent, plural } from '../ui/format.ts';
 import { StatusIcon } from '../ui/status-icon.tsx';
 import styles from './digest.module.css';
+
+const FILES_SHOWN = 50;
 
 function Ended({ sessionId, state, cause }: TreeDigest['ended'][number]): ReactNode {
   const title = useSessionValue(sessionId, (session) => session.title);
@@ -16,6 +18,28 @@ function Ended({ sessionId, state, cause }: TreeDigest['ended'][number]): ReactN
         <span className={styles.aside}>{cause}</span>
       </button>
     </li>
+  );
+}
+
+function Files({ files }: Pick<TreeDigest, 'files'>): ReactNode {
+  return (
+    <ul aria-label="Changed files">
+      {files.slice(0, FILES_SHOWN).map(({ path, lines }) => (
+        <li key={path} className={styles.row}>
+          <code className="truncate" title={path}>
+            {path}
+          </code>
+          {lines && (
+            <span className={styles.figure}>
+              <ins>+{lines.added}</ins> <del>−{lines.removed}</del>
+            </span>
+          )}
+        </li>
+      ))}
+      {files.length > FILES_SHOWN && (
+        <li className={styles.row}>and {plural(files.length - FILES_SHOWN, 'more file')}</li>
+      )}
+    </ul>
   );
 }
 
@@ -52,18 +76,7 @@ export function TreeSection({ treeId, ended, files, usage }: TreeDigest): ReactN
           ))}
         </ul>
       )}
-      {files.length > 0 && (
-        <ul aria-label="Changed files">
-          {files.map(({ path, added, removed }) => (
-            <li key={path} className={styles.row}>
-              <code className="truncate">{path}</code>
-              <span className={styles.figure}>
-                <ins>+{added}</ins> <del>−{removed}</del>
-              </span>
-            </li>
-          ))}
-        </ul>
-      )}
+      {files.length > 0 && <Files files={files} />}
     </section>
   );
 }

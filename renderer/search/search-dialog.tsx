@@ -11,6 +11,7 @@ const MAX_QUERY_CHARS = 500;
 const SOURCES: Record<SearchHit['source'], string> = { message: 'Message', reply: 'Reply', result: 'Tool output' };
 
 function Hit({ sessionId, source, at, snippet }: SearchHit): ReactNode {
+  const titles = usePathTitles(sessionId);
   return (
     <>
       <PickerRow
@@ -20,7 +21,8 @@ function Hit({ sessionId, source, at, snippet }: SearchHit): ReactNode {
           </span>
         }
       >
-        {usePathTitles(sessionId).join(' › ')}
+        {titles.at(-1)}{' '}
+        {titles.length > 1 && <span className={styles.place}>in {titles.slice(0, -1).join(' › ')}</span>}
       </PickerRow>
       <p className={styles.snippet}>
         {snippet.map(({ text, hit }, position) => (hit ? <mark key={position}>{text}</mark> : text))}
@@ -45,7 +47,9 @@ export function SearchDialog(): ReactNode {
       keyOf={({ sessionId, index }) => `${sessionId} ${index}`}
       onQuery={setTyped}
       empty={query ? outcome : 'Finds words in the messages, replies and tool output of every session.'}
-      onPick={({ sessionId, index }) => openSession(sessionId, { index })}
+      onPick={({ sessionId, index, snippet }) =>
+        openSession(sessionId, { index, text: snippet.find(({ hit }) => hit)?.text })
+      }
       onClose={closeOverlay}
     >
       {(hit) => <Hit {...hit} />}

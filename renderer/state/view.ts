@@ -9,6 +9,8 @@ export type Page = 'session' | 'overview' | 'inbox' | 'digest';
 export interface Reveal {
   sessionId: string;
   index: number;
+  /** The words to bring into sight, in an event that may be long. */
+  text?: string;
 }
 
 export interface ViewState {
@@ -45,9 +47,12 @@ export function currentPlace(): Place {
 }
 
 /** Shows the session's transcript, at the event `index` if one is given. */
-export function openSession(id: string, { index, beside }: { index?: number; beside?: boolean } = {}): void {
+export function openSession(
+  id: string,
+  { index, text, beside }: Partial<Omit<Reveal, 'sessionId'>> & { beside?: boolean } = {},
+): void {
   const { sessionId, secondId, project } = useView.getState();
-  const reveal = index === undefined ? undefined : { sessionId: id, index };
+  const reveal = index === undefined ? undefined : { sessionId: id, index, text };
   const shown = { page: 'session', overlay: undefined, reveal } as const;
   if (id === secondId || (beside && sessionId !== undefined && id !== sessionId)) {
     useView.setState({ ...shown, secondId: id, focusedPane: 'second' });

@@ -35,7 +35,7 @@ export function useMark(sessionId: string, feed: Feed): [Mark | undefined, MarkE
   useEffect(() => {
     if (!reveal) return;
     clearReveal();
-    void markEvent(reveal.index);
+    void markEvent(reveal.index, reveal.text);
   }, [reveal, markEvent]);
 
   return [mark, markEvent];

@@ -35,7 +35,8 @@ export interface TreeDigest {
   treeId: string;
   /** The sessions that ended in that time and have not started again. */
   ended: { sessionId: string; state: StatusKind; cause?: string }[];
-  files: { path: string; added: number; removed: number }[];
+  /** `lines` sums the edit tools' diffs. What a command or a landing changed has none. */
+  files: { path: string; lines?: { added: number; removed: number } }[];
   usage: Usage;
 }
 

@@ -1,25 +1,14 @@
-import type { SearchHit } from '#shared/api/records.ts';
 import { messageOf } from '#shared/errors.ts';
 import type { Core } from '../core.ts';
 import type { Feature } from '../feature.ts';
-import type { Store } from '../store/store.ts';
 import { digestOf } from './digest.ts';
 import { exportTree } from './export.ts';
+import { findIn } from './find.ts';
 import { pageOf, promptsOf } from './pages.ts';
 import { SearchIndex } from './search-index.ts';
-import { anyOf, hitOf, SEARCHABLE, searchableText } from './searchable.ts';
 import { Timelines } from './timeline.ts';
 
 const INDEX_AFTER_MS = 3000;
-const MAX_FINDS = 1000;
-
-/** Within one session the text is matched as it stands, in the middle of words too, as "find" does everywhere. */
-function findIn(store: Store, sessionId: string, query: string): SearchHit[] {
-  if (!query.trim()) return [];
-  const pattern = anyOf([query]);
-  const found = store.events(sessionId, ...SEARCHABLE).filter((event) => pattern.test(searchableText(event)));
-  return found.slice(-MAX_FINDS).map((event) => hitOf(event, pattern));
-}
 
 export function recordFeature(core: Core): Feature {
   const { store, host } = core;

@@ -1,8 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { edit, initRepository, shell } from '#testing/repository.ts';
 import { startRig } from '#testing/rig.ts';
-import { call, delegate, refuse, say } from '#testing/scripted-model.ts';
+import { call, chunk, delegate, frames, refuse, say } from '#testing/scripted-model.ts';
 
 async function withTree() {
   const rig = await startRig();
@@ -36,6 +37,7 @@ test("search finds children's tool output, takes any query as text, and forgets 
     snippet: expect.arrayContaining([{ text: 'quokk', hit: true }]),
   });
   expect(rig.engine.core.store.log.range(good, hit.index, hit.index + 1)).toMatchObject([{ type: 'result' }]);
+  expect((await search('the café'))[0].snippet.find(({ hit }) => hit)?.text).toBe('the café');
   expect(await search('タワー')).toHaveLength(1);
   for (const query of ['"', 'a" OR "b', 'NEAR(x y)', 'text:quokka*', '-', '\0x', '('])
     expect(await search(query)).toEqual([]);
@@ -63,7 +65,7 @@ test('the timeline, the digest and the exports tell what happened', async () => 
         { state: 'done' },
         { sessionId: bad, state: 'failed', cause: expect.stringContaining('Out of luck') },
       ],
-      files: [{ path: 'new.txt', added: 2, removed: 0 }],
+      files: [{ path: 'new.txt', lines: { added: 2, removed: 0 } }],
       usage: { input: 400, output: 40 },
     },
   ]);
@@ -75,6 +77,26 @@ test('the timeline, the digest and the exports tell what happened', async () => 
   expect(sessions.map(({ events }) => events.length)).toEqual(
     [root, good, bad].map((id) => rig.session(id).eventCount),
   );
+});
+
+test('find reads thoughts, arguments and diffs, and the digest lists what a command changed', async () => {
+  const rig = await startRig();
+  initRepository(rig, { 'a.txt': 'an emu\n' });
+  rig.model.script([
+    call(['read_file', { path: 'a.txt' }], ['search_code', { pattern: 'emu', glob: '*.ibis' }]),
+    edit('a.txt', 'emu', 'ibis'),
+    shell('mkdir made && echo made > made/b.txt'),
+    frames(chunk({ reasoning_content: 'An Ibis now.' }), chunk({ content: 'Done.' }, 'stop'), '[DONE]'),
+  ]);
+  const sessionId = await rig.run();
+  const hits = await rig.call('records.search', { query: 'ibis', sessionId });
+  expect(hits.map(({ snippet }) => snippet.map(({ text }) => text).join(''))).toEqual([
+    expect.stringContaining('*.ibis'),
+    expect.stringContaining('+an ibis'),
+    'An Ibis now.',
+  ]);
+  const [{ files }] = await rig.call('records.digest', { since: 0 });
+  expect(files).toEqual([{ path: 'a.txt', lines: { added: 1, removed: 1 } }, { path: 'made/b.txt' }]);
 });
 
 test('pages join up without gaps in either direction, and never part a call from its result', async () => {

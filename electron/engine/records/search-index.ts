@@ -5,7 +5,7 @@ import type { SearchHit } from '#shared/api/records.ts';
 import { messageOf } from '#shared/errors.ts';
 import { Sqlite } from '../store/sqlite.ts';
 import type { Store } from '../store/store.ts';
-import { anyOf, hitOf, searchableText } from './searchable.ts';
+import { hitOf, searchableText } from './searchable.ts';
 
 const MAX_HITS = 100;
 const SLICE_MS = 10;
@@ -46,7 +46,6 @@ export class SearchIndex {
     if (words.length === 0) return [];
     await this.catchUp();
     const match = words.map((word) => `"${spaced(word).replaceAll('"', '""')}"${word.length > 1 ? '*' : ''}`).join(' ');
-    const pattern = anyOf(words);
     return this.#use((sql) =>
       sql.all<{ sessionId: string; position: number }>(
         `SELECT session_id AS sessionId, position FROM words JOIN entries ON entries.id = words.rowid
@@ -55,7 +54,7 @@ export class SearchIndex {
       ),
     )
       .flatMap(({ sessionId, position }) => this.#store.log.range(sessionId, position, position + 1))
-      .map((event) => hitOf(event, pattern));
+      .map((event) => hitOf(event, words));
   }
 
   async catchUp(): Promise<void> {

@@ -4,8 +4,6 @@ import type { SessionEvent } from '#shared/events.ts';
 const BEFORE_CHARS = 50;
 const SNIPPET_CHARS = 200;
 
-export const SEARCHABLE: ('message' | 'reply' | 'call' | 'result')[] = ['message', 'reply', 'call', 'result'];
-
 export function searchableText(event: SessionEvent): string {
   if (event.type === 'message') return event.message.from === 'child' ? event.message.report.body : event.message.text;
   if (event.type === 'reply') return event.reply.text;
@@ -18,19 +16,21 @@ export function anyOf(texts: string[]): RegExp {
   return new RegExp(`(${texts.map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|')})`, 'i');
 }
 
-export function hitOf(event: SessionEvent, pattern: RegExp): SearchHit {
-  const text = searchableText(event);
+export function snippetOf(text: string, pattern: RegExp): SearchHit['snippet'] {
   const from = Math.max(0, text.search(pattern) - BEFORE_CHARS);
   const to = from + SNIPPET_CHARS;
   const excerpt = `${from > 0 ? '…' : ''}${text.slice(from, to).replace(/\s+/g, ' ')}${to < text.length ? '…' : ''}`;
-  return {
-    sessionId: event.sessionId,
-    index: event.index,
-    at: event.at,
-    source: event.type === 'message' || event.type === 'reply' ? event.type : 'result',
-    snippet: excerpt
-      .split(pattern)
-      .map((part, at) => ({ text: part, hit: at % 2 === 1 }))
-      .filter((part) => part.text),
-  };
+  return excerpt
+    .split(pattern)
+    .map((part, at) => ({ text: part, hit: at % 2 === 1 }))
+    .filter((part) => part.text);
+}
+
+/** Points at the words where they stand together, or else at the first of them. */
+export function hitOf(event: SessionEvent, words: string[]): SearchHit {
+  const { sessionId, index, at, type } = event;
+  const source = type === 'message' || type === 'reply' ? type : 'result';
+  const text = searchableText(event);
+  const phrase = anyOf([words.join(' ')]);
+  return { sessionId, index, at, source, snippet: snippetOf(text, phrase.test(text) ? phrase : anyOf(words)) };
 }

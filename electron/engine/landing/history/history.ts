@@ -2,7 +2,7 @@ import type { Doubt } from '#shared/landing.ts';
 import type { Session } from '#shared/session.ts';
 import type { Core } from '../../core.ts';
 import { newId } from '../../ids.ts';
-import type { Shelf } from '../../store/store.ts';
+import type { Shelf, Store } from '../../store/store.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { type Change, oidOf, pin, touchesRepository } from '../git/trees.ts';
 
@@ -12,6 +12,10 @@ export interface Step {
   at: number;
   changes: Change[];
   doubt?: Doubt;
+}
+
+export function stepShelf(store: Store): Shelf<Step> {
+  return store.shelf('steps');
 }
 
 /** All files of a checkout, just before a session first changed any in answer to a message. */
@@ -41,7 +45,7 @@ export class History {
   }
 
   get #steps(): Shelf<Step> {
-    return this.#core.store.shelf('steps');
+    return stepShelf(this.#core.store);
   }
 
   get #checkpoints(): Shelf<Checkpoint> {
