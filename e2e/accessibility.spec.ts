@@ -112,6 +112,12 @@ test('a job of twenty agents is done by keyboard alone, with no serious axe find
   for (let left = 3; left > 0; left--) {
     await expect(page.getByRole('article')).toHaveCount(left);
     const text = await card.innerText();
+    if (text.includes('content policy')) {
+      await keyboard.press('m');
+      await expect(page.getByRole('tab', { name: 'Models', selected: true })).toBeVisible();
+      await keyboard.press('Escape');
+      await expect(card).toBeVisible();
+    }
     await keyboard.press(text.includes('Wants to run') ? 'a' : text.includes('quota be keyed') ? '2' : 'x');
   }
   await expect(page.getByText('Nothing needs you')).toBeVisible();

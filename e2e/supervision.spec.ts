@@ -64,6 +64,9 @@ test('five children work at once while the lead answers; one is steered, all are
     expect(app.model.of('c1').at(-1)?.heard).not.toMatch(/Use tabs|wrap up now/);
   });
 
+  await runCommand(page, 'Close project');
+  await expect(page.getByText('Stop them before you close it.')).toBeVisible();
+
   await test.step('Stop ends one child, the lead alone, or the whole tree', async () => {
     await row(page, 'Task c5').click({ button: 'right' });
     await app.screenshot('context-menu');
@@ -76,6 +79,7 @@ test('five children work at once while the lead answers; one is steered, all are
     await expect(rowsIn(page, 'Stopped')).toHaveText([/Split the work/]);
     await page.getByRole('main').getByRole('button', { name: 'Stop', exact: true }).first().click();
     await expect(rowsIn(page, 'Stopped')).toHaveCount(6);
+    await expect(page.getByRole('textbox', { name: 'Message', exact: true })).toBeFocused();
     await expect(page.getByRole('button', { name: '0 of 8 slots' })).toBeVisible();
   });
 });
@@ -178,7 +182,11 @@ test('twenty parallel children never pass a token budget, and the total shown is
 
   await page.getByRole('button', { name: 'Raise budget…' }).click();
   await page.getByRole('textbox', { name: 'Tokens' }).fill('5M');
+  await page.getByRole('textbox', { name: 'Dollars' }).fill('5');
+  await page.keyboard.press('Enter');
+  await expect(page.getByRole('dialog').getByRole('alert')).toContainText('the price of "scripted" is unknown');
   await app.screenshot('budget-dialog');
+  await page.getByRole('textbox', { name: 'Dollars' }).clear();
   await page.keyboard.press('Enter');
   await expect(page.getByRole('list', { name: 'Agents by state' })).toHaveText('21 done');
   await expect(total).toHaveText(counted.toLocaleString('en-US'));

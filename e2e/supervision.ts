@@ -10,6 +10,8 @@ export const rowsIn = (page: Page, state: string) =>
 
 /** Runs a command from the palette, by keyboard. */
 export async function runCommand(page: Page, title: string) {
+  // A form that has been submitted keeps shortcuts off until it has closed.
+  await expect(page.locator('[data-choices]')).toBeHidden();
   await page.keyboard.press('ControlOrMeta+K');
   const palette = page.getByRole('dialog', { name: 'Commands' });
   await expect(palette.getByRole('combobox')).toBeFocused();

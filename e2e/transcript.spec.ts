@@ -42,7 +42,10 @@ test('a job is followed from its first step to its answer, at the verbosity that
     call(['ask_user', { question: 'How high should the limit be?', options: ['50', '100'] }]),
     call(['submit_plan', plan]),
     call(['edit_file', { path: 'src/limit.ts', old_text: '< 10', new_text: '< 100' }]),
-    call(['shell', { command: 'touch unwanted' }]),
+    call([
+      'shell',
+      { command: 'touch unwanted && mkdir also-unwanted && git commit -m x && npm run build && npm run deploy' },
+    ]),
     call(['shell', { command: 'node -e "console.log(6 * 7)"' }]),
     say(ANSWER),
   ];
@@ -81,8 +84,17 @@ test('a job is followed from its first step to its answer, at the verbosity that
     await expect(transcript.getByRole('group', { name: 'Wants to run' })).toContainText('touch unwanted');
     await app.resize(900, 600);
     await app.screenshot('transcript-small');
+    const allShown = (label: Element) => label.scrollWidth <= label.clientWidth;
+    expect(
+      await button(/^Always allow.*npm run deploy/)
+        .locator('> span')
+        .evaluate(allShown),
+    ).toBe(true);
     await app.resize(1440, 900);
     await button('Deny…').click();
+    await page.keyboard.press('Escape');
+    await expect(button('Deny…')).toBeFocused();
+    await page.keyboard.press('Enter');
     await page.keyboard.type('Leave no files behind');
     await page.keyboard.press('Enter');
     await expect(transcript.getByRole('group', { name: 'Wants to run' })).toContainText('6 * 7');
@@ -113,7 +125,7 @@ test('a job is followed from its first step to its answer, at the verbosity that
   await test.step('find opens the run and the step that hold a match', async () => {
     await page.keyboard.press('ControlOrMeta+F');
     await page.getByRole('textbox', { name: 'Find in transcript' }).fill('each client');
-    await expect(page.getByText('1 of 2')).toBeVisible();
+    await expect(page.getByText('1 of 3')).toBeVisible();
     await expect(transcript.locator('[aria-current]')).toContainText('return used < 10;');
     await page.keyboard.press('Enter');
     await expect(transcript.locator('[aria-current]')).toContainText('pattern: bucket');

@@ -10,7 +10,7 @@ test('a tree survives a crash, and can be searched, compared, exported, renamed,
   app,
 }) => {
   const crashed = gate();
-  app.put('notes.txt', 'The password is marmalade.\n');
+  app.put('notes.txt', `${'Nothing here.\n'.repeat(200)}The password is marmalade.\n`);
   app.model.script(async ({ who, step }) => {
     if (who === 'lead') return step === 0 ? call(delegate('reader'), delegate('writer')) : undefined;
     if (who === 'reader') return step === 0 ? call(['read_file', { path: 'notes.txt' }]) : say('I have read it.');
@@ -44,21 +44,36 @@ test('a tree survives a crash, and can be searched, compared, exported, renamed,
     await app.reload();
     await row(page, 'Read and write').hover();
     await page.getByRole('button', { name: 'Since you left new' }).click();
-    await expect(main).toContainText('3 agents finished, 0 failed, 1 file edited');
+    await expect(main).toContainText('3 agents finished, 0 failed, 1 file changed');
     await expect(main.getByRole('list', { name: 'Changed files' })).toHaveText('out.txt+1 −0');
   });
 
   await test.step('search opens a child’s tool output, and another session opens beside it', async () => {
     await page.keyboard.press('ControlOrMeta+Shift+F');
     await page.keyboard.type('marmalade');
-    await expect(page.getByRole('option')).toHaveText([/Read and write › Task reader.*marmalade/s]);
+    await expect(page.getByRole('option')).toHaveText([/Task reader in Read and write.*marmalade/s]);
     await app.screenshot('search');
     await page.keyboard.press('Enter');
-    await expect(main.getByText(/marmalade/)).toBeInViewport();
+    const foundInSight = () =>
+      main.getByRole('region', { name: 'Transcript' }).evaluate((transcript) => {
+        const [range] = CSS.highlights.get('found') ?? [];
+        const { top, bottom } = transcript.getBoundingClientRect();
+        const y = range instanceof Range ? range.getBoundingClientRect().y : Number.NaN;
+        return y > top && y < bottom && String(range);
+      });
+    await expect.poll(foundInSight).toBe('marmalade');
     await row(page, 'Task writer').click({ modifiers: ['Alt'] });
     await expect(page.getByRole('heading', { level: 1 })).toHaveText(['Task reader', 'Task writer']);
     await expect(main.getByText('I have written it.')).toBeVisible();
     await app.screenshot('side-by-side');
+  });
+
+  await test.step('where two sessions have no room, the one with the focus shows', async () => {
+    await app.resize(900, 600);
+    await runCommand(page, 'Show Timeline');
+    await expect(page.getByRole('heading', { level: 1 })).toHaveText(['Task writer']);
+    await app.resize(1440, 900);
+    await expect(page.getByRole('heading', { level: 1 })).toHaveText(['Task reader', 'Task writer']);
   });
 
   await test.step('the wire capture can be copied, and the tree exported', async () => {
@@ -89,6 +104,8 @@ test('a tree survives a crash, and can be searched, compared, exported, renamed,
     await row(page, 'Read and write').click();
     await page.keyboard.press('F2');
     await page.keyboard.type('Notes');
+    // A shortcut does not throw away a form.
+    await page.keyboard.press('ControlOrMeta+N');
     await page.keyboard.press('Enter');
     await expect(page.getByRole('heading', { level: 1 })).toHaveText('Notes');
     await runCommand(page, 'Archive');

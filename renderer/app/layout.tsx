@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import { Group, Panel, type PanelProps, Separator } from 'react-resizable-panels';
 import { contributions } from '../feature.ts';
 import { useSessionValue } from '../state/sessions.ts';
@@ -10,6 +10,7 @@ import { PanelRail, SidePanel } from './side-panel.tsx';
 import { Sidebar, SidebarRail } from './sidebar.tsx';
 
 const DEFAULT_WIDTHS = { sidebar: 280, panel: 400 };
+const TWO_SESSIONS_PX = 560;
 const widthKey = (id: string): string => `coppice.width.${id}`;
 
 /** A side pane keeps the width in pixels that the person gave it, through resizes of the window and across restarts. */
@@ -32,6 +33,7 @@ export function Layout(): ReactNode {
   const panels = useSessionValue(sessionId, (session) =>
     contributions('panels').filter(({ when }) => when?.(session) ?? true),
   );
+  const [narrow, setNarrow] = useState(false);
   const panel = panels?.find(({ id }) => id === openId);
 
   return (
@@ -50,8 +52,13 @@ export function Layout(): ReactNode {
             <Separator className={styles.separator} aria-label="Resize the sidebar" />
           </>
         )}
-        <Panel id="main" minSize={360} className={styles.pane}>
-          <MainArea />
+        <Panel
+          id="main"
+          minSize={360}
+          className={styles.pane}
+          onResize={({ inPixels }) => setNarrow(inPixels < TWO_SESSIONS_PX)}
+        >
+          <MainArea narrow={narrow} />
         </Panel>
         {panel && sessionId && (
           <>

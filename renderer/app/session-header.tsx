@@ -8,6 +8,7 @@ import { useCall } from '../state/query.ts';
 import { useRollup, useSessionValue } from '../state/sessions.ts';
 import {
   closeSecondPane,
+  focusComposer,
   openOverview,
   openPage,
   openPanel,
@@ -72,6 +73,12 @@ export function SessionHeader({ pane, session }: SessionProps & { pane: ViewStat
   const dimmed = useView(({ secondId, focusedPane }) => secondId !== undefined && focusedPane !== pane);
   const running = !session.elsewhere && (isActive(session.status) || rollup.running > 0);
 
+  function stop(): void {
+    void act('sessions.stop', { sessionId: id, subtree: true });
+    // The button is about to go, and the focus with it.
+    focusComposer();
+  }
+
   return (
     <Bar>
       <div className={styles.path} data-dimmed={dimmed || undefined}>
@@ -110,13 +117,7 @@ export function SessionHeader({ pane, session }: SessionProps & { pane: ViewStat
       )}
       {running && (
         <Tooltip text={rollup.running > 0 ? 'Stop this agent and its children' : 'Stop this agent'} shortcut="Mod+.">
-          <Button
-            size="small"
-            icon={Square}
-            className={styles.stop}
-            aria-label="Stop"
-            onPress={() => act('sessions.stop', { sessionId: id, subtree: true })}
-          >
+          <Button size="small" icon={Square} className={styles.stop} aria-label="Stop" onPress={stop}>
             <span className={styles.word}>Stop</span>
           </Button>
         </Tooltip>

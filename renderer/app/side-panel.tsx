@@ -2,11 +2,16 @@ import { X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Panel } from '../feature.ts';
 import { useSession } from '../state/sessions.ts';
-import { openPanel } from '../state/view.ts';
+import { focusComposer, openPanel } from '../state/view.ts';
 import { Boundary } from '../ui/boundary.tsx';
 import { IconButton } from '../ui/button.tsx';
 import { Bar } from '../ui/page.tsx';
 import styles from './layout.module.css';
+
+function closePanel(): void {
+  openPanel(undefined);
+  focusComposer();
+}
 
 export function SidePanel({ panel, sessionId }: { panel: Panel; sessionId: string }): ReactNode {
   const session = useSession(sessionId);
@@ -14,7 +19,7 @@ export function SidePanel({ panel, sessionId }: { panel: Panel; sessionId: strin
     <aside aria-label={panel.title} className={styles.fill}>
       <Bar>
         <h2 className={styles.panelTitle}>{panel.title}</h2>
-        <IconButton icon={X} label="Close panel" onPress={() => openPanel(undefined)} />
+        <IconButton icon={X} label="Close panel" onPress={closePanel} />
       </Bar>
       <Boundary key={`${panel.id} ${sessionId}`}>{session && <panel.component session={session} />}</Boundary>
     </aside>

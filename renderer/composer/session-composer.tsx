@@ -1,7 +1,7 @@
 import { type ReactNode, useEffect } from 'react';
 import { useShallow } from 'zustand/react/shallow';
 import { Fault } from '#shared/errors.ts';
-import { isActive } from '#shared/status.ts';
+import { isActive, type Status } from '#shared/status.ts';
 import { contributions } from '../feature.ts';
 import { ModelPicker } from '../settings/model-picker.tsx';
 import { act } from '../state/act.ts';
@@ -14,6 +14,11 @@ import { useIsExternal } from './external.ts';
 import { sessionHistory } from './history.ts';
 import { ModePicker } from './mode-picker.tsx';
 import { submit } from './submit.ts';
+
+function placeholderFor(status: Status): string {
+  if (status.kind === 'needs-you') return 'A message waits until you have answered above…';
+  return isActive(status) ? 'Steer this agent while it works…' : 'Message this agent…';
+}
 
 function Unavailable(): ReactNode {
   return (
@@ -36,7 +41,7 @@ export function SessionComposer({ sessionId }: { sessionId: string }): ReactNode
     cwd,
     model,
     elsewhere,
-    active: isActive(status),
+    placeholder: placeholderFor(status),
   }));
   const external = useIsExternal(sessionId);
   const modes = useSessions(useShallow((index) => pathOf(index, sessionId).map(({ mode }) => mode)));
@@ -47,7 +52,7 @@ export function SessionComposer({ sessionId }: { sessionId: string }): ReactNode
   if (!session) return null;
   if (session.elsewhere) return <Unavailable />;
 
-  const { project, cwd, model, active } = session;
+  const { project, cwd, model, placeholder } = session;
   const send: Send = async (text, images) => {
     const current = getSession(sessionId);
     if (!current) throw new Fault('This session has been deleted.');
@@ -59,7 +64,7 @@ export function SessionComposer({ sessionId }: { sessionId: string }): ReactNode
         draftKey={sessionId}
         project={project}
         folder={cwd}
-        placeholder={active ? 'Steer this agent while it works…' : 'Message this agent…'}
+        placeholder={placeholder}
         commands={contributions('slashCommands')}
         history={sessionHistory(sessionId)}
         send={send}

@@ -11,6 +11,12 @@ export interface QuickAnswer {
   run(): unknown;
 }
 
+const MODEL_SETTINGS: QuickAnswer = {
+  key: 'M',
+  label: 'Model settings…',
+  run: () => openOverlay('settings', 'models'),
+};
+
 function answersTo(request: PersonRequest, requestIds: string[]): QuickAnswer[] {
   const quick = (key: string, label: string, answer: Answer): QuickAnswer => ({
     key,
@@ -55,6 +61,7 @@ export function quickAnswers(need: Need): QuickAnswer[] {
           run: () => Promise.all(sessionIds.map((sessionId) => call('sessions.retry', { sessionId }))),
         },
         dismiss,
+        ...(getSession(first)?.external ? [] : [MODEL_SETTINGS]),
       ];
     case 'interruption':
       return [{ key: 'R', label: 'Resume', run: () => call('sessions.resume', { sessionId: first }) }, dismiss];

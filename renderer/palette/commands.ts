@@ -3,6 +3,7 @@ import { type Command, contributions } from '../feature.ts';
 import { attempt } from '../state/act.ts';
 import { onPush } from '../state/bridge.ts';
 import { currentPlace, openPanel } from '../state/view.ts';
+import { awaitsChoice } from '../ui/dialog.tsx';
 import { IS_MAC } from '../ui/shortcut.ts';
 
 const MENU: Record<string, MenuCommand> = menuCommands;
@@ -32,6 +33,7 @@ export function availableCommands(): Command[] {
 }
 
 export function runCommand(id: string): void {
+  if (id !== 'session.stop' && awaitsChoice()) return;
   const command = availableCommands().find((each) => each.id === id);
   if (command) void attempt(() => command.run(currentPlace()));
 }

@@ -1,6 +1,9 @@
+import { Fault } from '#shared/errors.ts';
+import { isActive } from '#shared/status.ts';
 import { attempt } from './act.ts';
 import { call } from './bridge.ts';
 import { refresh } from './query.ts';
+import { useSessions } from './sessions.ts';
 import { openNewSession, useView } from './view.ts';
 
 /** Adds the folder to the list and shows its composer. */
@@ -19,6 +22,8 @@ export function pickProject(): Promise<boolean> {
 }
 
 export async function closeProject(path: string): Promise<void> {
+  if ([...useSessions.getState().byId.values()].some(({ project, status }) => project === path && isActive(status)))
+    throw new Fault('Agents are at work in this project. Stop them before you close it.', 'usage');
   await call('projects.close', { path });
   const [next] = await call('projects.list', {});
   await refresh('projects.');

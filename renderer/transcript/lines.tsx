@@ -68,7 +68,8 @@ export function Notice({ entry: { level, text } }: { entry: EntryOf<'notice'> })
 
 /** A halt that the session has since gone on from. */
 export function PastHalt({ status }: { status: Halt }): ReactNode {
-  const text = [STATUS_WORDS[status.kind], statusDetail(status)].filter(Boolean).join(': ');
+  const [word, detail] = [STATUS_WORDS[status.kind], statusDetail(status)];
+  const text = detail.startsWith(word) ? detail : [word, detail].filter(Boolean).join(': ');
   return <Line icon={<StatusIcon kind={status.kind} />} text={<span title={text}>{text}</span>} />;
 }
 

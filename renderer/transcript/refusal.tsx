@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import { Button } from '../ui/button.tsx';
 import { TextField } from '../ui/text-field.tsx';
 import styles from './card.module.css';
@@ -15,15 +15,21 @@ interface ActionsProps {
 /** A request's buttons. The last one refuses, and first swaps them all for a field that takes the reason. */
 export function ActionsWithRefusal({ form, refusal, placeholder, children }: ActionsProps): ReactNode {
   const { reason, change, answer } = form;
+  const [cancelled, setCancelled] = useState(false);
   if (reason === undefined) {
     return (
       <div className={styles.actions}>
         {children}
-        <Button onPress={() => change({ reason: '' })}>{refusal}…</Button>
+        <Button autoFocus={cancelled} onPress={() => change({ reason: '' })}>
+          {refusal}…
+        </Button>
       </div>
     );
   }
-  const cancel = (): void => change({ reason: undefined });
+  function cancel(): void {
+    setCancelled(true);
+    change({ reason: undefined });
+  }
   return (
     <form
       className={styles.actions}

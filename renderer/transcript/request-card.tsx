@@ -68,8 +68,8 @@ function ApprovalRequest({ approval, form }: { approval: Approval; form: Request
           Allow
         </Button>
         {always && (
-          <Button onPress={() => form.answer({ kind: 'allow', always: true })}>
-            <span className="truncate" title={always.label}>
+          <Button className={styles.option} onPress={() => form.answer({ kind: 'allow', always: true })}>
+            <span>
               Always allow <code>{spelledOut(always.label)}</code>
             </span>
           </Button>

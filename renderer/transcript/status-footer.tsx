@@ -5,6 +5,7 @@ import type { Status } from '#shared/status.ts';
 import { useIsExternal } from '../composer/external.ts';
 import { act } from '../state/act.ts';
 import { lastHeard, useSession } from '../state/sessions.ts';
+import { openOverlay } from '../state/view.ts';
 import { Banner } from '../ui/banner.tsx';
 import { Button } from '../ui/button.tsx';
 import { useNow } from '../ui/clock.ts';
@@ -56,7 +57,19 @@ export function StatusFooter({ sessionId }: { sessionId: string }): ReactNode {
       );
     case 'failed':
       return (
-        <Banner tone="danger" actions={button('Retry', 'sessions.retry')}>
+        <Banner
+          tone="danger"
+          actions={
+            <>
+              {!external && (
+                <Button size="small" variant="ghost" onPress={() => openOverlay('settings', 'models')}>
+                  Model settings…
+                </Button>
+              )}
+              {button('Retry', 'sessions.retry')}
+            </>
+          }
+        >
           <Explained cause={status.cause}>
             Retry to carry on from here{external ? '' : ', or choose another model first'}.
           </Explained>

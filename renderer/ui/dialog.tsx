@@ -15,6 +15,11 @@ interface DialogProps {
   children: ReactNode;
 }
 
+/** Whether a dialog waits for one of its buttons, so that going elsewhere would lose what it holds. */
+export function awaitsChoice(): boolean {
+  return document.querySelector('[data-choices]') !== null;
+}
+
 /** Open for as long as it is mounted. */
 export function Dialog({ title, onClose, size = 'small', role, footer, children }: DialogProps): ReactNode {
   return (
@@ -28,7 +33,11 @@ export function Dialog({ title, onClose, size = 'small', role, footer, children 
             <Button variant="ghost" icon={X} aria-label="Close" className={styles.close} onPress={onClose} />
           </div>
           <div className={styles.body}>{children}</div>
-          {footer && <div className={styles.footer}>{footer}</div>}
+          {footer && (
+            <div className={styles.footer} data-choices>
+              {footer}
+            </div>
+          )}
         </AriaDialog>
       </Modal>
     </ModalOverlay>
