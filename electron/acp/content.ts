@@ -40,9 +40,10 @@ export function diffContent(cwd: string, { path, change, patch }: FileDiff): acp
     });
 }
 
+/** Editors name the lines of a selection in the fragment. */
 function placeOf(uri: string): string {
   try {
-    return fileURLToPath(uri);
+    return `${fileURLToPath(uri)}${new URL(uri).hash}`;
   } catch {
     return uri;
   }

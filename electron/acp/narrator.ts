@@ -1,6 +1,8 @@
 import type { SessionUpdate, ToolCallStatus } from '@agentclientprotocol/sdk';
 import type { CallResult, Reply } from '#shared/calls.ts';
 import type { SessionEvent } from '#shared/events.ts';
+import type { CheckRun } from '#shared/landing.ts';
+import type { Message } from '#shared/messages.ts';
 import type { DraftDelta } from '#shared/push.ts';
 import { isActive, type Status } from '#shared/status.ts';
 import { totalUsage } from '#shared/usage.ts';
@@ -15,6 +17,30 @@ export function chunk(
   messageId?: string,
 ): SessionUpdate[] {
   return text ? [{ sessionUpdate, messageId, content: { type: 'text', text } }] : [];
+}
+
+export function retold({ id, text, images = [] }: Message & { from: 'person' }): SessionUpdate[] {
+  return [
+    ...chunk('user_message_chunk', text, id),
+    ...images.map(
+      ({ mediaType, base64 }): SessionUpdate => ({
+        sessionUpdate: 'user_message_chunk',
+        messageId: id,
+        content: { type: 'image', mimeType: mediaType, data: base64 },
+      }),
+    ),
+  ];
+}
+
+function checkCall(toolCallId: string, { command, passed, output }: CheckRun): SessionUpdate {
+  return {
+    sessionUpdate: 'tool_call',
+    toolCallId,
+    title: `Check ${passed ? 'passed' : 'failed'}: ${command}`,
+    kind: 'execute',
+    status: passed ? 'completed' : 'failed',
+    content: output ? [textContent(output)] : [],
+  };
 }
 
 function rawInputOf(args: string): unknown {
@@ -91,6 +117,8 @@ export class Narrator {
           },
         ];
       case 'card':
+        if (event.card.kind === 'checks')
+          return event.card.runs.map((run, at) => checkCall(`check-${event.index}-${at}`, run));
         return event.card.kind === 'plan' ? chunk('agent_message_chunk', `\n\n${event.card.text}\n\n`) : [];
       case 'notice':
         return chunk('agent_thought_chunk', `\n\n${event.text}\n\n`);
@@ -172,13 +200,15 @@ export class Narrator {
   #progress(sessionId: string, status: Status): SessionUpdate[] {
     const toolCallId = this.#callOf.get(sessionId);
     if (!toolCallId) return [];
+    const { title, checks } = this.#core.store.get(sessionId);
+    const verdict = status.kind === 'done' && checks && !checks.stale ? ` (checks ${checks.state})` : '';
     const doing =
       status.kind === 'working' ? status.activity : 'cause' in status ? `${status.kind}: ${status.cause}` : status.kind;
     return [
       {
         sessionUpdate: 'tool_call_update',
         toolCallId,
-        title: this.#core.store.get(sessionId).title,
+        title: `${title}${verdict}`,
         status: isActive(status) ? 'in_progress' : status.kind === 'done' ? 'completed' : 'failed',
         content: [textContent(status.kind === 'done' ? lastAnswer(this.#core, sessionId) : doing)],
       },

@@ -2,11 +2,12 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { PassThrough, Readable, Writable } from 'node:stream';
+import { pathToFileURL } from 'node:url';
 import * as acp from '@agentclientprotocol/sdk';
 import { expect, onTestFinished, test } from 'vitest';
 import { CLI } from '#testing/external-agents.ts';
 import { everything } from '#testing/mcp-servers.ts';
-import { after, edit, inTurns, shell, waitAgents } from '#testing/repository.ts';
+import { after, edit, initRepository, inTurns, isolate, shell, waitAgents, write } from '#testing/repository.ts';
 import { startRig } from '#testing/rig.ts';
 import { makeScratch } from '#testing/scratch.ts';
 import { barrier, call, delegate, gate, refuse, say, startModel } from '#testing/scripted-model.ts';
@@ -153,6 +154,24 @@ test('slash commands are offered once the editor knows the session, which stays 
   await editor.quit();
   const window = await startRig({}, { folders: { config: home, data: home, user } });
   expect([used, unused].map(({ sessionId }) => window.session(sessionId).archived)).toEqual([undefined, true]);
+});
+
+test("a selection keeps its lines, an image is retold, and the checks' verdict is shown whatever the model claims", async () => {
+  const { model, connect, path, project, ...scratch } = await startEditor({ checks: ['ls good.txt'] });
+  initRepository({ ...scratch, path }, { 'a.txt': 'one\n' });
+  const kid = [write('good.txt', 'good\n')];
+  model.script(inTurns({ lead: [isolate('kid'), waitAgents(), edit('a.txt', 'one', 'two'), say('All pass.')], kid }));
+  const editor = await connect('--auto');
+  const { sessionId } = await editor.open();
+  const image = { type: 'image', mimeType: 'image/png', data: 'iVBORw0KGgo=' } as const;
+  const selection = { type: 'resource_link', name: 'a.txt', uri: `${pathToFileURL(path('a.txt'))}#L1:1` } as const;
+  await editor.agent.request('session/prompt', { sessionId, prompt: [selection, image] });
+  expect(model.of('lead')[0]?.heard).toContain(`${path('a.txt')}#L1:1`);
+  expect(editor.calls().at(0)?.title).toBe('Task kid (checks passed)');
+  expect(editor.calls().at(-1)).toMatchObject({ title: 'Check failed: ls good.txt', status: 'failed' });
+
+  await editor.agent.request('session/load', { sessionId, cwd: project, mcpServers: [] });
+  expect(editor.updates).toContainEqual(expect.objectContaining({ content: image }));
 });
 
 test("modes, diffs, plans and the client's MCP servers work, and another process loads the session", async () => {

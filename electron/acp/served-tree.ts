@@ -5,7 +5,7 @@ import type { Engine } from '../engine/engine.ts';
 import { treeOutcome } from '../engine/sessions/outcome.ts';
 import { Approvals } from './approvals.ts';
 import { messageOfPrompt } from './content.ts';
-import { chunk, Narrator } from './narrator.ts';
+import { chunk, Narrator, retold } from './narrator.ts';
 
 /** One tree, as the ACP session that a client has opened. */
 export class ServedTree {
@@ -30,8 +30,7 @@ export class ServedTree {
     const { store } = this.#engine.core;
     for (const event of store.events(this.#id, 'message', 'reply', 'call', 'result', 'plan', 'card')) {
       if (event.type !== 'message') this.#send(this.#narrator.ofEvent(event));
-      else if (event.message.from === 'person')
-        this.#send(chunk('user_message_chunk', event.message.text, event.message.id));
+      else if (event.message.from === 'person') this.#send(retold(event.message));
     }
     await this.#sent;
   }
