@@ -5,6 +5,7 @@ import type { TerminalInfo } from '#shared/api/workbench.ts';
 import type { SessionProps } from '../feature.ts';
 import { act, attempt } from '../state/act.ts';
 import { useCall } from '../state/query.ts';
+import { Banner } from '../ui/banner.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
 import { baseName } from '../ui/format.ts';
 import { Kbd } from '../ui/kbd.tsx';
@@ -16,7 +17,7 @@ import { openTerminal, sendSelection, showTerminal, useTerminals } from './state
 import styles from './terminal.module.css';
 
 export function TerminalPanel({ session }: SessionProps): ReactNode {
-  const query = useCall('terminals.list', { sessionId: session.id });
+  const query = useCall('terminals.list', { sessionId: session.id }, { staleTime: 0 });
   const shownId = useTerminals(({ shown }) => shown[session.id]);
   const open = (
     <Button icon={Plus} shortcut={TOGGLE_KEY} onPress={() => attempt(() => openTerminal(session.id))}>
@@ -80,6 +81,11 @@ function Terminals({ all, shown }: { all: TerminalInfo[]; shown: TerminalInfo })
       <TabPanel key={shown.id} id={shown.id} className={styles.panel}>
         <Screen terminal={shown} onLeave={leave} />
       </TabPanel>
+      {shown.folderGone && (
+        <div className={styles.ended}>
+          <Banner>This shell’s folder has been removed. A new terminal opens where the session works now.</Banner>
+        </div>
+      )}
       <div className={styles.foot}>
         <span className="truncate" title={shown.cwd}>
           {baseName(shown.cwd)}

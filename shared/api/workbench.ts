@@ -39,6 +39,8 @@ export interface TerminalInfo {
   cwd: string;
   /** Set once the shell has ended with an error. */
   exitCode?: number;
+  /** Its shell is in a folder that has been removed, as a worktree is when it lands. */
+  folderGone?: boolean;
 }
 
 /** `offset` is that of the first `terminal` push that `data` does not hold. */

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { initRepository, write } from '#testing/repository.ts';
 import { startRig } from '#testing/rig.ts';
 import { identify } from '../../workspace/process-identity.ts';
 import { SCROLLBACK_CHARS } from './scrollback.ts';
@@ -32,6 +33,22 @@ test("a terminal opens in its session's folder without our keys, and its scrollb
   await type('echo "now $PWD"');
   await expect.poll(screen).toContain(`now ${rig.path('deep')}`);
   expect(await rig.call('terminals.list', { sessionId })).toMatchObject([{ title: 'bash', cwd: rig.path('deep') }]);
+});
+
+test('an edit in a terminal outdates the checks, and the terminal says when its worktree has gone', async () => {
+  const rig = await startRig({ checks: ['true'] });
+  initRepository(rig, {});
+  rig.model.script([write('a.txt', 'checked\n')]);
+  const sessionId = await rig.run('Go.', { isolation: 'worktree' });
+  expect(rig.session(sessionId).checks).toMatchObject({ state: 'passed', stale: false });
+  const { id: terminalId } = await rig.call('terminals.open', { sessionId });
+  await rig.call('terminals.attach', { terminalId, cols: 200, rows: 30 });
+  await rig.call('terminals.write', { terminalId, data: 'echo unchecked > a.txt\r' });
+  await expect.poll(() => rig.session(sessionId).checks?.stale).toBe(true);
+
+  expect(await rig.call('terminals.list', { sessionId })).toMatchObject([{ folderGone: false }]);
+  await rig.call('worktrees.land', { sessionIds: [sessionId] });
+  expect(await rig.call('terminals.list', { sessionId })).toMatchObject([{ folderGone: true }]);
 });
 
 test('a flood arrives whole and in bounded batches, and a replay joins the live stream without a gap', async () => {

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import type { TerminalInfo } from '#shared/api/workbench.ts';
 import { Fault, messageOf } from '#shared/errors.ts';
@@ -30,6 +31,17 @@ export function terminalsFeature(core: Core): Feature {
     }
   };
 
+  /** The person may have changed files without ever leaving the window. */
+  const noticeEdits = (sessionId: string): void => {
+    if (core.store.find(sessionId)?.checks?.stale !== false) return;
+    core.call('checks.verify', { sessionId }).catch((error: unknown) => core.host.log('info', messageOf(error)));
+  };
+
+  const describe = (saved: TerminalInfo): TerminalInfo => {
+    const info = live.get(saved.id)?.info;
+    return info ? { ...info, folderGone: !existsSync(info.cwd) } : saved;
+  };
+
   const remove = async (id: string): Promise<void> => {
     const terminal = live.get(id);
     core.store.transact(() => [infos().delete(id), scrollbacks().delete(id)]);
@@ -45,6 +57,7 @@ export function terminalsFeature(core: Core): Feature {
       live.get(id) ??
       new Terminal(core, info, scrollbacks().get(id) ?? '', {
         save,
+        rested: () => noticeEdits(info.sessionId),
         // What a failed shell printed last is worth reading, so its terminal stays.
         exited: (exitCode) => (exitCode === 0 ? void remove(id) : changed()),
       });
@@ -54,10 +67,7 @@ export function terminalsFeature(core: Core): Feature {
 
   return {
     handlers: {
-      'terminals.list': ({ sessionId }) =>
-        infos()
-          .list(sessionId)
-          .map((info) => live.get(info.id)?.info ?? info),
+      'terminals.list': ({ sessionId }) => infos().list(sessionId).map(describe),
       'terminals.open': ({ sessionId }) => {
         const { cwd } = core.store.get(sessionId);
         if (infos().list(sessionId).length >= MAX_TERMINALS) {

@@ -14,6 +14,8 @@ export interface Size {
 
 export interface Keeper {
   save(info: TerminalInfo, scrollback: string): void;
+  /** Its output has paused, as it does when a command has finished. */
+  rested(): void;
   /** The shell ended by itself. */
   exited(exitCode: number): void;
 }
@@ -22,6 +24,7 @@ const BATCH_MS = 16;
 /** A program that prints more than this in one batch is made to wait, so that the window keeps up. */
 const BATCH_CHARS = 32 * 1024;
 const SAVE_MS = 2000;
+const REST_MS = 1000;
 const HANG_UP_MS = 1500;
 
 /** One terminal's shell and output. */
@@ -40,6 +43,7 @@ export class Terminal {
   #pending = '';
   #batchTimer?: NodeJS.Timeout;
   #saveTimer?: NodeJS.Timeout;
+  #restTimer?: NodeJS.Timeout;
 
   constructor(core: Core, info: TerminalInfo, scrollback: string, keeper: Keeper) {
     this.#core = core;
@@ -76,6 +80,7 @@ export class Terminal {
   /** Hangs up, as closing a terminal's window does: the shell passes that on to its jobs. */
   async close(): Promise<void> {
     this.#closed = true;
+    clearTimeout(this.#restTimer);
     await this.#starting?.catch(() => {});
     this.#flush();
     await this.#save();
@@ -122,6 +127,7 @@ export class Terminal {
     if (this.#pending.length >= BATCH_CHARS) this.#pty?.pause();
     this.#batchTimer ??= setTimeout(() => this.#flush(), BATCH_MS);
     this.#saveTimer ??= setTimeout(() => void this.#save(), SAVE_MS);
+    this.#restTimer = this.#restTimer?.refresh() ?? setTimeout(() => this.#keeper.rested(), REST_MS);
   }
 
   #flush(): void {
