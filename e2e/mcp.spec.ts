@@ -43,6 +43,12 @@ test('a server added in the settings serves an agent, is restarted after it dies
   await page.getByRole('menuitem', { name: 'Remove…' }).click();
   await page.getByRole('button', { name: 'Remove', exact: true }).click();
   await expect(failing).toBeHidden();
+
+  await app.call('settings.set', { project: app.project, path: ['mcpServers', 'local'], value: broken });
+  await expect(page.getByText('left out until you trust it')).toBeVisible();
+  await app.screenshot('mcp-withheld');
+  await page.getByRole('button', { name: 'Review trust' }).click();
+  await expect(page.getByRole('dialog').getByRole('button', { name: 'Trust project' })).toBeVisible();
   await page.getByRole('dialog').getByRole('button', { name: 'Close' }).click();
 
   await app.send('Add them up');

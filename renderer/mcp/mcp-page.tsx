@@ -2,6 +2,7 @@ import { Plug, Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { McpView } from '#shared/api/workbench.ts';
 import { useCall } from '../state/query.ts';
+import { openOverlay } from '../state/view.ts';
 import { Banner } from '../ui/banner.tsx';
 import { Button } from '../ui/button.tsx';
 import { EmptyState, Loaded } from '../ui/states.tsx';
@@ -15,6 +16,19 @@ const REFRESH_MS = 2000;
 export function McpPage({ project }: { project?: string }): ReactNode {
   const query = useCall('mcp.list', { project }, { staleTime: 0, refetchInterval: REFRESH_MS });
   return <Loaded query={query}>{(view) => <Servers project={project} view={view} />}</Loaded>;
+}
+
+/** They are not in the list, so one that was just added to such a project would seem to have vanished. */
+function Withheld({ project }: { project: string }): ReactNode {
+  const view = useCall('settings.get', { project }).data;
+  const asks = view?.grants.some(({ path: [key = 'mcpServers'] }) => key === 'mcpServers');
+  if (!asks || view?.trust === 'trusted') return null;
+  const review = (
+    <Button size="small" onPress={() => openOverlay('settings', 'permissions')}>
+      Review trust
+    </Button>
+  );
+  return <Banner actions={review}>This project has servers of its own, which are left out until you trust it.</Banner>;
 }
 
 function Servers({ project, view }: { project?: string; view: McpView }): ReactNode {
@@ -43,6 +57,7 @@ function Servers({ project, view }: { project?: string; view: McpView }): ReactN
           {add}
         </div>
       )}
+      {project && <Withheld project={project} />}
       {problems.map((problem) => (
         <Banner key={problem}>{problem}</Banner>
       ))}
