@@ -165,8 +165,10 @@ test('a goal outlasts a false claim, and its work can be rewound, redone and pro
   await page.getByRole('button', { name: 'Start', exact: true }).click();
   await expect(page.getByRole('group', { name: 'Goal met' }).last()).toContainText('test -s a.txt exits 0');
 
-  await app.resize(1280, 800);
   await page.getByRole('button', { name: 'Changes', exact: true }).click();
+  await expect(page.getByRole('button', { name: 'Review in a wide view' })).toBeInViewport({ ratio: 1 });
+  await app.screenshot('review-narrow');
+  await app.resize(1280, 800);
   const proposal = page.getByRole('dialog', { name: 'Open a pull request' });
   const propose = async () => {
     await page.getByRole('button', { name: 'More actions on these changes' }).click();
@@ -189,4 +191,17 @@ test('a goal outlasts a false claim, and its work can be rewound, redone and pro
   await expect(page.getByRole('button', { name: 'Show in the browser' })).toBeVisible();
   await app.screenshot('pull-request-open');
   expect(app.git('--git-dir=../remote.git', 'log', '--all', '-1', '--name-only', '--format=')).toBe('a.txt');
+});
+
+test('a goal can begin a session from its form, and one that is not met says why once', async ({ app }) => {
+  const page = await app.launch();
+  await app.send('/goal Mend it --check');
+  await expect(page.getByText('Put a command after --check')).toBeVisible();
+  await app.send('/goal ');
+  await page.getByRole('textbox', { name: 'Goal', exact: true }).fill('Mend it');
+  await page.getByRole('textbox', { name: 'Check command' }).fill('ls mended');
+  await page.getByRole('button', { name: 'Start', exact: true }).click();
+  await expect(page.getByRole('button', { name: 'Retry' })).toBeVisible();
+  await expect(page.getByRole('main').getByText('the same failure came 3 times')).toHaveCount(1);
+  await app.screenshot('goal-unmet');
 });

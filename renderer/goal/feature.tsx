@@ -1,10 +1,12 @@
 import { Target } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { Fault } from '#shared/errors.ts';
 import type { Session } from '#shared/session.ts';
 import type { CardProps, Command, WindowFeature } from '../feature.ts';
 import { Ticks } from '../review/ticks.tsx';
 import { call } from '../state/bridge.ts';
-import { openOverlay } from '../state/view.ts';
+import { useSessionValue } from '../state/sessions.ts';
+import { openOverlay, openSession } from '../state/view.ts';
 import { CardFrame } from '../transcript/card-frame.tsx';
 import { Badge } from '../ui/badge.tsx';
 import { overlay } from '../ui/overlay.tsx';
@@ -14,7 +16,12 @@ import { GoalDialog, startGoal } from './goal-dialog.tsx';
 
 const VERBS = ['pause', 'resume', 'clear'] as const;
 
-function GoalCard({ card: { text, met, checked, account } }: CardProps<'goal'>): ReactNode {
+function GoalCard({ card: { text, met, checked, account }, sessionId }: CardProps<'goal'>): ReactNode {
+  const shownAsFailure = useSessionValue(
+    sessionId,
+    ({ status }) => status.kind === 'failed' && status.cause === account,
+  );
+  if (shownAsFailure) return null;
   const heading = (
     <>
       <Target size={15} />
@@ -33,9 +40,13 @@ function GoalCard({ card: { text, met, checked, account } }: CardProps<'goal'>):
 
 async function runGoalCommand({ id: sessionId }: Session, argument: string): Promise<void> {
   const verb = VERBS.find((word) => word === argument.trim());
-  if (verb) await call(`goal.${verb}`, { sessionId });
-  else if (argument.trim()) await startGoal(sessionId, parseGoal(argument));
-  else openOverlay('goal', sessionId);
+  if (verb) return call(`goal.${verb}`, { sessionId });
+  const goal = parseGoal(argument);
+  if (goal.check === '') throw new Fault('Put a command after --check, such as: --check npm test', 'usage');
+  if (goal.text) return startGoal(sessionId, goal);
+  // A session that this command has just begun would otherwise be opened afterwards, which closes the form.
+  openSession(sessionId);
+  openOverlay('goal', sessionId);
 }
 
 export const feature: WindowFeature = {

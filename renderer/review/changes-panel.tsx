@@ -68,8 +68,10 @@ function Toolbar({ files, onShow, onWiden }: ToolbarProps): ReactNode {
           </MenuItem>
         ))}
       </Menu>
-      <DiffStat added={sum('added')} removed={sum('removed')} />
-      <span className={styles.quiet}>{viewed > 0 && `${viewed} viewed`}</span>
+      <div className={styles.totals}>
+        <DiffStat added={sum('added')} removed={sum('removed')} />
+        <span className={styles.quiet}>{viewed > 0 && `${viewed} viewed`}</span>
+      </div>
       <Segmented
         label="Diff layout"
         options={LAYOUTS}

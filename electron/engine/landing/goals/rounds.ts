@@ -24,7 +24,7 @@ function signatureOf({ check }: Goal, { evidence }: Finding): string {
 
 function lastWords({ check }: Goal, { evidence }: Finding): string {
   if (!check) return `The judge said: ${evidence}`;
-  return `\`${check}\` ended with: ${evidence.split('\n').filter(Boolean).slice(-3).join(' ').slice(-300)}`;
+  return `\`${check}\` ended with: ${evidence.split('\n').filter(Boolean).slice(-3).join(' · ').slice(-300)}`;
 }
 
 /** The goal after one more round. */
