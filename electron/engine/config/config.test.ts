@@ -125,7 +125,7 @@ test.skipIf(process.platform === 'win32')('saving keeps a link, the mode and une
   rmSync(file);
   symlinkSync(real, file);
   expect(expandVariables(rig.engine.core, reference)).toBe('token-0123456789');
-  expect(rig.engine.core.secrets.has('token-0123456789')).toBe(true);
+  expect(rig.engine.core.secrets.redact('token-0123456789')).toBe('[key removed]');
 
   const { settings } = await rig.call('settings.get', {});
   await rig.call('settings.set', {
