@@ -96,7 +96,7 @@ test('a sign-in survives a restart, and agents whose token has expired refresh i
   const ids = await Promise.all([1, 2, 3, 4].map(() => rig.run()));
   expect(ids.map((id) => rig.events(id, 'result')[0].result.output)).toEqual(Array(4).fill('ran hello'));
   expect(mcp.state.issued).toBe(2);
-  expect(rig.engine.core.secrets.has(mcp.state.refresh)).toBe(true);
+  expect(rig.engine.core.secrets.redact(mcp.state.refresh)).toBe('[key removed]');
 
   Object.assign(mcp.state, { access: 'revoked', refresh: 'revoked' });
   expect(await stateAfterStart()).toBe('needs-sign-in');
