@@ -1,33 +1,12 @@
-import { chmodSync, copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { chmodSync, copyFileSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, join } from 'node:path';
 import * as esbuild from 'esbuild';
 import manifest from '../package.json' with { type: 'json' };
+import { englishZod, pricesAsJson, rawText } from './bundle-plugins.ts';
 import { writeLicences } from './licences.ts';
 
 const WASM = ['web-tree-sitter/web-tree-sitter.wasm', 'tree-sitter-bash/tree-sitter-bash.wasm'];
-
-/** Vite's `?raw` suffix, so that a module reads the same under Vitest and in the bundle. */
-const rawText: esbuild.Plugin = {
-  name: 'raw-text',
-  setup(build): void {
-    build.onResolve({ filter: /^\..*\?raw$/ }, ({ path, resolveDir }) => ({
-      path: join(resolveDir, path.slice(0, -'?raw'.length)),
-      namespace: 'raw',
-    }));
-    build.onLoad({ filter: /./, namespace: 'raw' }, ({ path }) => ({ contents: readFileSync(path), loader: 'text' }));
-  },
-};
-
-/** zod's `z` carries every translation of its messages, which would be parsed at each start. */
-const englishZod: esbuild.Plugin = {
-  name: 'english-zod',
-  setup(build): void {
-    build.onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({
-      contents: "export { default as en } from './en.js';",
-    }));
-  },
-};
 
 const common = {
   bundle: true,
@@ -62,7 +41,7 @@ export async function build(): Promise<void> {
     banner: {
       js: "import{createRequire as __requireFrom}from'node:module';const require=__requireFrom(import.meta.url);",
     },
-    plugins: [rawText, englishZod],
+    plugins: [rawText, englishZod, pricesAsJson],
     metafile: true,
   });
   // A sandboxed preload cannot be an ES module.

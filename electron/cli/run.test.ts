@@ -157,3 +157,11 @@ test('a start that fails names the settings that were skipped, and leaves no cop
   expect((await rig.run('--demo')).code).toBe(2);
   expect(readdirSync(join(rig.home, 'demo'))).toEqual(['bin']);
 });
+
+test('the built command prices a model from its own copy of the catalogue', async () => {
+  const rig = await startCliRig({ model: 'gpt-4o' });
+  rig.model.script([say('Hello.')]);
+  const { stdout } = await rig.run('--json', 'Go.');
+  const { usage } = JSON.parse(stdout.split('\n').find((line) => line.includes('"type":"usage"')));
+  expect(usage.usd).toBeCloseTo((100 * 2.5 + 10 * 10) / 1e6, 9);
+});
