@@ -1,3 +1,4 @@
+import PQueue from 'p-queue';
 import type { Session } from '#shared/session.ts';
 import type { Status } from '#shared/status.ts';
 import type { Core } from '../core.ts';
@@ -16,6 +17,8 @@ export class Runs {
   readonly #core: Core;
   readonly #commons: Commons;
   readonly #bySession = new Map<string, Occupancy>();
+  /** A few runs start in each turn of the event loop, since a wide fan-out in one turn would freeze the window. */
+  readonly #starts = new PQueue({ intervalCap: 8, interval: 1 });
 
   constructor(core: Core, commons: Commons) {
     this.#core = core;
@@ -34,7 +37,7 @@ export class Runs {
 
   occupy<Value>(sessionId: string, work: (run: LiveRun) => Promise<Value>, resting?: Status): Promise<Value> {
     const run = new LiveRun(this.#core, this.#commons, sessionId);
-    const working = Promise.resolve(run).then(work);
+    const working = this.#starts.add(() => run).then(work);
     this.#bySession.set(sessionId, { run, over: working.catch(() => {}), resting });
     return working;
   }
