@@ -1,6 +1,7 @@
 import type { Bridge, Input, MethodName, Output } from '#shared/api/index.ts';
 import { Fault } from '#shared/errors.ts';
 import type { Push } from '#shared/push.ts';
+import { PushPacer } from './push-pacer.ts';
 
 declare global {
   interface Window {
@@ -10,24 +11,30 @@ declare global {
 
 export type PushOf<Type extends Push['type']> = Extract<Push, { type: Type }>;
 
+const listeners = new Set<(pushes: Push[]) => void>();
+const pacer = new PushPacer((pushes) => {
+  for (const listener of listeners) listener(pushes);
+});
+let subscribed = false;
+
+const nextPaint = (): Promise<void> => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+
 /** Rejects with a `Fault` whose message is written for the person. */
 export async function call<Name extends MethodName>(name: Name, input: Input<Name>): Promise<Output<Name>> {
   const returned = await window.coppice.call(name, input);
+  // The caller counts on having heard of what the call changed.
+  pacer.flush();
   if (!returned.ok) throw new Fault(returned.message, returned.kind);
   return returned.value;
 }
-
-const listeners = new Set<(pushes: Push[]) => void>();
-let subscribed = false;
 
 /** Hears a frame's pushes together. Returns the function that ends the subscription. */
 export function onPushes(listener: (pushes: Push[]) => void): () => void {
   // Each subscription to the bridge copies every batch across the context boundary, so there is only one.
   if (!subscribed) {
     subscribed = true;
-    window.coppice.subscribe((pushes) => {
-      for (const each of listeners) each(pushes);
-    });
+    window.coppice.subscribe((pushes) => pacer.add(pushes));
+    window.addEventListener('input', () => pacer.typed(nextPaint()));
   }
   listeners.add(listener);
   return () => listeners.delete(listener);

@@ -3,12 +3,19 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Figures, median, percentile } from '../figures.ts';
 import type { App } from './app.ts';
 import { type Model, TOKENS_A_SECOND } from './model.ts';
-import { timeKeys, watchTasks } from './stopwatch.ts';
+import { KEY_GAPS_MS, timeKeys, watchTasks } from './stopwatch.ts';
 import { AGENTS, startTree, timeSwitches } from './tree.ts';
 import { cpuDuring, memoryOf } from './usage.ts';
 
 const KEYS = 150;
 const SWITCHES = 15;
+
+/** The 95th percentile of key to paint at each of the typing speeds. */
+async function typeAtEachSpeed(app: App): Promise<number[]> {
+  const percentiles: number[] = [];
+  for (const gapMs of KEY_GAPS_MS) percentiles.push(percentile(await timeKeys(app, KEYS, gapMs), 0.95));
+  return percentiles;
+}
 
 /** Keys go to the composer of a child whose answer is streaming above it, and later to the same composer at rest. */
 export async function fiftyAgents(app: App, model: Model): Promise<Figures> {
@@ -26,22 +33,27 @@ export async function fiftyAgents(app: App, model: Model): Promise<Figures> {
   let busyKeys: number[] = [];
   const cpu = await cpuDuring(app, async () => {
     switches = await timeSwitches(app, tree, SWITCHES);
-    busyKeys = await timeKeys(app, KEYS);
+    busyKeys = await typeAtEachSpeed(app);
   });
   const rate = (((await model.order({ type: 'count' })) - sentBefore) / cpu.wallMs) * 1000;
   assert.ok(rate > 0.9 * AGENTS * TOKENS_A_SECOND, `only ${Math.round(rate)} tokens a second were streamed`);
   await tree.finish();
   const longest = await longestTasks();
-  const [busy, idle] = [percentile(busyKeys, 0.95), percentile(await timeKeys(app, KEYS), 0.95)];
+  const keyFigures = (await typeAtEachSpeed(app)).flatMap((idle, speed) => {
+    const [name, busy] = [`key to paint, a key every ${KEY_GAPS_MS[speed]} ms, p95`, busyKeys[speed] ?? Number.NaN];
+    return [
+      [`${name}, no agent, ms`, idle],
+      [`${name}, 50 agents, ms`, busy],
+      [`${name}, × no agent`, busy / idle],
+    ];
+  });
   const after = await memoryOf(app);
 
   return {
     '50 agents: tokens streamed, a second': rate,
     '50 agents: CPU of the main process, % of a core': (cpu.mainMs / cpu.wallMs) * 100,
     '50 agents: CPU of all processes, % of a core': (cpu.allMs / cpu.wallMs) * 100,
-    'key to paint, p95, no agent, ms': idle,
-    'key to paint, p95, 50 agents, ms': busy,
-    'key to paint, p95, × no agent': busy / idle,
+    ...Object.fromEntries(keyFigures),
     'switching session, median, ms': median(switches),
     'switching session, slowest, ms': Math.max(...switches),
     'longest task in the renderer (0 is under 50), ms': longest.renderer,
@@ -53,9 +65,9 @@ export async function fiftyAgents(app: App, model: Model): Promise<Figures> {
   };
 }
 
-/** With a transcript open and the caret blinking, once the search index has caught up. */
+/** With a transcript open and the caret blinking, once the search index and the collectors have caught up. */
 export async function atRest(app: App): Promise<Figures> {
-  await sleep(4000);
-  const { allMs, wallMs } = await cpuDuring(app, () => sleep(8000));
+  await sleep(20_000);
+  const { allMs, wallMs } = await cpuDuring(app, () => sleep(20_000));
   return { 'idle CPU of all processes, % of a core': (allMs / wallMs) * 100 };
 }

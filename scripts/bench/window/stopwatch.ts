@@ -57,11 +57,11 @@ export async function timeToSee(app: App, sight: Sight, act: () => Promise<unkno
   return sinceInputMs;
 }
 
-/** Not a multiple of a frame, so that keys fall on every part of one. */
-const KEY_EVERY_MS = 53;
+/** A fast typist's gap between keys, and half of it. Neither is a multiple of a frame, so keys fall on every part of one. */
+export const KEY_GAPS_MS = [107, 53];
 
 /** Types into the composer, and returns the time from each key to the paint of its letter. */
-export async function timeKeys({ page }: App, keys: number): Promise<number[]> {
+export async function timeKeys({ page }: App, keys: number, gapMs = 53): Promise<number[]> {
   const text = 'please look at the other file as well '.repeat(keys).slice(0, keys);
   const composer = page.locator(COMPOSER);
   await composer.fill('');
@@ -82,7 +82,7 @@ export async function timeKeys({ page }: App, keys: number): Promise<number[]> {
     return { times, watching };
   });
   // xdotool spends half of its delay on each key.
-  await xdotool('type', '--delay', 2 * KEY_EVERY_MS, text);
+  await xdotool('type', '--delay', 2 * gapMs, text);
   await page.waitForFunction(([{ times }, keys]) => times.length >= keys, [watch, keys] as const, { polling: 100 });
   const times = await watch.evaluate(({ times, watching }) => Promise.all(times).finally(() => watching.abort()));
   assert.equal(await composer.inputValue(), text, 'the composer lost keys');

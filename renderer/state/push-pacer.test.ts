@@ -1,0 +1,37 @@
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { PushPacer } from './push-pacer.ts';
+
+function startPacer() {
+  vi.useFakeTimers();
+  onTestFinished(() => vi.useRealTimers());
+  const heard = [];
+  return { heard, pacer: new PushPacer((pushes) => heard.push(...pushes.map(({ at, text }) => at ?? text))) };
+}
+
+const pulse = (at) => [{ type: 'pulse', sessionId: 's', at }];
+const never = new Promise(() => {});
+
+test('between keys, output waits for the next letter to be painted or for a pause', async () => {
+  const { heard, pacer } = startPacer();
+  pacer.add(pulse(1));
+  pacer.typed(never);
+  pacer.add(pulse(2));
+  expect(heard).toEqual([1]);
+
+  pacer.typed(Promise.resolve());
+  await vi.advanceTimersByTimeAsync(0);
+  pacer.add(pulse(3));
+  expect(heard).toEqual([1, 2]);
+
+  vi.runAllTimers();
+  pacer.add(pulse(4));
+  expect(heard).toEqual([1, 2, 3, 4]);
+});
+
+test('what cannot wait goes at once, behind what was held', () => {
+  const { heard, pacer } = startPacer();
+  pacer.typed(never);
+  pacer.add(pulse(1));
+  pacer.add([{ type: 'alert', text: 'Full disk' }]);
+  expect(heard).toEqual([1, 'Full disk']);
+});

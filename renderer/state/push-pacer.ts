@@ -1,0 +1,35 @@
+import type { Push } from '#shared/push.ts';
+
+/** Longer than the gap between a typist's keys, and too short for output to look stuck. */
+const PAUSE_MS = 250;
+const CAN_WAIT = new Set<Push['type']>(['commit', 'draft', 'pulse', 'stale']);
+
+/** A key that follows agents' output into the same frame waits for the next one. So between keys, output waits instead. */
+export class PushPacer {
+  readonly #deliver: (pushes: Push[]) => void;
+  #held: Push[][] = [];
+  #typing: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(deliver: (pushes: Push[]) => void) {
+    this.#deliver = deliver;
+  }
+
+  add(pushes: Push[]): void {
+    this.#held.push(pushes);
+    if (this.#typing === undefined || !pushes.every(({ type }) => CAN_WAIT.has(type))) this.flush();
+  }
+
+  /** `painted` settles once the letter is on screen, which is when the next key is furthest off. */
+  typed(painted: Promise<unknown>): void {
+    clearTimeout(this.#typing);
+    this.#typing = setTimeout(() => {
+      this.#typing = undefined;
+      this.flush();
+    }, PAUSE_MS);
+    void painted.then(() => this.flush());
+  }
+
+  flush(): void {
+    for (const pushes of this.#held.splice(0)) this.#deliver(pushes);
+  }
+}
