@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import type * as Driver from '@photostructure/sqlite';
 import { Fault, messageOf } from '#shared/errors.ts';
+import { LogFlusher } from './log-flusher.ts';
 
 // Required, not imported: it is native, and its ES module wrapper is slower to load.
 const { DatabaseSync }: typeof Driver = createRequire(import.meta.url)('@photostructure/sqlite');
@@ -27,9 +28,11 @@ export class Sqlite {
   readonly path: string;
   readonly #connection: Driver.DatabaseSyncInstance;
   readonly #statements = new Map<string, Driver.StatementSyncInstance>();
+  readonly #flusher: LogFlusher;
 
   constructor(path: string, options: { readOnly?: boolean } = {}) {
     this.path = path;
+    this.#flusher = new LogFlusher(path);
     this.#connection = this.#explain(() => new DatabaseSync(path, { ...options, timeout: BUSY_TIMEOUT_MS }));
   }
 
@@ -39,6 +42,7 @@ export class Sqlite {
 
   /** Returns the number of rows changed. */
   run(sql: string, ...parameters: Parameter[]): number {
+    this.#flusher.soon();
     return this.#explain(() => this.#prepare(sql).run(...parameters).changes);
   }
 
@@ -74,6 +78,7 @@ export class Sqlite {
   }
 
   close(): void {
+    this.#flusher.cancel();
     if (this.#connection.isOpen) this.#connection.close();
   }
 
