@@ -5,11 +5,13 @@ import { flushSync } from 'react-dom';
 import { createRoot } from 'react-dom/client';
 import { App } from './app/app.tsx';
 import { registerFeatures, type WindowFeature } from './feature.ts';
+import { putTypingFirst } from './state/bridge.ts';
 import { queryClient } from './state/query.ts';
 import { followSessions } from './state/sessions.ts';
 
 registerFeatures(Object.values(import.meta.glob<WindowFeature>('./*/feature.tsx', { eager: true, import: 'feature' })));
 followSessions();
+putTypingFirst();
 
 const root = document.getElementById('root');
 if (root) {

@@ -17,7 +17,10 @@ const pacer = new PushPacer((pushes) => {
 });
 let subscribed = false;
 
-const nextPaint = (): Promise<void> => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+export function putTypingFirst(): void {
+  const nextPaint = (): Promise<void> => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+  window.addEventListener('input', () => pacer.typed(nextPaint()));
+}
 
 /** Rejects with a `Fault` whose message is written for the person. */
 export async function call<Name extends MethodName>(name: Name, input: Input<Name>): Promise<Output<Name>> {
@@ -34,7 +37,6 @@ export function onPushes(listener: (pushes: Push[]) => void): () => void {
   if (!subscribed) {
     subscribed = true;
     window.coppice.subscribe((pushes) => pacer.add(pushes));
-    window.addEventListener('input', () => pacer.typed(nextPaint()));
   }
   listeners.add(listener);
   return () => listeners.delete(listener);
