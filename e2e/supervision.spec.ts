@@ -53,6 +53,7 @@ test('five children work at once while the lead answers; one is steered, all are
     await page.getByRole('menuitem', { name: 'Wrap up now' }).click();
     await runCommand(page, 'Pause the whole tree');
     await expect(page.getByRole('main').getByText('You paused this tree.')).toBeVisible();
+    await expect(row(page, 'Split the work')).toContainText(/paused/i);
     told.open();
     await expect(rowsIn(page, 'Paused').filter({ hasText: 'Task c' })).toHaveCount(5);
     expect(app.model.of('c1')).toHaveLength(1);

@@ -41,7 +41,10 @@ test('a job is followed from its first step to its answer, at the verbosity that
     call(delegate('scout', 'explorer', { description: 'Map the routes' }), ['wait_agents', {}]),
     call(['ask_user', { question: 'How high should the limit be?', options: ['50', '100'] }]),
     call(['submit_plan', plan]),
-    call(['edit_file', { path: 'src/limit.ts', old_text: '< 10', new_text: '< 100' }]),
+    call([
+      'edit_file',
+      { path: 'src/limit.ts', old_text: '< 10', new_text: `< 100;${'\n  // Why.'.repeat(80)}\n  return 0` },
+    ]),
     call([
       'shell',
       { command: 'touch unwanted && mkdir also-unwanted && git commit -m x && npm run build && npm run deploy' },
@@ -79,6 +82,8 @@ test('a job is followed from its first step to its answer, at the verbosity that
 
   await test.step('an edit is approved on its diff, and a denial carries its reason', async () => {
     await expect(transcript.getByRole('group', { name: 'Wants to edit' })).toContainText('return used < 100;');
+    await expect(transcript.getByRole('figure').getByText('src/limit.ts')).toBeInViewport();
+    await expect(button('Allow')).toBeInViewport();
     await app.screenshot('transcript-approval');
     await button('Allow').click();
     await expect(transcript.getByRole('group', { name: 'Wants to run' })).toContainText('touch unwanted');
@@ -130,6 +135,8 @@ test('a job is followed from its first step to its answer, at the verbosity that
     await page.keyboard.press('Enter');
     await expect(transcript.locator('[aria-current]')).toContainText('pattern: bucket');
     await app.screenshot('transcript-find');
+    await page.getByRole('textbox', { name: 'Find in transcript' }).fill('return 0');
+    await expect(transcript.locator('[aria-current]').getByText('0', { exact: true })).toBeInViewport();
     await page.keyboard.press('Escape');
     await page.getByRole('button', { name: 'Latest' }).click();
   });
@@ -137,7 +144,7 @@ test('a job is followed from its first step to its answer, at the verbosity that
   await test.step('verbosity and the draft outlive a restart and a new default', async () => {
     await page.getByRole('button', { name: /Verbosity/ }).click();
     await page.getByRole('option', { name: /^High/ }).click();
-    await expect(transcript.getByText(/^42/)).toBeAttached();
+    await expect(transcript.getByText(/^42\s+\[Exit/)).toBeAttached();
     await page.getByRole('textbox', { name: 'Message' }).fill('Not sent yet');
     await app.screenshot('transcript-high');
     await app.call('settings.set', { path: ['session', 'verbosity'], value: 'medium' });

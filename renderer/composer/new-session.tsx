@@ -66,7 +66,9 @@ export function NewSession({ project }: { project: string }): ReactNode {
   return (
     <div className={styles.start}>
       <div className={styles.dock}>
-        <h2 className="truncate">What should be done in {baseName(project)}?</h2>
+        <h2 className="truncate" title={project}>
+          What should be done in {baseName(project)}?
+        </h2>
         <Composer
           key={draftKey}
           draftKey={draftKey}

@@ -59,9 +59,14 @@ function ApprovalRequest({ approval, form }: { approval: Approval; form: Request
   return (
     <>
       {diffs[0]?.path !== subject && <pre className={styles.subject}>{spelledOut(subject)}</pre>}
-      {diffs.map((diff) => (
-        <Diff key={diff.path} diff={diff} />
-      ))}
+      {diffs.length > 0 && (
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it.
+        <section aria-label="Proposed changes" tabIndex={0} className={styles.diffs}>
+          {diffs.map((diff) => (
+            <Diff key={diff.path} diff={diff} />
+          ))}
+        </section>
+      )}
       {reason && <p className={styles.note}>{reason}</p>}
       <ActionsWithRefusal form={form} refusal="Deny" placeholder="Why, or what to do instead (optional)">
         <Button variant="primary" onPress={() => form.answer({ kind: 'allow' })}>

@@ -21,6 +21,15 @@ test('each project lists its newest root first, and children as they were starte
   expect(outline({ old: true, '/blog': false })).toEqual(['1 /shop', '2 new', '2 old', '3 a', '3 b', '1 /blog']);
 });
 
+test('projects of one name say which folder sets them apart', () => {
+  const projects = ['/work/a/api', '/home/a/api', '/work/blog'];
+  expect(rowsOf({ index, projects, archived: new Set(), expanded: {} })).toMatchObject([
+    { within: 'work' },
+    { within: 'home' },
+    { within: undefined },
+  ]);
+});
+
 test('an archived session of any depth moves to its project’s archive', () => {
   const expanded = { old: true, '/blog': false, [archiveKey('/shop')]: true };
   expect(outline(expanded, ['new', 'a'])).toEqual([

@@ -10,7 +10,8 @@ interface RowBase {
   expanded?: boolean;
 }
 
-export type Row = RowBase & ({ kind: 'project' | 'session' } | { kind: 'archive'; count: number });
+export type Row = RowBase &
+  ({ kind: 'project'; within?: string } | { kind: 'session' } | { kind: 'archive'; count: number });
 
 export interface TreeShape {
   index: SessionIndex;
@@ -23,6 +24,17 @@ export interface TreeShape {
 
 export function archiveKey(project: string): string {
   return `archive:${project}`;
+}
+
+/** For a project that shares its name with another, the nearest folder above it that tells them apart. */
+function distinctParent(project: string, projects: string[]): string | undefined {
+  const upwards = (path: string): string[] => path.split(/[\\/]/).reverse();
+  const own = upwards(project);
+  const twins = projects
+    .filter((other) => other !== project)
+    .map(upwards)
+    .filter(([name]) => name === own[0]);
+  return twins.length > 0 ? own.find((folder, at) => twins.every((twin) => twin[at] !== folder)) : undefined;
 }
 
 /** The tree's visible rows, top to bottom. Their order never depends on state, so that none moves under the pointer. */
@@ -49,7 +61,13 @@ export function rowsOf({ index, projects, archived, expanded }: TreeShape): Row[
   return projects.flatMap((project): Row[] => {
     const own = newestFirst.filter((session) => session.project === project);
     const open = own.length > 0 ? (expanded[project] ?? true) : undefined;
-    const head: Row = { kind: 'project', key: project, level: 1, expanded: open };
+    const head: Row = {
+      kind: 'project',
+      key: project,
+      level: 1,
+      expanded: open,
+      within: distinctParent(project, projects),
+    };
     if (!open) return [head];
     const roots = own.filter(({ id }) => !archived.has(id)).flatMap(({ id }) => sessionRows(id, project, 2));
     return [

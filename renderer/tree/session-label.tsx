@@ -23,12 +23,14 @@ function useSecondLine(wanted: boolean): boolean {
 }
 
 function Trailing({ session }: { session: Session }): ReactNode {
-  const { kind } = session.status;
+  // A root that only waits would not otherwise show that its tree is held.
+  const held = session.pause !== undefined && session.status.kind === 'waiting';
+  const kind = held ? 'paused' : session.status.kind;
   if (kind === 'working') return <Silence session={session} />;
   if (kind === 'done' || kind === 'idle' || kind === 'waiting') return null;
-  // The icon already carries the word for assistive technology.
+  // The icon already carries the session's own word for assistive technology.
   return (
-    <span aria-hidden className={styles.word} data-kind={kind}>
+    <span aria-hidden={!held} className={styles.word} data-kind={kind}>
       {STATUS_WORDS[kind].toLowerCase()}
     </span>
   );
@@ -67,7 +69,7 @@ export function SessionLabel({ id, collapsed }: { id: string; collapsed: boolean
             <Eye size={13} role="img" aria-label="Runs in another process" />
           )}
           <Trailing session={session} />
-          {collapsed && rollup.urgent && <StatusIcon kind={rollup.urgent} />}
+          {collapsed && rollup.urgent && rollup.urgent !== session.status.kind && <StatusIcon kind={rollup.urgent} />}
         </span>
       </div>
       {secondLine && <div className={styles.detail}>{detail || STATUS_WORDS[session.status.kind]}</div>}

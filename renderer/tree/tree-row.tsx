@@ -50,7 +50,7 @@ function RowButton({ icon: Icon, onClick, ...props }: RowButtonProps): ReactNode
   );
 }
 
-function ProjectLabel({ path, collapsed }: { path: string; collapsed: boolean }): ReactNode {
+function ProjectLabel({ path, within, collapsed }: { path: string; within?: string; collapsed: boolean }): ReactNode {
   const urgent = useSessions(({ byId }) =>
     collapsed
       ? mostUrgent([...byId.values()].filter(({ project, archived }) => project === path && !archived))
@@ -61,6 +61,7 @@ function ProjectLabel({ path, collapsed }: { path: string; collapsed: boolean })
       <span className={styles.project} title={path}>
         {baseName(path)}
       </span>
+      {within && <span className={styles.inline}>in {within}</span>}
       <span className={styles.trailing}>{urgent && <StatusIcon kind={urgent} />}</span>
     </div>
   );
@@ -113,7 +114,7 @@ export const TreeRow = memo(({ row, isCursor, onCursor, onMenu }: TreeRowProps):
         className={styles.twisty}
         onClick={() => setExpanded([row.key], collapsed)}
       />
-      {row.kind === 'project' && <ProjectLabel path={row.key} collapsed={collapsed} />}
+      {row.kind === 'project' && <ProjectLabel path={row.key} within={row.within} collapsed={collapsed} />}
       {row.kind === 'session' && <SessionLabel id={row.key} collapsed={collapsed} />}
       {row.kind === 'archive' && (
         <div className={styles.line}>
