@@ -19,6 +19,8 @@ export interface Feature {
   prompt?(session: Session, tools: readonly Tool[]): Soon<string | undefined>;
   /** Variables for every command and terminal of the session. */
   env?(session: Session): Record<string, string>;
+  /** Makes the keys in its settings known as secrets. Asked before each run, and before any program is started. */
+  hideKeys?(project: string | undefined): void;
   /** Turns what the person typed into what the model reads. */
   expand?(session: Session, text: string): Soon<string | undefined>;
 

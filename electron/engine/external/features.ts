@@ -31,7 +31,7 @@ export function externalFeatures(core: Core): Feature[] {
         );
       }
     },
-    beforeRun: ({ session }) => hideKeys(core, session.project),
+    hideKeys: (project) => hideKeys(core, project),
     handlers: { 'external.test': async ({ agent }) => (await import('./runner.ts')).greet(core, agent) },
   };
   return [agents, contestFeature(core)];

@@ -14,7 +14,7 @@ export function usableSettings(core: Core, written: ExternalAgentSettings): Exte
 }
 
 /** Makes all agents' keys known before any program starts, or it would inherit those of agents that have not run yet. */
-export function hideKeys(core: Core, project: string): void {
+export function hideKeys(core: Core, project: string | undefined): void {
   for (const settings of Object.values(core.config.settings(project).externalAgents)) {
     try {
       usableSettings(core, settings);

@@ -11,6 +11,7 @@ export async function perform(core: Core, run: LiveRun, end: (ending: Ending) =>
   try {
     run.agent = await agentOf(core, run.session);
     await run.takeSlot();
+    for (const feature of core.features) feature.hideKeys?.(run.session.project);
     for (const feature of core.features) if (feature.beforeRun) await feature.beforeRun(run);
     do {
       ending = await (run.agent.runner ? run.agent.runner(run) : agentLoop(core, run));

@@ -11,6 +11,7 @@ const loginPaths = new WeakMap<Core, Promise<string[]>>();
 
 function inheritedEnv(core: Core, project: string | undefined): NodeJS.ProcessEnv {
   const { env } = core.host;
+  for (const feature of core.features) feature.hideKeys?.(project);
   const keyNames = Object.values(core.config.settings(project).providers).map(({ apiKeyEnv }) => apiKeyEnv);
   const kept = Object.entries(env).filter(
     ([name, value = '']) => !OURS.test(name) && !keyNames.includes(name) && core.secrets.redact(value) === value,

@@ -47,6 +47,19 @@ test('a failed setup shows before any request, and leaves nothing behind', async
   expect([rig.model.requests, readdirSync(join(rig.home, 'worktrees')), rig.git('branch')]).toEqual([[], [], '']);
 });
 
+test('the first program of all, a setup command, inherits no key of a server or of an external agent', async () => {
+  const settings = {
+    worktrees: { setup: 'echo "$DOCS_TOKEN|$PEER_KEY|$PLAIN" > seen' },
+    mcpServers: { docs: { command: 'true', env: { TOKEN: `\${DOCS_TOKEN}` } } },
+    externalAgents: { peer: { command: 'true', env: { API_KEY: `\${PEER_KEY}` } } },
+  };
+  const env = { DOCS_TOKEN: 'docs-0123456789', PEER_KEY: 'peer-0123456789', PLAIN: 'kept' };
+  const rig = await startRig(settings, { env });
+  initRepository(rig, { 'a.txt': 'a\n' });
+  const { cwd } = rig.session(await rig.run('Begin.', { isolation: 'worktree' }));
+  expect(readFileSync(join(cwd, 'seen'), 'utf8')).toBe('||kept\n');
+});
+
 test('outside a repository isolation is refused, and adds no node', async () => {
   const rig = await startRig();
   await expect(rig.start('Begin.', { isolation: 'worktree' })).rejects.toThrow('is not in a git repository');

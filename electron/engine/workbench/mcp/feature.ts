@@ -6,12 +6,14 @@ import type { Feature } from '../../feature.ts';
 import type { Run } from '../../sessions/run.ts';
 import type { Tool } from '../../tools/tool.ts';
 import type { Account } from './account.ts';
+import { readDefinitions } from './definitions.ts';
 import { instructionsPrompt, nameOf } from './prompts.ts';
 import { resourceTools } from './resource-tools.ts';
 import type { Server } from './server.ts';
 import { serverTools } from './server-tools.ts';
 import { findServer, Servers } from './servers.ts';
 import { untilAborted } from './until-aborted.ts';
+import { hideKeys } from './variables.ts';
 import { watchTools } from './watch-tools.ts';
 import { Watches } from './watches.ts';
 
@@ -72,8 +74,7 @@ export function mcpFeature(core: Core): Feature {
       'mcp.attach': (input) => servers.attach(core.store.get(input.treeId), input.servers),
     },
 
-    // Also for an agent that uses no server, since this hides their keys from its programs.
-    beforeRun: ({ session }) => void servers.ofSession(session),
+    hideKeys: (project) => hideKeys(core, project, readDefinitions(core.config, project).servers),
     async tools(session): Promise<Tool[]> {
       const run = core.sessions.runOf(session.id);
       if (run?.agent.tools?.every((name) => !/^mcp|^\*/.test(name))) return [];
