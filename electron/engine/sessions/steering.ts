@@ -88,8 +88,8 @@ export async function update(core: Core, { sessionId, budget, ...choices }: Inpu
   const { store, sessions } = core;
   const session = store.get(sessionId);
   const { title, archived, dismissed, verbosity, model, mode } = choices;
-  if (model && !(await agentOf(core, session)).runner) await core.models.check(session.project, model);
   const root = store.get(session.treeId);
+  if (model && !(await agentOf(core, session)).runner) await core.models.check(session.project, model, root.budget);
   if (budget?.usd !== undefined && !(await agentOf(core, root)).runner)
     await core.models.check(root.project, root.model, budget);
   if (archived && store.subtree(sessionId).some(({ status }) => isActive(status))) {

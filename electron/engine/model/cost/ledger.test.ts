@@ -67,6 +67,7 @@ test('a dollar budget on a model without a price is refused, in the settings or 
   await expect(cap()).rejects.toThrow(/price/);
   await rig.call('settings.set', { path: ['model'], value: 'gpt-4.1' });
   await cap();
+  await expect(rig.call('sessions.update', { sessionId: id, model: 'scripted' })).rejects.toThrow(/price/);
   await rig.call('settings.set', { path: ['model'], value: 'scripted' });
   await rig.call('sessions.send', { sessionId: id, text: 'Begin.' });
   await rig.idle(id);
