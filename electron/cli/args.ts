@@ -53,7 +53,7 @@ export async function parseRunArgs(args: string[]): Promise<RunArgs> {
     },
   });
   const resumes = values.continue || values.session !== undefined;
-  const empty = Object.entries(values).find(([, value]) => value === '');
+  const empty = Object.entries(values).find(([, value]) => typeof value === 'string' && !value.trim());
   if (empty) throw wrong(`--${empty[0]} needs a value.`);
   if (values.continue && values.session) throw wrong('Give --continue or --session, not both.');
   if (values.check && !values.goal) throw wrong('--check goes with --goal.');

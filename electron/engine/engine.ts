@@ -51,15 +51,17 @@ class Assembly implements Core {
   }
 }
 
+/** A message of our own is a whole sentence for the person. zod's own need the field's name. */
+function describeIssue({ path, message }: { path: PropertyKey[]; message: string }): string {
+  return message.endsWith('.') ? message : `${path.join('.')}: ${message}`;
+}
+
 function dispatcher(features: Feature[]): Core['call'] {
   const handlers = Object.assign({}, ...features.map((feature) => feature.handlers));
   return async (name, input) => {
     const parsed = engineMethods[name].input.safeParse(input);
     if (parsed.success) return handlers[name](parsed.data);
-    throw new Fault(
-      parsed.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`).join('\n'),
-      'usage',
-    );
+    throw new Fault(parsed.error.issues.map(describeIssue).join('\n'), 'usage');
   };
 }
 

@@ -2,7 +2,7 @@ import { getLocation, type ParseError, printParseErrorCode } from 'jsonc-parser'
 import { pathText } from '#shared/json.ts';
 
 const PROBLEMS: Record<ReturnType<typeof printParseErrorCode>, string> = {
-  InvalidSymbol: 'keys and text need straight double quotes',
+  InvalidSymbol: 'this is not JSON, in which keys and text need straight double quotes',
   InvalidNumberFormat: 'this is not a number',
   PropertyNameExpected: 'a key in double quotes is expected',
   ValueExpected: 'a value is missing',
