@@ -27,7 +27,7 @@ test('background commands outlive kill -9, show in their panel and report their 
   page = await app.restart({ kill: true });
   await expect.poll(() => running('migrate')).toBe(false);
   await page.getByRole('treeitem', { name: /^Interrupted/ }).click();
-  await page.getByRole('navigation', { name: 'Panels' }).getByRole('button', { name: 'Commands' }).click();
+  await page.getByRole('navigation', { name: 'Panels' }).getByRole('button', { name: 'Background commands' }).click();
   const rows = page.getByRole('list', { name: 'Background commands' }).getByRole('listitem');
   await expect(rows).toContainText(['server: step 20', 'build: step 20', 'watch: step 20']);
   await app.screenshot('commands');

@@ -15,6 +15,6 @@ function CommandsBadge({ session: { commands }, place }: SessionProps & { place:
 }
 
 export const feature: WindowFeature = {
-  panels: [{ id: 'commands', title: 'Commands', icon: Activity, component: CommandsPanel }],
+  panels: [{ id: 'commands', title: 'Background commands', icon: Activity, component: CommandsPanel }],
   badges: [{ id: 'commands', component: CommandsBadge }],
 };

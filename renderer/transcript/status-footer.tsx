@@ -70,9 +70,7 @@ export function StatusFooter({ sessionId }: { sessionId: string }): ReactNode {
             </>
           }
         >
-          <Explained cause={status.cause}>
-            Retry to carry on from here{external ? '' : ', or choose another model first'}.
-          </Explained>
+          <Explained cause={status.cause}>Retry to carry on from here, or send a new message.</Explained>
         </Banner>
       );
     case 'stopped':
