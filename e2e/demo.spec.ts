@@ -41,6 +41,7 @@ test('the demo needs no key: a fan-out, a grandchild, an approval, a plan, then 
   await row('Scripted demo').click();
   await app.send('Land them.');
   await expect(page.getByText('Landing them gave:')).toBeVisible();
+  await expect(row('Scripted demo')).toHaveAccessibleName(/^Done/);
   await app.screenshot('demo-landed');
   const [{ project }] = await app.call('sessions.list', {});
   expect(readFileSync(join(project, 'src/shipping.js'), 'utf8')).toContain('cents < FREE_FROM');

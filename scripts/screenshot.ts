@@ -4,5 +4,5 @@ import { run, script, tool } from './command.ts';
 
 await script(async () => {
   run([...tool('tsx'), 'scripts/test.ts', 'window', 'e2e/demo.spec.ts'], { env: { ...process.env, SCREENSHOTS: '1' } });
-  copyFileSync('screenshots/demo-approval-light.png', 'docs/screenshot.png');
+  copyFileSync('screenshots/demo-landed-light.png', 'docs/screenshot.png');
 });
