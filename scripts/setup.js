@@ -1,6 +1,6 @@
 // Installs the locked packages unless they are there. Plain JavaScript, since nothing can run TypeScript yet.
 import { spawnSync } from 'node:child_process';
-import { existsSync, lstatSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 
 const [major = 0, minor = 0] = process.versions.node.split('.').map(Number);
 if (major < 20 || (major === 20 && minor < 19)) {
@@ -14,8 +14,6 @@ function packagesOf(/** @type {string} */ lockFile) {
 }
 
 function isInstalled() {
-  // A link leads to an install that others share, which `npm ci` would empty.
-  if (lstatSync('node_modules', { throwIfNoEntry: false })?.isSymbolicLink()) return true;
   // npm writes this file last, so an install that was cut short has none.
   const installed = packagesOf('node_modules/.package-lock.json');
   const locked = packagesOf('package-lock.json');
