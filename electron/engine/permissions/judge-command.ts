@@ -109,9 +109,9 @@ export async function judgeCommand(
       restriction(situation, { commands: readingsOf(parser, words, depth) }) ?? judgeProgram(situation, words),
     );
     verdicts.push(await judgeOperands(situation, words, cwds));
-    // A script may be in any language, so only what a rule denies counts against it, and not a word too long for a path.
+    // A script may be in any language, so only what a rule denies counts against it.
     for (const script of scriptsIn(words, depth)) {
-      verdicts.push(await judgeCommand({ ...situation, mode: 'auto' }, script, cwds, depth + 1).catch(() => ALLOW));
+      verdicts.push(await judgeCommand({ ...situation, mode: 'auto' }, script, cwds, depth + 1));
     }
     const next = foldersAfter(command, cwds, home);
     if (!next && mode !== 'auto') verdicts.push(ask('It moves to a folder that is not known in advance.'));

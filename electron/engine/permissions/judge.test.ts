@@ -242,6 +242,13 @@ describe('commands', () => {
     expect(await action(run(command), { rules, mode: 'auto' })).toBe('deny');
     expect(await action(run('git commit -m "git push" > log'), { rules, mode: 'auto' })).toBe('allow');
   });
+
+  test('a script that cannot be judged is refused as a line is, and does not slip past a deny rule', async () => {
+    const rules: Rule[] = [{ action: 'deny', path: 'private' }];
+    const line = `cat private/plan.md; ls > ${'x'.repeat(5000)}`;
+    for (const command of [line, `sh -c "${line}"`])
+      await expect(action(run(command), { rules, mode: 'auto' })).rejects.toThrow(/A path can be at most/);
+  });
 });
 
 test('rules match hosts, the agent that calls and the agent that is started', async () => {
