@@ -13,6 +13,6 @@ test('amounts are read as people write them', () => {
   ]);
 });
 
-test.each(['0', '-1', '2,50', 'k', '1e9', 'lots'])('%s is no budget', (text) => {
+test.each(['0', '-1', '2,50', '0,500', 'k', '1e9', 'lots'])('%s is no budget', (text) => {
   expect(parseAmount(text)).toBeNaN();
 });
