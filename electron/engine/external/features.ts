@@ -1,10 +1,10 @@
 import { Fault } from '#shared/errors.ts';
 import type { ExternalAgentSettings } from '#shared/settings.ts';
+import { hideKeysOf } from '../config/program-keys.ts';
 import type { Core } from '../core.ts';
 import type { Feature } from '../feature.ts';
 import type { Agent } from '../sessions/agents.ts';
 import { contestFeature } from './contests.ts';
-import { hideKeys } from './variables.ts';
 
 function agentFor(core: Core, name: string, settings: ExternalAgentSettings): Agent {
   const where = settings.cwd ? 'on another machine, in its own copy of the project' : 'in this project';
@@ -31,7 +31,7 @@ export function externalFeatures(core: Core): Feature[] {
         );
       }
     },
-    hideKeys: (project) => hideKeys(core, project),
+    hideKeys: (project) => hideKeysOf(core, Object.values(core.config.settings(project).externalAgents)),
     handlers: { 'external.test': async ({ agent }) => (await import('./runner.ts')).greet(core, agent) },
   };
   return [agents, contestFeature(core)];

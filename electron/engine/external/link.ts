@@ -3,11 +3,11 @@ import { Fault, messageOf } from '#shared/errors.ts';
 import type { Session } from '#shared/session.ts';
 import type { ExternalAgentSettings } from '#shared/settings.ts';
 import manifest from '../../../package.json' with { type: 'json' };
+import { usableSettings } from '../config/program-keys.ts';
 import type { Core } from '../core.ts';
 import { commandEnv } from '../workspace/environment.ts';
 import type { Program } from '../workspace/piped-process.ts';
 import { AgentProcess } from './agent-process.ts';
-import { usableSettings } from './variables.ts';
 
 const AUTH_REQUIRED = -32000;
 

@@ -7,13 +7,13 @@ import type { Run } from '../../sessions/run.ts';
 import type { Tool } from '../../tools/tool.ts';
 import type { Account } from './account.ts';
 import { readDefinitions } from './definitions.ts';
+import { hideKeys } from './keys.ts';
 import { instructionsPrompt, nameOf } from './prompts.ts';
 import { resourceTools } from './resource-tools.ts';
 import type { Server } from './server.ts';
 import { serverTools } from './server-tools.ts';
 import { findServer, Servers } from './servers.ts';
 import { untilAborted } from './until-aborted.ts';
-import { hideKeys } from './variables.ts';
 import { watchTools } from './watch-tools.ts';
 import { Watches } from './watches.ts';
 

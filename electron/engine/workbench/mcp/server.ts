@@ -3,6 +3,7 @@ import { stripVTControlCharacters } from 'node:util';
 import type { Notification, ServerCapabilities } from '@modelcontextprotocol/sdk/types.js';
 import type { McpServerView, McpState } from '#shared/api/workbench.ts';
 import { Fault, messageOf } from '#shared/errors.ts';
+import { usableSettings } from '../../config/program-keys.ts';
 import type { Core } from '../../core.ts';
 import { commandEnv } from '../../workspace/environment.ts';
 import type { Account } from './account.ts';
@@ -10,7 +11,6 @@ import type { Definition } from './definitions.ts';
 import { Refusal, SessionExpired, SignInNeeded } from './failures.ts';
 import type { Asking, Endpoint, Link } from './link.ts';
 import { untilAborted } from './until-aborted.ts';
-import { usableSettings } from './variables.ts';
 import { readPages, type ServerTool, toolSchema } from './wire.ts';
 
 const START_SECONDS = 30;
@@ -132,7 +132,7 @@ export class Server extends EventEmitter<{ notification: [Notification]; down: [
   }
 
   async #endpoint(): Promise<Endpoint> {
-    const settings = usableSettings(this.#core, this.definition);
+    const settings = usableSettings(this.#core, this.definition.settings, this.definition.source === 'editor');
     if ('command' in settings) {
       return { ...settings, cwd: this.#cwd, env: { ...(await commandEnv(this.#core)), ...settings.env } };
     }

@@ -5,8 +5,8 @@ import type { McpServerSettings } from '#shared/settings.ts';
 import type { Core } from '../../core.ts';
 import { Account } from './account.ts';
 import { type Definition, readDefinitions } from './definitions.ts';
+import { hideKeys } from './keys.ts';
 import { Server } from './server.ts';
-import { hideKeys } from './variables.ts';
 
 /** Every server of this process: one for each name in a project, however many agents use it. */
 export class Servers {
