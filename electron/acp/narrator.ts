@@ -1,8 +1,6 @@
 import type { SessionUpdate, ToolCallStatus } from '@agentclientprotocol/sdk';
 import type { CallResult, Reply } from '#shared/calls.ts';
 import type { SessionEvent } from '#shared/events.ts';
-import type { CheckRun } from '#shared/landing.ts';
-import type { Message } from '#shared/messages.ts';
 import type { DraftDelta } from '#shared/push.ts';
 import { isActive, type Status } from '#shared/status.ts';
 import { totalUsage } from '#shared/usage.ts';
@@ -10,38 +8,7 @@ import type { Core } from '../engine/core.ts';
 import { lastAnswer } from '../engine/sessions/answer.ts';
 import { toolCallOf } from './approvals.ts';
 import { diffContent, TOOL_KINDS, textContent } from './content.ts';
-
-export function chunk(
-  sessionUpdate: 'agent_message_chunk' | 'agent_thought_chunk' | 'user_message_chunk',
-  text: string,
-  messageId?: string,
-): SessionUpdate[] {
-  return text ? [{ sessionUpdate, messageId, content: { type: 'text', text } }] : [];
-}
-
-export function retold({ id, text, images = [] }: Message & { from: 'person' }): SessionUpdate[] {
-  return [
-    ...chunk('user_message_chunk', text, id),
-    ...images.map(
-      ({ mediaType, base64 }): SessionUpdate => ({
-        sessionUpdate: 'user_message_chunk',
-        messageId: id,
-        content: { type: 'image', mimeType: mediaType, data: base64 },
-      }),
-    ),
-  ];
-}
-
-function checkCall(toolCallId: string, { command, passed, output }: CheckRun): SessionUpdate {
-  return {
-    sessionUpdate: 'tool_call',
-    toolCallId,
-    title: `Check ${passed ? 'passed' : 'failed'}: ${command}`,
-    kind: 'execute',
-    status: passed ? 'completed' : 'failed',
-    content: output ? [textContent(output)] : [],
-  };
-}
+import { checkCall, chunk } from './updates.ts';
 
 function rawInputOf(args: string): unknown {
   try {

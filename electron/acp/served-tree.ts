@@ -5,7 +5,8 @@ import type { Engine } from '../engine/engine.ts';
 import { treeOutcome } from '../engine/sessions/outcome.ts';
 import { Approvals } from './approvals.ts';
 import { messageOfPrompt } from './content.ts';
-import { chunk, Narrator, retold } from './narrator.ts';
+import { Narrator } from './narrator.ts';
+import { chunk, retold } from './updates.ts';
 
 /** One tree, as the ACP session that a client has opened. */
 export class ServedTree {
