@@ -1,5 +1,5 @@
 import { call } from '#testing/scripted-model.ts';
-import { identify } from '../electron/engine/workspace/process-identity.ts';
+import { identify } from '../electron/engine/base/process-identity.ts';
 import { expect, test } from './fixture.ts';
 
 /** Runs until the file `NAME.go` appears, or the project is removed. */

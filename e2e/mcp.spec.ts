@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { everything } from '#testing/mcp-servers.ts';
 import { call } from '#testing/scripted-model.ts';
-import { identify } from '../electron/engine/workspace/process-identity.ts';
+import { identify } from '../electron/engine/base/process-identity.ts';
 import { expect, test } from './fixture.ts';
 
 test('a server added in the settings serves an agent, is restarted after it dies, and ends with the app', async ({

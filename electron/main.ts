@@ -5,7 +5,7 @@ import { app } from 'electron';
 import { isHeadless, parseWindowArgs } from './cli/window-args.ts';
 import { startDesktop } from './desktop/desktop.ts';
 import { registerScheme } from './desktop/page.ts';
-import { findFolders } from './engine/folders.ts';
+import { findFolders } from './engine/base/folders.ts';
 
 const argv = process.argv.slice(1);
 // A runtime that is not packaged is given this script as its first argument.

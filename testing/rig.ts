@@ -1,8 +1,8 @@
 import { expect, onTestFinished } from 'vitest';
 import type { SessionEvent } from '#shared/events.ts';
 import { isActive } from '#shared/status.ts';
+import type { Host } from '../electron/engine/base/host.ts';
 import { createEngine, type Engine } from '../electron/engine/engine.ts';
-import type { Host } from '../electron/engine/host.ts';
 import { makeScratch } from './scratch.ts';
 import { startModel } from './scripted-model.ts';
 

@@ -3,7 +3,7 @@ import { Fault } from '#shared/errors.ts';
 import { type PermissionMode, permissionModeSchema } from '#shared/settings.ts';
 import manifest from '../../package.json' with { type: 'json' };
 import type { Engine } from '../engine/engine.ts';
-import { STEERING } from '../engine/external/steering-capability.ts';
+import { STEERING } from '../engine/features/external/steering-capability.ts';
 import { modeOf } from '../engine/sessions/mode.ts';
 import { serversOf } from './content.ts';
 import { ServedTree } from './served-tree.ts';

@@ -11,7 +11,7 @@ import { after, edit, initRepository, inTurns, isolate, shell, waitAgents, write
 import { startRig } from '#testing/rig.ts';
 import { makeScratch } from '#testing/scratch.ts';
 import { barrier, call, delegate, gate, refuse, say, startModel } from '#testing/scripted-model.ts';
-import { identify } from '../engine/workspace/process-identity.ts';
+import { identify } from '../engine/base/process-identity.ts';
 
 /** An editor, made of the SDK's own client. However a test ends, all that reached it must have been protocol. */
 async function startEditor(settings: object = {}) {

@@ -1,7 +1,7 @@
-import { findFolders } from '../engine/folders.ts';
-import type { Host } from '../engine/host.ts';
-import { openKeyFile } from '../engine/key-file.ts';
-import { openLog } from '../engine/log.ts';
+import { findFolders } from '../engine/base/folders.ts';
+import type { Host } from '../engine/base/host.ts';
+import { openKeyFile } from '../engine/base/key-file.ts';
+import { openLog } from '../engine/base/log.ts';
 
 /** Under npm one Ctrl+C arrives twice: from the terminal, and passed on by npm. */
 const ECHO_MS = 1000;

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { constants } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { Fault } from '#shared/errors.ts';
-import { isDirectory } from '../engine/workspace/paths.ts';
+import { isDirectory } from '../engine/base/paths.ts';
 import { findRuntime } from './runtime.ts';
 import { parseWindowArgs } from './window-args.ts';
 

@@ -1,7 +1,7 @@
 import { Fault } from '#shared/errors.ts';
 import { MAX_PROMPT_CHARS } from '#shared/limits.ts';
-import { decodeAnyText } from '../engine/workspace/legacy-text.ts';
-import { isBinary } from '../engine/workspace/text.ts';
+import { decodeAnyText } from '../engine/base/legacy-text.ts';
+import { isBinary } from '../engine/base/text.ts';
 
 const MOST_BYTES_A_CHAR = 3;
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { startCliRig } from '#testing/cli.ts';
 import { call, delegate, gate, refuse, say } from '#testing/scripted-model.ts';
-import { identify } from '../engine/workspace/process-identity.ts';
+import { identify } from '../engine/base/process-identity.ts';
 
 test("stdout holds the lead's last answer alone, or with --json every event in order", async () => {
   const rig = await startCliRig();

@@ -1,5 +1,5 @@
 import { safeStorage } from 'electron';
-import type { Cipher } from '../engine/key-file.ts';
+import type { Cipher } from '../engine/base/key-file.ts';
 
 export const systemCipher: Cipher = {
   // Without a keyring, Linux falls back to a password that is the same for everyone.

@@ -1,8 +1,8 @@
 import { release } from 'node:os';
 import { app } from 'electron';
 import manifest from '../../package.json' with { type: 'json' };
+import type { Log } from '../engine/base/log.ts';
 import type { Engine } from '../engine/engine.ts';
-import type { Log } from '../engine/log.ts';
 
 /** What a bug report needs. It holds no transcript and no settings. */
 export function diagnostics({ core }: Engine, log: Log): string {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { app, BrowserWindow, nativeTheme, screen } from 'electron';
-import type { Host } from '../engine/host.ts';
+import type { Host } from '../engine/base/host.ts';
 import { ask } from './ask.ts';
 import { recallPlace, rememberPlace } from './bounds.ts';
 import { showContextMenu } from './menu.ts';

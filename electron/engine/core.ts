@@ -1,10 +1,10 @@
 import type { EngineMethodName, Input, Output } from '#shared/api/index.ts';
 import type { Push } from '#shared/push.ts';
+import type { Host } from './base/host.ts';
+import type { Secrets } from './base/secrets.ts';
 import type { Config } from './config/config.ts';
-import type { Feature } from './feature.ts';
-import type { Host } from './host.ts';
-import type { Models } from './model/models.ts';
-import type { Secrets } from './secrets.ts';
+import type { Feature } from './features/feature.ts';
+import type { Models } from './sessions/model/models.ts';
 import type { Sessions } from './sessions/sessions.ts';
 import type { Store } from './store/store.ts';
 

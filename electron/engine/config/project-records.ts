@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Rule } from '#shared/rules.ts';
 import type { Core } from '../core.ts';
-import type { Shelf } from '../store/store.ts';
+import type { KeyValueTable } from '../store/store.ts';
 
 /** What the person decided about a project. It is kept in the database, where the project cannot reach it. */
 export interface ProjectRecord {
@@ -9,7 +9,7 @@ export interface ProjectRecord {
   rules: Rule[];
 }
 
-const shelfOf = (core: Core): Shelf<ProjectRecord> => core.store.shelf('project-records');
+const shelfOf = (core: Core): KeyValueTable<ProjectRecord> => core.store.shelf('project-records');
 
 export function readRecord(core: Core, folder: string): ProjectRecord {
   return shelfOf(core).get(folder) ?? { trust: 'undecided', rules: [] };

@@ -1,5 +1,5 @@
 import { Fault } from '#shared/errors.ts';
-import { isWithin, realPath } from '../workspace/paths.ts';
+import { isWithin, realPath } from '../base/paths.ts';
 import { credentialsIn } from './credentials.ts';
 import type { Layer } from './parse-settings.ts';
 import type { ProjectState } from './view.ts';

@@ -2,7 +2,7 @@ import type { SettingsFileView } from '#shared/api/settings.ts';
 import type { Json } from '#shared/calls.ts';
 import { Fault, messageOf } from '#shared/errors.ts';
 import type { JsonPath } from '#shared/json.ts';
-import { decodeText } from '../workspace/text.ts';
+import { decodeText } from '../base/text.ts';
 import { editJson } from './json-edit.ts';
 import { type Layer, parseSettings, parseSyntax } from './parse-settings.ts';
 import { readSmallFile, replaceFile } from './text-file.ts';

@@ -1,7 +1,7 @@
 import { chmodSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { Fault, messageOf } from '#shared/errors.ts';
-import { realPath } from '../workspace/paths.ts';
+import { realPath } from '../base/paths.ts';
 
 const ABSENT = new Set(['ENOENT', 'ENOTDIR']);
 

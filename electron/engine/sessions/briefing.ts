@@ -1,7 +1,7 @@
 import type { Session } from '#shared/session.ts';
 import type { Core } from '../core.ts';
-import type { Prompt } from '../model/models.ts';
 import { mayUse } from './agents.ts';
+import type { Prompt } from './model/models.ts';
 import type { Run } from './run.ts';
 
 /** The date is the session's first, because a prompt that changed at midnight would miss the provider's cache. */

@@ -1,7 +1,7 @@
 import type { Reply, ToolCall } from '#shared/calls.ts';
+import { runCall } from '../calls/pipeline.ts';
+import type { Tool } from '../calls/tool.ts';
 import type { Core } from '../core.ts';
-import { runCall } from '../tools/call-runner.ts';
-import type { Tool } from '../tools/tool.ts';
 import { THINKING } from './live-run.ts';
 import type { Run } from './run.ts';
 

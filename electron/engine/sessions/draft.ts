@@ -1,10 +1,10 @@
 import type { Draft } from '#shared/push.ts';
 import type { Core } from '../core.ts';
-import type { Shelf, Store } from '../store/store.ts';
+import type { KeyValueTable, Store } from '../store/store.ts';
 
 const SAVE_EVERY_MS = 1000;
 
-export function draftShelf(store: Store): Shelf<Draft> {
+export function draftShelf(store: Store): KeyValueTable<Draft> {
   return store.shelf('drafts');
 }
 

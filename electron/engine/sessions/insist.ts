@@ -6,7 +6,12 @@ import type { Core } from '../core.ts';
 const SAVE_AGAIN_MS = 2000;
 
 /** An ending must be stored, or the session would show as running for ever. On a full disk, say so and keep trying. */
-export async function insist(core: Core, sessionId: string, write: () => unknown, closed: AbortSignal): Promise<void> {
+export async function retryWrite(
+  core: Core,
+  sessionId: string,
+  write: () => unknown,
+  closed: AbortSignal,
+): Promise<void> {
   for (let told = false; ; told = true) {
     try {
       return void write();

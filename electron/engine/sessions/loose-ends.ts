@@ -24,7 +24,7 @@ function resultFor(call: ToolCall, startedAs: CallKind | undefined): CallResult 
 }
 
 /** Leaves a broken-off session with a valid history: no open request, a result for every call, and its partial text kept. */
-export function tieLooseEnds(store: Store, sessionId: string): void {
+export function closeOpenCalls(store: Store, sessionId: string): void {
   const session = store.get(sessionId);
   const events = store.log.ofTypes(
     sessionId,

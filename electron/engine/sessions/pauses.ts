@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Pause } from '#shared/status.ts';
+import { Signal } from '../base/signal.ts';
 import type { Store } from '../store/store.ts';
-import { Bell } from './bell.ts';
 
 /** Holds whole trees. The pause itself is a fact of the root, so it shows in the window and outlives a reload. */
 export class Pauses {
   readonly #store: Store;
-  readonly #changed = new Bell();
+  readonly #changed = new Signal();
 
   constructor(store: Store) {
     this.#store = store;
@@ -33,7 +33,7 @@ export class Pauses {
       const left = (pause.until ?? Infinity) - Date.now();
       if (left <= 0) return this.lift(treeId);
       // Timers stand still while the machine sleeps, so the clock is read again each minute.
-      const timer = setTimeout(() => this.#changed.ring(), Math.min(left, 60_000));
+      const timer = setTimeout(() => this.#changed.emit(), Math.min(left, 60_000));
       await this.#changed.next(signal);
       clearTimeout(timer);
       signal.throwIfAborted();
@@ -42,6 +42,6 @@ export class Pauses {
 
   #change(treeId: string, pause: Pause | undefined): void {
     this.#store.set(treeId, { key: 'pause', value: pause });
-    this.#store.afterCommit(() => this.#changed.ring());
+    this.#store.afterCommit(() => this.#changed.emit());
   }
 }

@@ -1,7 +1,7 @@
 import type { Session } from '#shared/session.ts';
 import { isActive } from '#shared/status.ts';
 import type { Core } from '../core.ts';
-import { tieLooseEnds } from './loose-ends.ts';
+import { closeOpenCalls } from './loose-ends.ts';
 import { commandsOf } from './settle.ts';
 
 /** Marks what dead processes were running as interrupted, and returns those sessions. Nothing is started again. */
@@ -23,7 +23,7 @@ export function interruptAbandoned({ store }: Core): Session[] {
           type: 'status',
           status: { kind: 'interrupted', midRun: !(answered && status.kind === 'waiting') },
         });
-        tieLooseEnds(store, id);
+        closeOpenCalls(store, id);
         return store.get(id);
       }),
   );

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { ToolCall } from '#shared/calls.ts';
 import { Fault } from '#shared/errors.ts';
 import type { ConversationEvent } from '#shared/events.ts';
-import { parseJson } from '../model/wire/loose.ts';
+import { parseJson } from '../providers/wire/loose.ts';
 
 const LIMIT = 5;
 

@@ -1,8 +1,8 @@
 import { realpathSync } from 'node:fs';
 import { Fault } from '#shared/errors.ts';
 import type { Session, SessionSeed } from '#shared/session.ts';
+import { isDirectory } from '../base/paths.ts';
 import type { Core } from '../core.ts';
-import { isDirectory } from '../workspace/paths.ts';
 import { agentOf, LEAD } from './agent-catalogue.ts';
 
 export const UNTITLED = 'New session';

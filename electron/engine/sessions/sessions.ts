@@ -2,11 +2,11 @@ import { Fault } from '#shared/errors.ts';
 import type { MessageBody } from '#shared/messages.ts';
 import type { Session } from '#shared/session.ts';
 import { isActive, isHalted, type Status } from '#shared/status.ts';
+import { newId } from '../base/ids.ts';
 import type { Core } from '../core.ts';
-import { newId } from '../ids.ts';
 import { agentOf } from './agent-catalogue.ts';
 import { Halts } from './halts.ts';
-import { insist } from './insist.ts';
+import { retryWrite } from './insist.ts';
 import { type Commons, type LiveRun, THINKING } from './live-run.ts';
 import { Pauses } from './pauses.ts';
 import { perform } from './perform.ts';
@@ -73,7 +73,7 @@ export class Sessions {
       store.inbox.add(sessionId, message);
       if (message.from === 'person')
         store.append(sessionId, { type: 'queued', messageId: message.id, text: message.text });
-      store.afterCommit(() => this.runOf(sessionId)?.mail.ring());
+      store.afterCommit(() => this.runOf(sessionId)?.mail.emit());
 
       if (message.from === 'person' || message.from === 'parent') return this.wake(sessionId);
       const sleeps = (message.from === 'engine' && message.quiet) || isHalted(store.get(sessionId).status);
@@ -199,6 +199,6 @@ export class Sessions {
   }
 
   #persist(sessionId: string, write: () => unknown): Promise<void> {
-    return insist(this.#core, sessionId, write, this.#closed.signal);
+    return retryWrite(this.#core, sessionId, write, this.#closed.signal);
   }
 }

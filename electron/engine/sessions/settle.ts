@@ -1,7 +1,7 @@
 import type { Session } from '#shared/session.ts';
 import type { Status } from '#shared/status.ts';
 import type { Core } from '../core.ts';
-import { tieLooseEnds } from './loose-ends.ts';
+import { closeOpenCalls } from './loose-ends.ts';
 import { interruptedNotice } from './notices.ts';
 import { reportOf } from './report.ts';
 import type { Ending } from './run.ts';
@@ -29,7 +29,7 @@ export function settle(
 ): void {
   const { store, sessions } = core;
   store.transact(() => {
-    if (given.kind !== 'done') tieLooseEnds(store, sessionId);
+    if (given.kind !== 'done') closeOpenCalls(store, sessionId);
     const session = store.get(sessionId);
     const commands = commandsOf(core, session);
     const running = [...state.children.map(({ id, title }) => `subagent ${id} (${title})`), ...commands];

@@ -2,15 +2,15 @@ import { Fault } from '#shared/errors.ts';
 import type { EventBody, EventOf, SessionEvent } from '#shared/events.ts';
 import type { Push } from '#shared/push.ts';
 import { type Fact, foldSession, openSession, type Session, type SessionSeed } from '#shared/session.ts';
-import { newId } from '../ids.ts';
+import { newId } from '../base/ids.ts';
 import { EventLog } from './event-log.ts';
 import { Inbox } from './inbox.ts';
-import { openShelf, type Shelf } from './shelf.ts';
+import { type KeyValueTable, openTable } from './key-value-table.ts';
 import type { Sqlite } from './sqlite.ts';
 import type { Tree } from './tree.ts';
 import { Trees } from './trees.ts';
 
-export type { Shelf };
+export type { KeyValueTable };
 
 interface Transaction {
   /** The ids of the sessions changed in each tree. */
@@ -136,8 +136,8 @@ export class Store {
     return this.log.ofTypes(sessionId, types);
   }
 
-  shelf<Value>(name: string): Shelf<Value> {
-    return openShelf(this.#sql, name);
+  shelf<Value>(name: string): KeyValueTable<Value> {
+    return openTable(this.#sql, name);
   }
 
   /** Hears each event after its commit. Returns the function that ends the subscription. */

@@ -1,6 +1,6 @@
 import { Fault } from '#shared/errors.ts';
 import type { Session } from '#shared/session.ts';
-import { identify, isAlive, type ProcessIdentity } from '../workspace/process-identity.ts';
+import { identify, isAlive, type ProcessIdentity } from '../base/process-identity.ts';
 import type { Sqlite } from './sqlite.ts';
 import { Tree } from './tree.ts';
 

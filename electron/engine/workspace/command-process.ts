@@ -2,8 +2,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdirSync } from 'node:fs';
 import { Fault, messageOf } from '#shared/errors.ts';
+import { identify, isAlive, type ProcessIdentity } from '../base/process-identity.ts';
 import { bytesPrinted, exitCodeIn, KEEPER_SCRIPT } from './command-files.ts';
-import { identify, isAlive, type ProcessIdentity } from './process-identity.ts';
 import { endProcessTree, sendSignal } from './process-tree.ts';
 import { findShell } from './shell-program.ts';
 

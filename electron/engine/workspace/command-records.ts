@@ -1,7 +1,7 @@
 import type { BackgroundCommand } from '#shared/commands.ts';
+import type { ProcessIdentity } from '../base/process-identity.ts';
 import type { Core } from '../core.ts';
-import type { Shelf } from '../store/store.ts';
-import type { ProcessIdentity } from './process-identity.ts';
+import type { KeyValueTable } from '../store/store.ts';
 
 /** Stored for as long as a command runs, so that the next engine can end it or follow it. */
 export interface CommandRecord extends BackgroundCommand {
@@ -14,7 +14,7 @@ export interface CommandRecord extends BackgroundCommand {
   deadline?: number;
 }
 
-export function commandRecords(core: Core): Shelf<CommandRecord> {
+export function commandRecords(core: Core): KeyValueTable<CommandRecord> {
   return core.store.shelf<CommandRecord>('commands');
 }
 

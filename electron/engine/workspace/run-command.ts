@@ -1,11 +1,11 @@
 import type { Session } from '#shared/session.ts';
+import { newId } from '../base/ids.ts';
+import { identify, type ProcessIdentity } from '../base/process-identity.ts';
 import type { Core } from '../core.ts';
-import { newId } from '../ids.ts';
 import { boundedOutput, commandFolder } from './command-files.ts';
 import { CommandProcess } from './command-process.ts';
 import { type CommandRecord, commandRecords } from './command-records.ts';
 import { commandEnv } from './environment.ts';
-import { identify, type ProcessIdentity } from './process-identity.ts';
 
 /** How much of a command's output a model reads. */
 export const OUTPUT_CHARS = 30_000;

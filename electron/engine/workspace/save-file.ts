@@ -1,8 +1,8 @@
 import { constants, renameSync, rmSync, type Stats, writeFileSync } from 'node:fs';
 import { access, chmod, chown, mkdir, rm, rmdir, writeFile } from 'node:fs/promises';
 import { dirname, join, toNamespacedPath } from 'node:path';
-import { newId } from '../ids.ts';
-import { isWithin } from './paths.ts';
+import { newId } from '../base/ids.ts';
+import { isWithin } from '../base/paths.ts';
 import { errorCode } from './text-file.ts';
 
 /** A change that is ready to be made. */

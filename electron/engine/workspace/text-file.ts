@@ -1,9 +1,9 @@
 import { readFileSync, type Stats, statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { Fault } from '#shared/errors.ts';
-import { decodeAnyText } from './legacy-text.ts';
-import type { Place } from './paths.ts';
-import { type Decoded, isBinary } from './text.ts';
+import { decodeAnyText } from '../base/legacy-text.ts';
+import type { Place } from '../base/paths.ts';
+import { type Decoded, isBinary } from '../base/text.ts';
 
 /** The largest file that is held in memory, and so the largest that can be changed. */
 export const MAX_FILE_BYTES = 10 * 2 ** 20;

@@ -1,0 +1,41 @@
+import type { Approval } from '#shared/requests.ts';
+import type { Access, Call } from '../tool.ts';
+import type { Verdict } from './verdict.ts';
+
+function describe(access: Access): [verb: string, subject: string] {
+  switch (access.kind) {
+    case 'read':
+      return ['read', access.path];
+    case 'write':
+      return ['edit', access.path];
+    case 'command':
+      return ['run', access.command];
+    case 'fetch':
+      return ['fetch', access.url];
+    case 'agent':
+      return ['start', access.name];
+    case 'opaque':
+      return ['use', access.subject];
+  }
+}
+
+/** One request for the whole call, showing all that it would do. */
+export function approvalFor(
+  { tool, core: { secrets } }: Call,
+  accesses: Access[],
+  { reason, always }: Extract<Verdict, { action: 'ask' }>,
+): Approval {
+  const described = accesses.map(describe);
+  const diffs = accesses.flatMap((access) =>
+    access.kind === 'write' && access.diff ? [{ ...access.diff, patch: secrets.redact(access.diff.patch) }] : [],
+  );
+  return {
+    kind: 'approval',
+    tool,
+    verb: [...new Set(described.map(([verb]) => verb))].join(' and ') || 'use',
+    subject: secrets.redact([...new Set(described.map(([, subject]) => subject))].join('\n')) || tool,
+    reason: secrets.redact(reason),
+    diffs: diffs.length > 0 ? diffs : undefined,
+    always: always && { label: always.map(({ label }) => label).join(', '), rules: always.map(({ rule }) => rule) },
+  };
+}

@@ -1,0 +1,40 @@
+import { join } from 'node:path';
+import { absolutePath, realPath } from '../../base/paths.ts';
+import type { Access } from '../tool.ts';
+import { judgeEdit, judgeFile } from './judge-file.ts';
+import { restriction, rulesFor, type Situation } from './rule-matching.ts';
+import { ALLOW, ask, type Verdict } from './verdict.ts';
+
+function judgeFetch(situation: Situation, url: string): Verdict {
+  if (!URL.canParse(url)) return restriction(situation, {}) ?? ask('It is not a web address.');
+  const host = new URL(url).host.replace(/\.(?=$|:)/, '');
+  const restricted = restriction(situation, { host });
+  if (restricted) return restricted;
+  if (rulesFor('allow', situation, { host }).length > 0) return ALLOW;
+  return ask(`No rule allows ${host}.`, host.includes('*') ? undefined : { label: host, rule: { host } });
+}
+
+/** No access stands for a call that touches nothing, to which only rules that name its tool or agent apply. */
+export async function judge(situation: Situation, access: Access | undefined): Promise<Verdict> {
+  const { tool, root, home } = situation;
+  switch (access?.kind) {
+    case undefined:
+      return restriction(situation, {}) ?? ALLOW;
+    case 'agent':
+      return restriction(situation, { starts: access.name }) ?? ALLOW;
+    case 'read':
+    case 'write': {
+      const named = absolutePath(access.path, root, home);
+      const file = { use: access.kind, real: realPath(named), named: join(named) };
+      return access.kind === 'read' ? judgeFile(situation, file) : judgeEdit(situation, file);
+    }
+    case 'command':
+      return (await import('./judge-command.ts')).judgeCommand(situation, access.command);
+    case 'fetch':
+      return judgeFetch(situation, access.url);
+    case 'opaque': {
+      const unknown = ask('Coppice cannot see what this tool does.', { label: tool, rule: { tool } });
+      return restriction(situation, {}) ?? (rulesFor('allow', situation, {}).length > 0 ? ALLOW : unknown);
+    }
+  }
+}

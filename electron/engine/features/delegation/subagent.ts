@@ -1,0 +1,95 @@
+import { z } from 'zod';
+import type { CallResult } from '#shared/calls.ts';
+import { Fault } from '#shared/errors.ts';
+import type { SessionSeed } from '#shared/session.ts';
+import { type Call, defineTool } from '../../calls/tool.ts';
+import { findAgent } from '../../sessions/agent-catalogue.ts';
+import { childOf } from '../../sessions/family.ts';
+import { admit } from '../../sessions/roots.ts';
+import type { Run } from '../../sessions/run.ts';
+
+const words = z.string().trim().min(1, 'is empty');
+
+const input = z.object({
+  agent: words.describe('One of the agents that the system prompt lists.'),
+  description: words.describe('A title of three to six words, shown to the user.'),
+  prompt: words.describe('The whole task. The subagent sees nothing else of this conversation.'),
+  sessionID: z
+    .string()
+    .nullish()
+    .describe('Send the prompt as a follow-up to this subagent of yours, instead of starting one.'),
+  model: z.string().nullish().describe('Only if the user asked for another model.'),
+  isolation: z
+    .enum(['worktree'])
+    .nullish()
+    .describe('Work in a git worktree of its own, to be merged with land_changes.'),
+});
+
+const startedInReply = new WeakMap<Run, { replyId: string; count: number }>();
+
+/** Checks and takes the caps in one synchronous step, so that parallel calls cannot pass them together. */
+function takeCaps({ core: { store }, run, replyId }: Call): void {
+  const { perTurn, perTree, depth } = run.settings.subagents;
+  const { treeId, depth: level } = run.session;
+  const turn = startedInReply.get(run);
+  const count = turn?.replyId === replyId ? turn.count : 0;
+  const spawned = store.get(treeId).spawned ?? 0;
+  if (level >= depth)
+    throw new Fault(`Not started: subagents nest at most ${depth} deep (subagents.depth). Do this work yourself.`);
+  if (count >= perTurn) {
+    throw new Fault(
+      `Not started: one reply can start at most ${perTurn} subagents (subagents.perTurn). Start this one in your next reply.`,
+    );
+  }
+  if (spawned >= perTree) {
+    throw new Fault(
+      `Not started: this tree has used its ${perTree} subagents (subagents.perTree). Do this work yourself.`,
+    );
+  }
+  store.set(treeId, { key: 'spawned', value: spawned + 1 });
+  startedInReply.set(run, { replyId, count: count + 1 });
+}
+
+function handOver({ core, run }: Call, sessionId: string, prompt: string, output: string): CallResult {
+  run.signal.throwIfAborted();
+  core.sessions.post(sessionId, { from: 'parent', text: prompt });
+  return { outcome: 'ok', output, detail: { kind: 'child', sessionId } };
+}
+
+export const subagent = defineTool({
+  name: 'subagent',
+  description:
+    'Start a subagent in the background, and get its session id at once. All subagent calls in one reply run at the same time. Its report reaches you by itself when it ends.',
+  kind: 'delegate',
+  input,
+  label: ({ description, sessionID }) => `${sessionID ? 'Following up' : 'Starting'}: ${description}`,
+  access: async ({ agent, sessionID }, { core, run }) => {
+    const name = sessionID
+      ? childOf(core.store, run.session, sessionID).agent
+      : (await findAgent(core, run.session.project, agent)).name;
+    return [{ kind: 'agent', name }];
+  },
+  run: async ({ agent: name, description, prompt, sessionID, model, isolation }, call) => {
+    if (sessionID) return () => handOver(call, sessionID, prompt, `Sent to ${sessionID}. It will report again.`);
+    const { core, run } = call;
+    const { id: parentId, project, cwd, depth } = run.session;
+    const agent = await findAgent(core, project, name);
+    const seed: SessionSeed = {
+      parentId,
+      project,
+      cwd,
+      depth: depth + 1,
+      agent: agent.name,
+      title: description.replace(/\s+/g, ' ').slice(0, 200),
+      model: agent.runner ? undefined : model || agent.model || run.session.model,
+      isolation: isolation ?? undefined,
+      external: agent.runner ? {} : undefined,
+    };
+    await admit(core, seed);
+    return () => {
+      takeCaps(call);
+      const { id } = core.store.create(seed);
+      return handOver(call, id, prompt, `Started ${agent.name} subagent ${id}. Its report will reach you by itself.`);
+    };
+  },
+});

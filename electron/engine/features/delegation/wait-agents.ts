@@ -1,0 +1,85 @@
+import { z } from 'zod';
+import type { CallResult } from '#shared/calls.ts';
+import type { Session } from '#shared/session.ts';
+import { isActive } from '#shared/status.ts';
+import { type Call, defineTool } from '../../calls/tool.ts';
+import { COMMAND_WAIT_MS, childOf, onlyCommandsSince } from '../../sessions/family.ts';
+import { reportText } from '../../sessions/message-text.ts';
+import { commandsOf } from '../../sessions/settle.ts';
+
+const LOOK_AGAIN_MS = 1000;
+
+/** By default, the children that still have something to tell. */
+function unheard({ core: { store }, run }: Call): Session[] {
+  const { id } = run.session;
+  const reported = new Set(store.inbox.list(id).map((message) => message.from === 'child' && message.report.sessionId));
+  return store.children(id).filter((child) => isActive(child.status) || reported.has(child.id));
+}
+
+async function waitFor({ core, run }: Call, ids: string[], any: boolean): Promise<void> {
+  const { store } = core;
+  const began = Date.now();
+  const isOver = (): boolean => {
+    const active = ids.flatMap((id) => store.find(id) ?? []).filter(({ status }) => isActive(status));
+    if (active.length === 0 || (any && active.length < ids.length) || store.inbox.holdsInstruction(run.session.id))
+      return true;
+    if (active.some(({ status }) => status.kind !== 'waiting')) return false;
+    const since = onlyCommandsSince(active.flatMap(({ id }) => store.subtree(id)));
+    return since !== undefined && Date.now() - Math.max(since, began) >= COMMAND_WAIT_MS;
+  };
+  if (isOver()) return;
+  await run.standBy({ kind: 'waiting', on: 'children' }, async () => {
+    const clock = setInterval(() => core.sessions.runOf(run.session.id)?.mail.emit(), LOOK_AGAIN_MS);
+    try {
+      while (!run.signal.aborted && !isOver()) await run.nextMail();
+    } finally {
+      clearInterval(clock);
+    }
+  });
+}
+
+/** Takes the reports out of the inbox, so that they are not delivered a second time. */
+function collect({ core, run }: Call, ids: string[]): CallResult {
+  const { store } = core;
+  const waiting = store.inbox.list(run.session.id).filter((message) => message.from === 'child');
+  const taken = ids.flatMap((id) => waiting.filter(({ report }) => report.sessionId === id));
+  for (const { id } of taken) store.inbox.remove(run.session.id, id);
+
+  const reports = taken.map(({ report }) => report);
+  const rest = ids
+    .flatMap((id) => store.find(id) ?? [])
+    .flatMap(({ id, title, status }) => {
+      if (!isActive(status)) {
+        return reports.some(({ sessionId }) => sessionId === id)
+          ? []
+          : [`${id} (${title}) is ${status.kind}, and has nothing new to report.`];
+      }
+      const commands = store.subtree(id).flatMap((session) => commandsOf(core, session));
+      return [
+        `${id} (${title}) is still running${commands.length > 0 ? `, with ${commands.join('; ')}` : ''}. Its report will reach you by itself.`,
+      ];
+    });
+  return {
+    outcome: 'ok',
+    output: [...reports.map(reportText), ...rest].join('\n\n'),
+    detail: { kind: 'reports', reports },
+  };
+}
+
+export const waitAgents = defineTool({
+  name: 'wait_agents',
+  description: `Wait until your subagents have ended, and get their reports in the order they were started. Use it only when your next step needs them: otherwise end your turn, and reports will wake you. A message from the user ends the wait, and background commands alone hold it for at most ${COMMAND_WAIT_MS / 1000} seconds.`,
+  kind: 'other',
+  input: z.object({
+    sessionIDs: z.array(z.string()).nullish().describe('Default: all of your subagents.'),
+    any: z.boolean().nullish().describe('Return as soon as one of them has ended.'),
+  }),
+  label: () => 'Waiting for subagents',
+  run: async ({ sessionIDs, any }, call) => {
+    const named = [...new Set(sessionIDs)].map((id) => childOf(call.core.store, call.run.session, id));
+    const ids = (named.length > 0 ? named.sort((a, b) => a.order - b.order) : unheard(call)).map(({ id }) => id);
+    if (ids.length === 0) return 'No subagent is running, and you have had every report.';
+    await waitFor(call, ids, any ?? false);
+    return () => collect(call, ids);
+  },
+});

@@ -1,0 +1,66 @@
+import { execFile } from 'node:child_process';
+import { mkdir, mkdtemp, realpath, rm, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { promisify } from 'node:util';
+import type { Core } from '../../core.ts';
+import { commandEnv } from '../../workspace/environment.ts';
+import { SAMPLE_FILES } from './sample.ts';
+
+async function git(core: Core, cwd: string, ...args: string[]): Promise<boolean> {
+  const settings = [
+    'user.name=Coppice demo',
+    'user.email=demo@coppice.invalid',
+    'commit.gpgsign=false',
+    'core.hooksPath=',
+  ];
+  const options = { cwd, env: await commandEnv(core), windowsHide: true };
+  return promisify(execFile)('git', [...settings.flatMap((setting) => ['-c', setting]), ...args], options).then(
+    () => true,
+    () => false,
+  );
+}
+
+export function hasGit(core: Core): Promise<boolean> {
+  return git(core, core.host.folders.data, '--version');
+}
+
+/** The installed app may be the only Node on the machine, so the sample's `node` is this process's own runtime. */
+export async function writeNodeShim(folder: string): Promise<void> {
+  const quoted = `'${process.execPath.replaceAll("'", `'\\''`)}'`;
+  await mkdir(folder, { recursive: true });
+  await writeFile(join(folder, 'node'), `#!/bin/sh\nELECTRON_RUN_AS_NODE=1 exec ${quoted} "$@"\n`, { mode: 0o755 });
+  if (process.platform === 'win32') {
+    await writeFile(join(folder, 'node.cmd'), `@set ELECTRON_RUN_AS_NODE=1\r\n@"${process.execPath}" %*\r\n`);
+  }
+}
+
+/** As a git repository where there is git. */
+async function writeSample(core: Core, project: string): Promise<void> {
+  for (const [name, content] of Object.entries(SAMPLE_FILES)) {
+    await mkdir(dirname(join(project, name)), { recursive: true });
+    await writeFile(join(project, name), content);
+  }
+  for (const args of [
+    ['init', '-q'],
+    ['add', '-A'],
+    ['commit', '-qm', 'Open the shop'],
+  ])
+    await git(core, project, ...args);
+}
+
+/** Hands `open` a fresh copy of the sample under `parent`. The copy stays unless that fails. */
+export async function withSample<Value>(
+  core: Core,
+  parent: string,
+  open: (project: string) => Promise<Value>,
+): Promise<Value> {
+  const scratch = await realpath(await mkdtemp(join(parent, 'copy-')));
+  const project = join(scratch, 'corner-shop');
+  try {
+    await writeSample(core, project);
+    return await open(project);
+  } catch (error) {
+    await rm(scratch, { recursive: true, force: true });
+    throw error;
+  }
+}

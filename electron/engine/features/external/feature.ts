@@ -1,0 +1,38 @@
+import { Fault } from '#shared/errors.ts';
+import type { ExternalAgentSettings } from '#shared/settings.ts';
+import { hideKeysOf } from '../../config/program-keys.ts';
+import type { Core } from '../../core.ts';
+import type { Agent } from '../../sessions/agents.ts';
+import type { Feature } from '../feature.ts';
+import { contestFeature } from './contests.ts';
+
+function agentFor(core: Core, name: string, settings: ExternalAgentSettings): Agent {
+  const where = settings.cwd ? 'on another machine, in its own copy of the project' : 'in this project';
+  return {
+    name,
+    description: `A separate coding agent that works ${where}, with its own model and tools.`,
+    prompt: '',
+    concurrency: settings.concurrency,
+    runner: async (run) => (await import('./runner.ts')).runExternal(core, run, settings),
+  };
+}
+
+export function externalFeatures(core: Core): Feature[] {
+  const agents: Feature = {
+    agents: (project) =>
+      Object.entries(core.config.settings(project).externalAgents).map(([name, settings]) =>
+        agentFor(core, name, settings),
+      ),
+    admit: ({ project, agent, isolation }) => {
+      if (isolation && core.config.settings(project).externalAgents[agent]?.cwd) {
+        throw new Fault(
+          `${agent} runs on another machine, so it cannot have a worktree here. Ask it to push a branch.`,
+          'usage',
+        );
+      }
+    },
+    hideKeys: (project) => hideKeysOf(core, Object.values(core.config.settings(project).externalAgents)),
+    handlers: { 'external.test': async ({ agent }) => (await import('./runner.ts')).greet(core, agent) },
+  };
+  return [agents, contestFeature(core)];
+}

@@ -1,0 +1,51 @@
+import type * as acp from '@agentclientprotocol/sdk';
+import { authorize } from '../../calls/permissions/authorize.ts';
+import { startCall } from '../../calls/pipeline.ts';
+import { Denial } from '../../calls/tool.ts';
+import type { Core } from '../../core.ts';
+import type { Run } from '../../sessions/run.ts';
+import { refusedNotice } from './prompts.ts';
+import type { Recorder } from './recorder.ts';
+import { accessOf, labelOf } from './tool-calls.ts';
+
+/** Our rules name our tools, so an external call is judged as the tool that does the same. */
+const JUDGED_AS: Partial<Record<string, string>> = {
+  command: 'shell',
+  write: 'edit_file',
+  read: 'read_file',
+  fetch: 'web_fetch',
+};
+
+/** Puts an external agent's request through our rules, mode and approval queue. "Always" is remembered here, not there. */
+export async function permit(
+  core: Core,
+  run: Run,
+  recorder: Recorder,
+  { toolCall, options }: acp.RequestPermissionRequest,
+  withdrawn: AbortSignal,
+): Promise<acp.RequestPermissionResponse> {
+  const choose = (...kinds: acp.PermissionOptionKind[]): acp.RequestPermissionResponse => {
+    const [option] = kinds.flatMap((kind) => options.filter((each) => each.kind === kind));
+    return { outcome: option ? { outcome: 'selected', optionId: option.optionId } : { outcome: 'cancelled' } };
+  };
+  if (withdrawn.aborted) return choose();
+  const { id, state } = recorder.propose(toolCall);
+  const { cwd, external } = run.session;
+  const access = accessOf(state, external?.remoteFolder ? undefined : cwd);
+  const tool = JUDGED_AS[access[0]?.kind ?? ''] ?? `${run.agent.name}:${state.kind ?? 'other'}`;
+  try {
+    const call = startCall(core, run, { id, replyId: '', tool });
+    // The hook that asks the person is called apart, since only here can a question be withdrawn.
+    for (const feature of core.features) if (feature.authorize !== authorize) await feature.authorize?.(call, access);
+    await authorize(call, access, withdrawn);
+    withdrawn.throwIfAborted();
+    recorder.allow(toolCall);
+    return choose('allow_once', 'allow_always');
+  } catch (error) {
+    if (withdrawn.aborted || run.signal.aborted) return choose();
+    if (!(error instanceof Denial)) throw error;
+    recorder.deny(toolCall, error.message);
+    core.sessions.post(run.session.id, refusedNotice(core.secrets.redact(labelOf(state)), error));
+    return choose('reject_once');
+  }
+}

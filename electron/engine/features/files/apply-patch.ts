@@ -1,0 +1,105 @@
+import { lstatSync } from 'node:fs';
+import { z } from 'zod';
+import { Fault } from '#shared/errors.ts';
+import { absolutePath } from '../../base/paths.ts';
+import { type Call, defineTool } from '../../calls/tool.ts';
+import { missingFile, readTextFile } from '../../workspace/text-file.ts';
+import { accessFor, type FileChange, makeChanges, summarize } from './file-changes.ts';
+import { type FilePatch, PATCH_GRAMMAR, parsePatch } from './patch-format.ts';
+import { applyHunks } from './patch-hunks.ts';
+import { placeOf } from './places.ts';
+
+const FORMAT = `Change, create, move and delete several text files at once. The patch applies whole or not at all.
+
+*** Begin Patch
+*** Update File: src/cart.py
+*** Move to: src/basket.py
+@@ def total(items):
+     prices = [item.price for item in items]
+-    return sum(prices)
++    return round(sum(prices), 2)
+*** Add File: docs/basket.md
++# Basket
+*** Delete File: docs/cart.md
+*** End Patch
+
+"Move to" is optional. Each hunk starts with @@, which may name an earlier line, such as the enclosing function. Give about three
+lines of context, since a hunk applies at the first place that fits, and keep hunks in the file's order. There are no line numbers.`;
+
+function pathsOf(files: FilePatch[]): string[] {
+  return [
+    ...new Set(files.flatMap((file) => (file.kind === 'update' && file.moveTo ? [file.path, file.moveTo] : file.path))),
+  ];
+}
+
+/** Files are known by their real paths, so removing a link would remove what it points at. */
+function refuseLink({ run, core }: Call, path: string): void {
+  if (
+    lstatSync(absolutePath(path, run.session.cwd, core.host.folders.user), { throwIfNoEntry: false })?.isSymbolicLink()
+  ) {
+    throw new Fault(`${path} is a link. Move or delete it with the shell.`);
+  }
+}
+
+/** Later parts of a patch see what its earlier parts did. */
+async function plan(files: FilePatch[], call: Call): Promise<FileChange[]> {
+  const changes = new Map<string, FileChange>();
+  const open = async (path: string): Promise<FileChange> => {
+    const place = placeOf(call, path);
+    const known = changes.get(place.real);
+    if (known) return known;
+    const before = await readTextFile(place);
+    const change = { place, before, after: before?.text };
+    changes.set(place.real, change);
+    return change;
+  };
+  const create = (change: FileChange, text: string): void => {
+    if (change.after !== undefined)
+      throw new Fault(`${change.place.shown} already exists. Update it, or delete it first.`);
+    change.after = text;
+  };
+  for (const file of files) {
+    const change = await open(file.path);
+    if (file.kind === 'add') {
+      create(change, file.lines.map((line) => `${line}\n`).join(''));
+      continue;
+    }
+    if (change.after === undefined) throw missingFile(change.place);
+    if (file.kind === 'delete' || file.moveTo) refuseLink(call, file.path);
+    const text = file.kind === 'update' ? applyHunks(change.after, file.hunks, file.path) : undefined;
+    change.after = undefined;
+    if (file.kind === 'update' && text !== undefined) {
+      const target = await open(file.moveTo ?? file.path);
+      create(target, text);
+      target.origin = change.before ?? change.origin;
+    }
+  }
+  // Deletions come last, so that a crash in the middle of a move cannot lose the file.
+  return [...changes.values()]
+    .filter(({ before, after }) => before || after !== undefined)
+    .sort((a, b) => Number(a.after === undefined) - Number(b.after === undefined));
+}
+
+export const applyPatch = defineTool({
+  name: 'apply_patch',
+  kind: 'edit',
+  description: FORMAT,
+  input: z.object({ patch: z.string().min(1).describe('From "*** Begin Patch" to "*** End Patch".') }),
+  freeform: {
+    field: 'patch',
+    description: `${FORMAT}\nSend the patch as raw text, not as JSON.`,
+    grammar: PATCH_GRAMMAR,
+  },
+  label: ({ patch }) => {
+    const paths = [...patch.matchAll(/^\*\*\* \w+ File: (.+)/gm)].map(([, path]) => path);
+    return `Editing ${paths.length === 1 ? paths[0] : `${paths.length} files`}`;
+  },
+  access: ({ patch }, call) => {
+    const files = parsePatch(patch);
+    return accessFor(call, pathsOf(files), () => plan(files, call));
+  },
+  run: ({ patch }, call) => {
+    const files = parsePatch(patch);
+    return makeChanges(call, pathsOf(files), () => plan(files, call), summarize);
+  },
+});

@@ -1,0 +1,91 @@
+import { Fault } from '#shared/errors.ts';
+import type { Goal } from '#shared/landing.ts';
+import { plural } from '#shared/plural.ts';
+import { ownSession } from '../../sessions/guards.ts';
+import { resumeTree } from '../../sessions/recovery.ts';
+import type { Ending, Run } from '../../sessions/run.ts';
+import type { Feature } from '../feature.ts';
+import type { Parts } from '../parts.ts';
+import { judgeRound } from './judge-round.ts';
+import { goalPrompt, notMetText, resumeText } from './prompts.ts';
+import { afterRound } from './rounds.ts';
+
+/** Keeps a session going until its goal is met. All of a goal's state is one fact, so it survives a restart. */
+export function goalsFeature(parts: Parts): Feature {
+  const { core, worktrees } = parts;
+  const { store } = core;
+  const show = (sessionId: string, goal: Goal | undefined): void => store.set(sessionId, { key: 'goal', value: goal });
+
+  function goalOf(sessionId: string): Goal {
+    const { goal } = ownSession(core, sessionId);
+    if (!goal) throw new Fault('This session has no goal. Set one with /goal.', 'usage');
+    return goal;
+  }
+
+  function giveAccount(sessionId: string, { text, check, state }: Goal, account: string): void {
+    store.append(sessionId, {
+      type: 'card',
+      card: { kind: 'goal', text, met: state === 'met', checked: Boolean(check), account },
+    });
+  }
+
+  /** A goal waits for the children, and for reports that the session has yet to read. */
+  function isDue(run: Run): boolean {
+    return (
+      run.session.goal?.state === 'open' && !run.hasMail() && core.sessions.activeChildren(run.session.id).length === 0
+    );
+  }
+
+  async function judge(run: Run, ending: Ending): Promise<Ending | undefined> {
+    const { id, goal: judged } = run.session;
+    if (!judged || ending.kind !== 'done' || !isDue(run)) return undefined;
+    const finding = await judgeRound(parts, run, judged, ending.text);
+    // Meanwhile the person may have paused, cleared or replaced the goal, or written again.
+    const { goal: current } = run.session;
+    if (!isDue(run) || current?.text !== judged.text || current.check !== judged.check) return undefined;
+    const goal = afterRound(current, finding, run.settings.goal.rounds);
+    store.transact(() => {
+      show(id, goal);
+      if (goal.account) return giveAccount(id, goal, goal.account);
+      const unlanded = store.children(id).flatMap((child) => (worktrees.of(child.id) ? [child.id] : []));
+      const text = notMetText(goal, finding.evidence, unlanded);
+      core.sessions.post(id, { from: 'engine', topic: 'goal', title: `Goal not met in round ${goal.round}`, text });
+    });
+    return goal.state === 'unmet' ? { kind: 'failed', text: ending.text, cause: goal.account ?? '' } : undefined;
+  }
+
+  // The goal stays open, so that raising the budget carries on with it.
+  store.onEvent((event) => {
+    if (event.type !== 'set' || event.fact.key !== 'pause' || event.fact.value?.reason !== 'budget') return;
+    for (const { id, goal } of store.subtree(event.treeId)) {
+      if (goal?.state !== 'open') continue;
+      giveAccount(id, goal, `Goal not met after ${plural(goal.round, 'round')}: the budget is spent.`);
+    }
+  });
+
+  return {
+    handlers: {
+      'goal.set': ({ sessionId, text, check }) =>
+        show(ownSession(core, sessionId).id, { text, check, state: 'open', round: 0 }),
+      'goal.pause': ({ sessionId }) => {
+        const goal = goalOf(sessionId);
+        if (goal.state !== 'open') throw new Fault(`The goal is ${goal.state}, so it cannot be paused.`, 'usage');
+        show(sessionId, { ...goal, state: 'paused' });
+      },
+      'goal.resume': ({ sessionId }) => {
+        const { text, check, state, round } = goalOf(sessionId);
+        if (state === 'met') throw new Fault('The goal has been met. Set a new one with /goal.', 'usage');
+        const goal: Goal = { text, check, state: 'open', round: state === 'unmet' ? 0 : round };
+        show(sessionId, goal);
+        const { status, treeId } = store.get(sessionId);
+        if (status.kind === 'interrupted') resumeTree(core, treeId);
+        if (core.sessions.runOf(sessionId) || core.sessions.activeChildren(sessionId).length > 0) return;
+        core.sessions.post(sessionId, { from: 'person', text: 'Resume the goal.', expanded: resumeText(goal) });
+      },
+      'goal.clear': ({ sessionId }) => show(ownSession(core, sessionId).id, undefined),
+    },
+    prompt: ({ goal }) => (goal?.state === 'open' ? goalPrompt(goal) : undefined),
+    onIdle: judge,
+    reportNotes: ({ goal }) => (goal?.state === 'met' && goal.account ? [goal.account] : []),
+  };
+}

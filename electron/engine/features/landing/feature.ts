@@ -1,0 +1,44 @@
+import { Fault } from '#shared/errors.ts';
+import type { LandingEntry } from '#shared/landing.ts';
+import { ownSession } from '../../sessions/guards.ts';
+import type { Feature } from '../feature.ts';
+import type { Parts } from '../parts.ts';
+import { recoverLandings } from './journal.ts';
+import { land } from './land.ts';
+import { landChanges } from './land-changes.ts';
+import { landingText } from './prompts.ts';
+
+export function landFeature(parts: Parts): Feature {
+  const { core, chores } = parts;
+  const tools = [landChanges(parts)];
+
+  async function landForPerson(input: { sessionIds: string[]; unchecked?: boolean }): Promise<LandingEntry[]> {
+    const [first, ...rest] = [...new Set(input.sessionIds)].map((id) => ownSession(core, id));
+    if (!first || rest.some(({ parentId, project }) => parentId !== first.parentId || project !== first.project)) {
+      throw new Fault('Only sessions with the same parent can land together.', 'usage');
+    }
+    const { parentId } = first;
+    const entries = await chores.run([...input.sessionIds, ...(parentId ? [parentId] : [])], (signal) =>
+      land(parts, { sessions: [first, ...rest], unchecked: input.unchecked, signal }),
+    );
+    if (parentId) {
+      const text = `The user had Coppice land your subagents' work.\n${landingText(entries)}`;
+      core.sessions.post(parentId, {
+        from: 'engine',
+        topic: 'landing',
+        title: 'You landed changes',
+        text,
+        quiet: true,
+      });
+    }
+    return entries;
+  }
+
+  return {
+    handlers: { 'worktrees.land': landForPerson },
+    tools: () => tools,
+    onStop: ({ id }) => chores.stop(id),
+    recover: () => recoverLandings(parts),
+    close: () => chores.stop(),
+  };
+}

@@ -1,0 +1,121 @@
+import { Fault } from '#shared/errors.ts';
+import { isObject } from '#shared/json.ts';
+import { type Agent, mayUse } from '../../sessions/agents.ts';
+import { flagOf, lineOf } from './front-matter.ts';
+import { READING, toolsFor } from './tool-names.ts';
+
+export interface ToolLimits {
+  /** Without a list, all. */
+  tools?: string[];
+  withheld: string[];
+  problems: string[];
+}
+
+/** One line of OpenCode's `permission` map or `permissions` list. */
+interface Permission {
+  tool: string;
+  resource: string;
+  effect: string;
+}
+
+/** What the front matter lets an agent use. What we cannot enforce as written is narrowed, never widened. */
+export function toolLimits(fields: Record<string, unknown>): ToolLimits {
+  const limits: ToolLimits = { withheld: [], problems: [] };
+  for (const listed of [fields.tools, fields.tool, fields.allowedtools]) {
+    if (isObject(listed)) readSwitches(limits, listed);
+    else if (listed !== undefined) grantOnly(limits, namesIn(listed));
+  }
+  for (const name of namesIn(fields.disallowedtools ?? '')) withhold(limits, name.replace(/\(.*/s, ''));
+  readPermissions(limits, [...permissionsIn(fields.permission), ...permissionsIn(fields.permissions)]);
+  if (lineOf(fields.permissionmode) === 'plan') grantOnly(limits, READING);
+
+  // A patch or a landing would do what the withheld tool does.
+  if (limits.withheld.includes('write_file') || limits.withheld.includes('edit_file')) {
+    limits.withheld.push('apply_patch', 'land_changes');
+  }
+  limits.withheld = [...new Set(limits.withheld)];
+  limits.tools = limits.tools?.filter((tool) => !limits.withheld.includes(tool));
+  if (limits.tools?.length === 0) limits.problems.push('It is left with no tools.');
+  return limits;
+}
+
+type Limited = Pick<Agent, 'tools' | 'withheld'>;
+
+export function isLimited({ tools, withheld = [] }: Limited): boolean {
+  return tools !== undefined || withheld.length > 0;
+}
+
+/** Leaves only what `bound` allows too. */
+export function confine(limits: ToolLimits, bound: Limited): void {
+  limits.withheld = [...new Set([...limits.withheld, ...(bound.withheld ?? [])])];
+  limits.tools = (limits.tools ?? bound.tools)?.filter((tool) => mayUse(bound, tool) && mayUse(limits, tool));
+}
+
+function namesIn(value: unknown): string[] {
+  if (Array.isArray(value)) return value.flatMap(namesIn);
+  if (typeof value !== 'string') throw new Fault('Its list of tools cannot be read. Write it as: Read, Grep');
+  if (/:\s*(false|no|off|deny)\b/i.test(value)) throw new Fault('Its map of tools is not valid YAML.');
+  return value.match(/[\w*][\w*.-]*(?:\s*\([^)]*\)?)?/g) ?? [];
+}
+
+function grantOnly(limits: ToolLimits, names: string[]): void {
+  if (names.includes('*')) return;
+  const granted = names.flatMap((name) => {
+    const tools = name.includes('(') ? [] : toolsFor(name);
+    if (name.includes('(')) limits.problems.push(`${name} is left out: use a permission rule to limit a tool.`);
+    if (!tools) limits.problems.push(`${name} is not a built-in tool.`);
+    return tools ?? [name];
+  });
+  limits.tools = [...new Set(granted)].filter((tool) => limits.tools?.includes(tool) ?? true);
+}
+
+function withhold(limits: ToolLimits, name: string): void {
+  limits.withheld.push(...(toolsFor(name.trim()) ?? [name]));
+}
+
+/** OpenCode's `tools: { write: false }`. */
+function readSwitches(limits: ToolLimits, switches: Record<string, unknown>): void {
+  const names = Object.keys(switches);
+  const on = names.filter((name) => flagOf(switches[name]));
+  for (const name of names) if (name !== '*' && !on.includes(name)) withhold(limits, name);
+  if (on.length === 0 && !names.includes('*')) return;
+  // Authors of such maps count on reading being on unless they mention it.
+  const mentionsReading = names.some((name) => name === '*' || toolsFor(name)?.some((tool) => READING.includes(tool)));
+  grantOnly(limits, mentionsReading ? on : [...READING, ...on]);
+}
+
+function permissionsIn(value: unknown): Permission[] {
+  if (value === undefined) return [];
+  if (Array.isArray(value) && value.every(isObject)) {
+    return value.map((rule) => ({
+      tool: lineOf(rule.action),
+      resource: lineOf(rule.resource) || '*',
+      effect: lineOf(rule.effect),
+    }));
+  }
+  const byTool = /^(allow|ask|deny)$/.test(lineOf(value)) ? { '*': value } : value;
+  if (!isObject(byTool)) throw new Fault('Its permissions are not valid YAML.');
+  return Object.entries(byTool).flatMap(([tool, effects]) =>
+    Object.entries(isObject(effects) ? effects : { '*': effects }).map(([resource, effect]) => ({
+      tool,
+      resource,
+      effect: lineOf(effect),
+    })),
+  );
+}
+
+function readPermissions(limits: ToolLimits, permissions: Permission[]): void {
+  const denies = ({ effect }: Permission): boolean => effect !== 'allow' && effect !== 'ask';
+  // There, `edit` stands for every way to change a file.
+  const namesOf = ({ tool }: Permission): string[] => (tool === 'edit' ? ['edit', 'write', 'patch'] : [tool]);
+  const whole = permissions.filter((rule) => !denies(rule) && rule.resource === '*' && rule.tool !== '*');
+  for (const rule of permissions.filter(denies)) {
+    if (rule.tool === '*') grantOnly(limits, whole.flatMap(namesOf));
+    else for (const name of namesOf(rule)) withhold(limits, name);
+    const partial = permissions.some(({ tool, resource }) => tool === rule.tool && resource !== '*');
+    if (partial) limits.problems.push(`${rule.tool} is denied in part, so all of it is withheld.`);
+  }
+  if (permissions.some(({ effect }) => effect === 'ask')) {
+    limits.problems.push('Its "ask" permissions are not used: your permission mode and rules decide what asks.');
+  }
+}

@@ -1,0 +1,76 @@
+import type { LibraryEntry } from '#shared/api/library.ts';
+import type { Access } from '../../calls/tool.ts';
+import type { Core } from '../../core.ts';
+import type { Feature } from '../feature.ts';
+import type { Library } from './discover.ts';
+import { nestedInstructions } from './instructions.ts';
+import { Libraries } from './libraries.ts';
+import { memoryFeature } from './memory.ts';
+import { instructionsPrompt, skillsPrompt } from './prompts.ts';
+import { skillTool } from './skill-tool.ts';
+import { commandsOf, expandCommand } from './slash-commands.ts';
+
+export function libraryFeatures(core: Core): Feature[] {
+  const libraries = new Libraries(core);
+  return [filesFeature(core, libraries), skillsFeature(libraries), memoryFeature(core)];
+}
+
+/** Agents, instructions and commands. */
+function filesFeature(core: Core, libraries: Libraries): Feature {
+  let unsubscribe: (() => void) | undefined;
+  const warned = new Set<string>();
+
+  /** The person counts on agents following these files, and would never learn that they had not seen one. */
+  function warnOfSkipped(sessionId: string, entries: LibraryEntry[]): void {
+    for (const { path, state, problems } of entries) {
+      if (state !== 'skipped' || warned.has(`${sessionId} ${path}`)) continue;
+      warned.add(`${sessionId} ${path}`);
+      core.store.append(sessionId, { type: 'notice', level: 'warning', text: `${path} was skipped. ${problems[0]}` });
+    }
+  }
+
+  function rescan(project: string | undefined): Promise<Library> {
+    libraries.expire();
+    return libraries.of(project);
+  }
+
+  return {
+    recover: () => {
+      unsubscribe ??= core.config.onChange(() => libraries.expire());
+    },
+    close: () => unsubscribe?.(),
+    agents: async (project) => (await libraries.of(project)).agents,
+    prompt: async ({ id, parentId, project }) => {
+      const { instructions, entries } = await libraries.of(project);
+      if (!parentId) warnOfSkipped(id, entries.instructions);
+      return instructions.length > 0 ? instructionsPrompt(instructions) : undefined;
+    },
+    // What the person saved before they wrote to a lead applies at once. A broadcast must not scan for each child.
+    expand: async ({ project, parentId }, text) =>
+      expandCommand(await (parentId ? libraries.of(project) : rescan(project)), text),
+    afterCall: (call, access) => {
+      if (access.some(writesLibraryFile)) libraries.expire();
+      return nestedInstructions(call, access);
+    },
+    handlers: {
+      'library.commands': async ({ project }) => commandsOf(await rescan(project)),
+      'library.list': async ({ project }) => (await rescan(project)).entries,
+    },
+  };
+}
+
+function writesLibraryFile(access: Access): boolean {
+  return access.kind === 'write' && /\.(coppice|claude|agents|opencode)[\\/]|(AGENTS|CLAUDE)\.md$/.test(access.path);
+}
+
+function skillsFeature(libraries: Libraries): Feature {
+  const tool = skillTool(libraries);
+  const offered = async (project: string): Promise<Library['skills']> =>
+    (await libraries.of(project)).skills.filter(({ forModel }) => forModel);
+
+  return {
+    tools: async ({ project }) => ((await offered(project)).length > 0 ? [tool] : []),
+    prompt: async ({ project }, tools) =>
+      tools.some(({ name }) => name === tool.name) ? skillsPrompt(await offered(project)) : undefined,
+  };
+}

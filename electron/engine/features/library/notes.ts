@@ -1,0 +1,74 @@
+import { createHash } from 'node:crypto';
+import { rmSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import type { Note } from '#shared/api/library.ts';
+import { Fault, messageOf } from '#shared/errors.ts';
+import { realPath } from '../../base/paths.ts';
+import { decodeText } from '../../base/text.ts';
+import { readSmallFile, replaceFile } from '../../config/text-file.ts';
+import type { Core } from '../../core.ts';
+import { filesUnder } from './sources.ts';
+
+const MAX_NOTE_BYTES = 16 * 1024;
+const MAX_NOTES = 100;
+
+/** Outside the project, so that notes never show in its diffs and all its worktrees share them. */
+function folderOf(core: Core, project: string): string {
+  const real = realPath(project);
+  const hash = createHash('sha256').update(real).digest('hex').slice(0, 12);
+  return join(
+    core.host.folders.data,
+    'memory',
+    `${basename(real)
+      .replace(/[^\w-]+/g, '-')
+      .slice(0, 40)}-${hash}`,
+  );
+}
+
+function pathOf(core: Core, project: string, name: string): string {
+  return join(folderOf(core, project), `${name.replace(/\.md$/, '')}.md`);
+}
+
+function textAt(path: string): string | undefined {
+  const bytes = readSmallFile(path, MAX_NOTE_BYTES);
+  return bytes && decodeText(bytes).text;
+}
+
+export function listNotes(core: Core, project: string): Note[] {
+  const folder = folderOf(core, project);
+  return filesUnder(folder, /\.md$/, 1).map(([file = '']) => {
+    const note = { name: basename(file, '.md'), path: join(folder, file) };
+    try {
+      return { ...note, text: textAt(note.path) ?? '' };
+    } catch (error) {
+      return { ...note, text: '', problem: messageOf(error) };
+    }
+  });
+}
+
+export function readNote(core: Core, project: string, name: string): string | undefined {
+  return textAt(pathOf(core, project, name));
+}
+
+/** `change` gets the note as it is now, under a lock that other processes honour. No text deletes the note. */
+export function changeNote(
+  core: Core,
+  project: string,
+  name: string,
+  change: (text: string | undefined) => string | undefined,
+): void {
+  const path = pathOf(core, project, name);
+  core.store.transact(() => {
+    const before = textAt(path);
+    const text = change(before);
+    if (text === undefined) return rmSync(path, { force: true });
+    if (Buffer.byteLength(text) > MAX_NOTE_BYTES) {
+      throw new Fault(`A note can be at most ${MAX_NOTE_BYTES / 1024} KB. Shorten it, or split it in two.`);
+    }
+    if (before === undefined && listNotes(core, project).length >= MAX_NOTES) {
+      throw new Fault(`A project can have at most ${MAX_NOTES} notes. Merge or delete some first.`);
+    }
+    replaceFile(path, core.secrets.redact(text));
+  });
+  core.publish({ type: 'stale', topic: 'memory' });
+}

@@ -1,0 +1,92 @@
+import { setImmediate as breathe } from 'node:timers/promises';
+import type { ToolCall } from '#shared/calls.ts';
+import type { SessionEvent } from '#shared/events.ts';
+import type { Message } from '#shared/messages.ts';
+import { planText } from '#shared/plan-text.ts';
+import type { Session } from '#shared/session.ts';
+import { tokensOf } from '#shared/usage.ts';
+import type { Store } from '../../store/store.ts';
+
+const SLICE_EVENTS = 1000;
+
+/** A fence longer than any run of backticks inside it, so that the text cannot close it. */
+function fenced(text: string, language = ''): string {
+  const fence = '`'.repeat((text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2) + 1);
+  return `${fence}${language}\n${text}\n${fence}`;
+}
+
+function messageMarkdown(message: Message): string {
+  switch (message.from) {
+    case 'person':
+      return `### User\n\n${message.text}`;
+    case 'parent':
+      return `### Parent\n\n${message.text}`;
+    case 'child': {
+      const { title, state, body, cause, notes } = message.report;
+      return [`### Report from ${title} (${state})`, body, cause, ...notes].filter(Boolean).join('\n\n');
+    }
+    case 'engine':
+      return `### Coppice\n\n${message.text}`;
+  }
+}
+
+function eventMarkdown(event: SessionEvent, calls: Map<string, ToolCall>): string | undefined {
+  switch (event.type) {
+    case 'message':
+      return messageMarkdown(event.message);
+    case 'reply':
+      for (const call of event.reply.calls) calls.set(call.id, call);
+      return event.reply.text ? `### Agent\n\n${event.reply.text}` : undefined;
+    case 'result': {
+      const { name = 'call', args = '' } = calls.get(event.callId) ?? {};
+      calls.delete(event.callId);
+      return `**${name}** (${event.result.outcome})\n\n${fenced(args)}\n\n${fenced(event.result.output)}`;
+    }
+    case 'plan':
+      return `### Plan\n\n${planText(event.plan)}`;
+    case 'notice':
+      return `*${event.text}*`;
+    case 'card':
+      return `### Coppice: ${event.card.kind}\n\n${fenced(JSON.stringify(event.card, null, 2), 'json')}`;
+    case 'status':
+      return event.status.kind === 'failed' || event.status.kind === 'stopped'
+        ? `**${event.status.kind}:** ${event.status.cause}`
+        : undefined;
+    default:
+      return undefined;
+  }
+}
+
+/** In slices, so that a long session does not hold up the process. */
+async function mapEvents(
+  store: Store,
+  session: Session,
+  write: (event: SessionEvent) => string | undefined,
+): Promise<string[]> {
+  const parts: string[] = [];
+  for (let from = 0; from < session.eventCount; from += SLICE_EVENTS) {
+    parts.push(...store.log.range(session.id, from, from + SLICE_EVENTS).flatMap((event) => write(event) ?? []));
+    await breathe();
+  }
+  return parts;
+}
+
+async function sessionMarkdown(store: Store, session: Session): Promise<string> {
+  const { id, title, agent, status, usage, parentId } = session;
+  const parent = parentId ? ` · started by ${store.get(parentId).title}` : '';
+  const head = `${parentId ? '##' : '#'} ${title}\n\n${agent} · ${status.kind} · ${tokensOf(usage)} tokens · \`${id}\`${parent}`;
+  const calls = new Map<string, ToolCall>();
+  return [head, ...(await mapEvents(store, session, (event) => eventMarkdown(event, calls)))].join('\n\n');
+}
+
+async function sessionJson(store: Store, session: Session): Promise<string> {
+  const events = await mapEvents(store, session, (event) => JSON.stringify(event));
+  return `{"session":${JSON.stringify(session)},"events":[\n${events.join(',\n')}\n]}`;
+}
+
+export async function exportTree(store: Store, treeId: string, format: 'markdown' | 'json'): Promise<string> {
+  const parts: string[] = [];
+  for (const session of store.subtree(treeId))
+    parts.push(await (format === 'json' ? sessionJson : sessionMarkdown)(store, session));
+  return format === 'json' ? `{"version":1,"sessions":[\n${parts.join(',\n')}\n]}\n` : `${parts.join('\n\n---\n\n')}\n`;
+}

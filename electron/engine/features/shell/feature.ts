@@ -1,0 +1,50 @@
+import { rm } from 'node:fs/promises';
+import { Fault, messageOf } from '#shared/errors.ts';
+import { isActive } from '#shared/status.ts';
+import type { Core } from '../../core.ts';
+import { commandFolder, outputFolder, outputTail } from '../../workspace/command-files.ts';
+import type { Feature } from '../feature.ts';
+import { brief } from './command-notices.ts';
+import { commandOutput } from './command-output.ts';
+import { Commands } from './commands.ts';
+import { shellTool } from './shell.ts';
+import { stopCommandTool } from './stop-command.ts';
+
+const SHOWN_CHARS = 50_000;
+
+export function commandFeature(core: Core): Feature {
+  const commands = new Commands(core);
+  const tools = [shellTool(commands), commandOutput, stopCommandTool(commands)];
+  const mustOwn = (sessionId: string): void => {
+    if (core.store.get(sessionId).elsewhere) throw new Fault('Another Coppice process is running this session.');
+  };
+  // Another process may have run the session since this one started, and left it commands to follow.
+  core.store.onEvent((event) => {
+    if (event.type !== 'status' || !isActive(event.status) || !core.store.find(event.sessionId)?.commands) return;
+    commands.adopt(event.sessionId).catch((error: unknown) => core.host.log('error', messageOf(error)));
+  });
+  return {
+    tools: () => tools,
+    running: (session) => (session.commands ?? []).map(({ id, command }) => `command ${id} (${brief(command)})`),
+    recover: () => commands.adopt(),
+    onStop: async (session) => {
+      if (session.commands) await commands.adopt(session.id);
+      await commands.stopAll(session.id);
+    },
+    onDelete: ({ id }) => rm(outputFolder(core.host.folders.data, id), { recursive: true, force: true, maxRetries: 3 }),
+    close: () => commands.close(),
+    handlers: {
+      'commands.output': ({ sessionId, callId }) =>
+        outputTail(core, commandFolder(core, core.store.get(sessionId).id, callId), SHOWN_CHARS),
+      'commands.detach': ({ sessionId, callId }) => {
+        mustOwn(sessionId);
+        commands.detach(callId);
+      },
+      'commands.stop': async ({ sessionId, callId }) => {
+        mustOwn(sessionId);
+        await commands.adopt(sessionId);
+        await commands.stop(sessionId, callId, 'person');
+      },
+    },
+  };
+}

@@ -1,0 +1,23 @@
+import { bashParser } from '../../calls/permissions/bash-parser.ts';
+import { onlyReads, riskyFlags } from '../../calls/permissions/programs.ts';
+import { parseShellLine } from '../../calls/permissions/shell-line.ts';
+import type { Access } from '../../calls/tool.ts';
+
+async function plainlyReads(command: string): Promise<boolean> {
+  const { commands, redirects, doubts } = parseShellLine(await bashParser(), command);
+  return (
+    doubts.length === 0 &&
+    redirects.every(({ use }) => use === 'read') &&
+    commands
+      .map((words) => words.map(({ text }) => text))
+      .every((words) => onlyReads(words) && riskyFlags(words).length === 0)
+  );
+}
+
+/** Whether a call could change files that it does not name. */
+export async function changesUnnamedFiles(access: readonly Access[]): Promise<boolean> {
+  for (const one of access) {
+    if (one.kind === 'opaque' || (one.kind === 'command' && !(await plainlyReads(one.command)))) return true;
+  }
+  return false;
+}

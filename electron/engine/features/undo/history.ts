@@ -1,0 +1,136 @@
+import type { Doubt } from '#shared/landing.ts';
+import type { Session } from '#shared/session.ts';
+import { newId } from '../../base/ids.ts';
+import type { Core } from '../../core.ts';
+import type { KeyValueTable, Store } from '../../store/store.ts';
+import type { Checkout } from '../../workspace/git/checkout.ts';
+import { type Change, oidOf, pin, touchesRepository } from '../../workspace/git/trees.ts';
+
+/** What one call, landing or rewind did to the files of one checkout. */
+export interface Step {
+  root: string;
+  at: number;
+  changes: Change[];
+  doubt?: Doubt;
+}
+
+export function stepShelf(store: Store): KeyValueTable<Step> {
+  return store.shelf('steps');
+}
+
+/** All files of a checkout, just before a session first changed any in answer to a message. */
+export interface Checkpoint {
+  root: string;
+  at: number;
+  tree: string;
+}
+
+/** An open Changes panel asks git again at each announcement, so a burst of edits makes only one. */
+const ANNOUNCE_MS = 300;
+
+type Listener = (session: Session, step: Step) => void;
+
+/** Who changed which file from what to what. */
+export class History {
+  readonly #core: Core;
+  readonly #listeners: Listener[] = [];
+  /** The sessions whose latest versions no ref holds yet. */
+  readonly #loose = new Map<string, Checkout>();
+  #clock = 0;
+  #readers = 0;
+  #announcing: NodeJS.Timeout | undefined;
+
+  constructor(core: Core) {
+    this.#core = core;
+  }
+
+  get #steps(): KeyValueTable<Step> {
+    return stepShelf(this.#core.store);
+  }
+
+  get #checkpoints(): KeyValueTable<Checkpoint> {
+    return this.#core.store.shelf('checkpoints');
+  }
+
+  /** The time, but never the same twice, so that it orders steps. */
+  now(): number {
+    this.#clock = Math.max(Date.now(), this.#clock + 0.001);
+    return this.#clock;
+  }
+
+  onChange(listener: Listener): void {
+    this.#listeners.push(listener);
+  }
+
+  /** No changes means that files changed, but that there is no telling how. */
+  record(session: Session, checkout: Checkout, changes: Change[], doubt?: Doubt): void {
+    const files = changes.filter((change) => !touchesRepository(change));
+    const step = { root: checkout.root, at: this.now(), changes: files, doubt };
+    this.#steps.put(newId('step'), step, session.id);
+    this.#loose.set(session.id, checkout);
+    for (const listener of this.#listeners) listener(session, step);
+    this.announce();
+  }
+
+  /** Tells the window that files may have changed. */
+  announce(): void {
+    this.#announcing ??= setTimeout(() => {
+      if (this.#readers > 0) return;
+      this.#announcing = undefined;
+      this.#core.publish({ type: 'stale', topic: 'changes' });
+    }, ANNOUNCE_MS).unref();
+  }
+
+  /** Holds announcements back. Each makes the window drop the answer that it awaits, so a slow one would never show. */
+  async undisturbed<Value>(read: () => Promise<Value>): Promise<Value> {
+    this.#readers++;
+    try {
+      return await read();
+    } finally {
+      this.#readers--;
+      this.#announcing?.refresh();
+    }
+  }
+
+  hasCheckpoint(messageId: string): boolean {
+    return this.#checkpoints.get(messageId) !== undefined;
+  }
+
+  checkpoint(session: Session, checkout: Checkout, messageId: string, tree: string): void {
+    this.#checkpoints.put(messageId, { root: checkout.root, at: this.now(), tree }, session.id);
+    this.#loose.set(session.id, checkout);
+  }
+
+  /** The steps in this checkout of the session and its descendants, oldest first. Without a session, everyone's. */
+  steps(session: Session | undefined, checkout: Checkout, since = 0): Step[] {
+    return this.#gather(this.#steps, session, checkout, since);
+  }
+
+  firstCheckpoint(session: Session, checkout: Checkout, since: number): Checkpoint | undefined {
+    return this.#gather(this.#checkpoints, session, checkout, since)[0];
+  }
+
+  /** Git spares unreferenced objects for two weeks, so it is enough to pin them when a run ends. */
+  async keep(sessionId: string): Promise<void> {
+    const checkout = this.#loose.get(sessionId);
+    this.#loose.delete(sessionId);
+    if (!checkout?.repository) return;
+    const versions = this.#steps
+      .list(sessionId)
+      .flatMap(({ changes }) => changes.flatMap(({ before, after }) => [before, after]));
+    await pin(checkout, `${sessionId}/undo`, {
+      trees: this.#checkpoints.list(sessionId).map(({ tree }) => tree),
+      blobs: versions.flatMap((entry) => (entry ? [oidOf(entry)] : [])),
+    }).catch((error: Error) => this.#core.host.log('warn', `Could not pin the undo history: ${error.message}`));
+  }
+
+  #gather<Row extends Step | Checkpoint>(
+    shelf: KeyValueTable<Row>,
+    session: Session | undefined,
+    { root }: Checkout,
+    since: number,
+  ): Row[] {
+    const rows = session ? this.#core.store.subtree(session.id).flatMap(({ id }) => shelf.list(id)) : shelf.list();
+    return rows.filter((row) => row.root === root && row.at >= since).sort((a, b) => a.at - b.at);
+  }
+}

@@ -1,0 +1,141 @@
+import type { Doubt } from '#shared/landing.ts';
+import type { Session } from '#shared/session.ts';
+import { locate, pathWithin } from '../../base/paths.ts';
+import type { Run } from '../../sessions/run.ts';
+import type { Checkout } from '../../workspace/git/checkout.ts';
+import { FileVersions } from '../../workspace/git/file-versions.ts';
+import { firstNonFolder, snapshot } from '../../workspace/git/snapshot.ts';
+import { type Change, changesBetween } from '../../workspace/git/trees.ts';
+import { fingerprint } from '../checks/fingerprint.ts';
+import type { Parts } from '../parts.ts';
+import type { Step } from './history.ts';
+
+/** A stretch of time in which one session may be changing files. */
+interface Span {
+  session: Session;
+  checkout: Checkout;
+  /** The files that it writes. A command can change any. */
+  paths?: string[];
+  /** Another session was at work on the same files meanwhile. */
+  crowded: boolean;
+  /** What others are known to have done meanwhile, by path. */
+  others: Map<string, Change>;
+  /** Undefined when nothing has changed. */
+  finish(): Promise<Change[] | undefined>;
+}
+
+function crowds(one: Span, other: Span): boolean {
+  if (one.checkout.root !== other.checkout.root || one.session.id === other.session.id) return false;
+  return one.paths ? one.paths.some((path) => other.paths?.includes(path)) : !other.paths;
+}
+
+/** Compares files before and after each changing call, to learn what that call did. */
+export class Tracker {
+  readonly #parts: Parts;
+  readonly #spans = new Map<string, Span>();
+  readonly #versions = new WeakMap<Run, FileVersions>();
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+    parts.history.onChange((_session, step) => this.#notice(step));
+  }
+
+  /** `written` are the paths that a file tool names; without them, anything may change. */
+  async open(id: string, run: Run, written?: string[]): Promise<void> {
+    const { core, checkouts } = this.#parts;
+    const { session } = run;
+    const checkout = (await checkouts.findRepository(session.cwd)) ?? checkouts.plain(session);
+    const paths = written?.flatMap(
+      (path) => pathWithin(checkout.root, locate(path, session.cwd, core.host.folders.user).real) || [],
+    );
+    const span: Span = { session, checkout, paths, crowded: false, others: new Map(), finish: async () => undefined };
+    for (const other of this.#spans.values()) {
+      if (!crowds(span, other)) continue;
+      span.crowded = true;
+      other.crowded = true;
+    }
+    this.#spans.set(id, span);
+    span.finish = await (paths ? this.#watchFiles(run, checkout, paths) : this.#watchAll(run, checkout));
+  }
+
+  /** Returns what the call changed. */
+  async close(id: string): Promise<Change[]> {
+    const span = this.#spans.get(id);
+    if (!span) return [];
+    const changes = await span.finish().finally(() => this.#spans.get(id) === span && this.drop(id));
+    if (!changes) return [];
+    const own = changes.filter(({ path, before, after }) => {
+      const other = span.others.get(path);
+      return other?.before !== before || other.after !== after;
+    });
+    if (own.length === 0 && changes.length > 0) return [];
+    this.#parts.history.record(span.session, span.checkout, own, this.#doubtOf(span, own));
+    return own;
+  }
+
+  drop(id: string): void {
+    this.#spans.delete(id);
+  }
+
+  #doubtOf({ session, paths, crowded, others }: Span, own: Change[]): Doubt | undefined {
+    if (crowded || own.some(({ path }) => others.has(path))) return paths ? 'overlap' : 'command';
+    if (paths) return undefined;
+    // A file that new ignore rules have brought to light looks just like one that the command made.
+    if (own.some(({ path }) => /(^|\/)\.gitignore$/.test(path))) return 'command';
+    // In the person's own checkout, what changed while a command ran may have been their editor's doing.
+    return this.#parts.worktrees.around(session) ? undefined : 'command';
+  }
+
+  #notice({ root, changes, doubt }: Step): void {
+    if (doubt) return;
+    for (const { checkout, paths, others } of this.#spans.values()) {
+      if (checkout.root !== root || paths) continue;
+      for (const change of changes) {
+        others.set(change.path, { ...(others.get(change.path) ?? change), after: change.after });
+      }
+    }
+  }
+
+  async #checkpoint(run: Run, checkout: Checkout, tree?: string): Promise<void> {
+    const { history } = this.#parts;
+    const prompt = run.conversation.findLast(
+      (event) => event.type === 'message' && ['person', 'parent'].includes(event.message.from),
+    );
+    const id = `${run.session.id}/${prompt?.index}`;
+    if (!checkout.repository || history.hasCheckpoint(id)) return;
+    history.checkpoint(run.session, checkout, id, tree ?? (await snapshot(checkout, { warm: true })));
+  }
+
+  async #watchFiles(run: Run, checkout: Checkout, paths: string[]): Promise<Span['finish']> {
+    await this.#checkpoint(run, checkout);
+    const versions = this.#versions.get(run) ?? new FileVersions();
+    this.#versions.set(run, versions);
+    const was = await versions.of(checkout, paths);
+    const writtenAt = (path: string): number | undefined => firstNonFolder(checkout.root, path)?.stats.mtimeMs;
+    const times = new Map(paths.map((path) => [path, writtenAt(path)]));
+    return async () => {
+      const now = await versions.of(checkout, paths);
+      const touched = paths.filter((path) => !was.get(path) && writtenAt(path) !== times.get(path));
+      this.#parts.worktrees.note(run.session, 'created', touched);
+      const changes = [...now]
+        .map(([path, after]) => ({ path, before: was.get(path) ?? null, after }))
+        .filter(({ before, after }) => before !== after);
+      // A file that is ignored, or in a nested repository, has changed although git has no version of it.
+      return changes.length > 0 || touched.length > 0 ? changes : undefined;
+    };
+  }
+
+  async #watchAll(run: Run, checkout: Checkout): Promise<Span['finish']> {
+    if (!checkout.repository) {
+      if (run.settings.checks.length === 0) return async () => undefined;
+      const was = await fingerprint(checkout.root);
+      return async () => ((await fingerprint(checkout.root)) === was ? undefined : []);
+    }
+    const was = await snapshot(checkout, { warm: true });
+    await this.#checkpoint(run, checkout, was);
+    return async () => {
+      const now = await snapshot(checkout, { since: was, warm: true });
+      return now === was ? undefined : changesBetween(checkout, was, now);
+    };
+  }
+}

@@ -1,0 +1,125 @@
+import { Fault } from '#shared/errors.ts';
+import { listOf } from '#shared/landing.ts';
+import { plural } from '#shared/plural.ts';
+import type { Session } from '#shared/session.ts';
+import { newId } from '../../base/ids.ts';
+import type { KeyValueTable } from '../../store/store.ts';
+import { applyChanges } from '../../workspace/git/apply.ts';
+import type { Checkout } from '../../workspace/git/checkout.ts';
+import { versionOf } from '../../workspace/git/diff.ts';
+import { mergeEntries } from '../../workspace/git/merge.ts';
+import { entriesOnDisk, snapshot } from '../../workspace/git/snapshot.ts';
+import { type Change, changesBetween, reversed, touchesRepository } from '../../workspace/git/trees.ts';
+import type { Parts } from '../parts.ts';
+import { type DoubtedChange, unwind } from './unwind.ts';
+
+/** A rewind or revert that can be taken back. */
+interface Undone {
+  id: string;
+  label: string;
+  root: string;
+  changes: Change[];
+}
+
+function undoneShelf({ core }: Parts): KeyValueTable<Undone> {
+  return core.store.shelf('undone');
+}
+
+/** The changes that the person chose, provided that they are still as the person saw them. */
+export function pickSeen<Item extends Change>(all: Item[], seen: { path: string; version: string }[]): Item[] {
+  const byPath = new Map(all.map((change) => [change.path, change]));
+  return seen.map(({ path, version }) => {
+    const change = byPath.get(path);
+    if (change && versionOf(change) === version) return change;
+    throw new Fault(`${path} has changed since it was shown. Look at it again.`, 'usage');
+  });
+}
+
+/** The changes that would put the files back as they were before the session's prompt at `index`. */
+export async function planRewind(
+  { core, history }: Parts,
+  session: Session,
+  checkout: Checkout,
+  index: number,
+): Promise<DoubtedChange[]> {
+  const prompt = core.store.events(session.id, 'message').find((event) => event.index === index);
+  if (!prompt) throw new Fault('There is no such prompt to rewind to.', 'usage');
+  const own = await unwind(checkout, history.steps(session, checkout, prompt.at));
+  const checkpoint = history.firstCheckpoint(session, checkout, prompt.at);
+  const claimed = new Set(
+    history.steps(undefined, checkout, prompt.at).flatMap(({ changes }) => changes.map(({ path }) => path)),
+  );
+  const all = checkpoint
+    ? await changesBetween(checkout, checkpoint.tree, await snapshot(checkout, { since: checkpoint.tree }))
+    : [];
+  const unclaimed = all.filter((change) => !claimed.has(change.path) && !touchesRepository(change));
+  return [...own, ...unclaimed.map((change): DoubtedChange => ({ ...change, doubt: 'unattributed' }))].map(
+    ({ path, before, after, doubt }) => ({ path, before: after, after: before, doubt }),
+  );
+}
+
+async function rewrite(
+  parts: Parts,
+  session: Session,
+  checkout: Checkout,
+  changes: Change[],
+  title: string,
+): Promise<void> {
+  const { core, history } = parts;
+  await applyChanges(checkout, changes);
+  history.record(session, checkout, changes);
+  const text = `The user changed files behind you (${title}): ${listOf(
+    changes.map(({ path }) => path),
+    30,
+  )}. Read them again before you rely on them.`;
+  core.sessions.post(session.id, { from: 'engine', topic: 'undo', title, text, quiet: true });
+  await history.keep(session.id);
+}
+
+function showRedo(parts: Parts, { id }: Session, { root }: Checkout): void {
+  const latest = undoneShelf(parts)
+    .list(id)
+    .findLast((undone) => undone.root === root);
+  parts.core.store.set(id, { key: 'redo', value: latest?.label });
+}
+
+/** Makes changes that the person asked for, in a way that `redo` can take back. */
+export async function undo(
+  parts: Parts,
+  session: Session,
+  checkout: Checkout,
+  chosen: Change[],
+  label: string,
+): Promise<void> {
+  const changes = chosen.map(({ path, before, after }) => ({ path, before, after }));
+  const undone = { id: newId('undone'), label, root: checkout.root, changes };
+  // Stored first: after a crash halfway, it is the only way back.
+  undoneShelf(parts).put(undone.id, undone, session.id);
+  showRedo(parts, session, checkout);
+  await rewrite(parts, session, checkout, changes, label).catch((error: unknown) => {
+    undoneShelf(parts).delete(undone.id);
+    showRedo(parts, session, checkout);
+    throw error;
+  });
+}
+
+export async function redo(parts: Parts, session: Session, checkout: Checkout): Promise<void> {
+  const undone = undoneShelf(parts)
+    .list(session.id)
+    .findLast(({ root }) => root === checkout.root);
+  if (!undone) throw new Fault('There is nothing to redo.', 'usage');
+  const disk = await entriesOnDisk(
+    checkout,
+    undone.changes.map(({ path }) => path),
+  );
+  const changes: Change[] = [];
+  for (const { path, before, after } of reversed(undone.changes)) {
+    const now = disk.get(path) ?? null;
+    const merged = await mergeEntries(checkout, before, now, after);
+    if (merged === undefined) throw new Fault(`Nothing was redone: later changes to ${path} are in the way.`, 'usage');
+    if (merged !== now) changes.push({ path, before: now, after: merged });
+  }
+  await rewrite(parts, session, checkout, changes, `Redid the changes to ${plural(changes.length, 'file')}`);
+  undoneShelf(parts).delete(undone.id);
+  showRedo(parts, session, checkout);
+}

@@ -1,0 +1,86 @@
+import { existsSync } from 'node:fs';
+import { Fault, messageOf } from '#shared/errors.ts';
+import type { WorktreeUse } from '#shared/landing.ts';
+import type { Session } from '#shared/session.ts';
+import { Denial } from '../../calls/tool.ts';
+import { restingSession } from '../../sessions/guards.ts';
+import type { Run } from '../../sessions/run.ts';
+import type { Feature } from '../feature.ts';
+import type { Parts } from '../parts.ts';
+import { bytesUnder } from './disk-use.ts';
+import { changesStash } from './git-commands.ts';
+import { openWorktree } from './open-worktree.ts';
+import { IN_WORKTREE, SHARED_STASH, unlandedNote, WORKTREE_BRIEFING } from './prompts.ts';
+import { isReady } from './worktree.ts';
+import { PORTS_EACH } from './worktrees.ts';
+
+export function isolationFeature(parts: Parts): Feature {
+  const { core, checkouts, worktrees } = parts;
+
+  async function discard({ sessionId }: { sessionId: string }): Promise<void> {
+    const path = worktrees.of(sessionId)?.path ?? sessionId;
+    await worktrees.locks.hold([sessionId, path], async () => {
+      const session = restingSession(core, sessionId);
+      if (!worktrees.of(sessionId)) throw new Fault(`"${session.title}" has no worktree.`, 'usage');
+      await worktrees.close(session, 'discarded');
+      const text = `The user discarded the worktree of "${session.title}" (${sessionId}), with all its changes.`;
+      for (const id of session.parentId ? [sessionId, session.parentId] : [sessionId]) {
+        core.sessions.post(id, { from: 'engine', topic: 'worktree', title: 'Worktree discarded', text, quiet: true });
+      }
+    });
+  }
+
+  async function list(): Promise<WorktreeUse[]> {
+    const uses: WorktreeUse[] = [];
+    for (const { id, branch = '', path } of worktrees.all().filter(isReady)) {
+      uses.push({ sessionId: id, branch, path, bytes: await bytesUnder(path) });
+    }
+    return uses;
+  }
+
+  async function keepUnlanded(session: Session): Promise<void> {
+    const worktree = worktrees.of(session.id);
+    if (!worktree || !existsSync(worktree.path)) return;
+    const work = await worktrees.work(worktree, { whole: true }).catch(() => undefined);
+    if (work && work.tree === work.base && (await worktrees.ignoredWork(worktree, work.tree)).length === 0) return;
+    throw new Fault(`"${session.title}" has work that has not landed. Land or discard it first.`, 'usage');
+  }
+
+  /** An external agent has no system prompt of ours, so it is told once in a message. */
+  function briefExternal({ session, conversation }: Run): void {
+    const messages = conversation.flatMap((event) => (event.type === 'message' ? event.message : []));
+    const told = [...messages, ...core.store.inbox.list(session.id)].some(
+      (message) => message.from === 'engine' && message.topic === WORKTREE_BRIEFING.topic,
+    );
+    if (!told) core.sessions.post(session.id, WORKTREE_BRIEFING);
+  }
+
+  return {
+    handlers: { 'worktrees.discard': discard, 'worktrees.list': list },
+    admit: async ({ isolation, project, contest }) => {
+      if (!isolation) return;
+      await checkouts.repository(project).catch((error: unknown) => {
+        checkouts.forget();
+        if (contest) throw new Fault(`Best of N needs git, for a worktree each. ${messageOf(error)}`, 'usage');
+        throw new Fault(`Isolation in a worktree needs git. ${messageOf(error)} Start it without isolation.`, 'usage');
+      });
+    },
+    beforeRun: async (run) => {
+      await openWorktree(parts, run);
+      if (run.agent.runner && worktrees.around(run.session)) briefExternal(run);
+    },
+    authorize: async ({ run }, access) => {
+      if ((await changesStash(access)) && worktrees.around(run.session)) throw new Denial(SHARED_STASH);
+    },
+    prompt: (session) => (worktrees.around(session) ? IN_WORKTREE : undefined),
+    env: (session): Record<string, string> => {
+      const port = worktrees.around(session)?.port;
+      return port ? { COPPICE_PORT: String(port), COPPICE_PORT_LAST: String(port + PORTS_EACH - 1) } : {};
+    },
+    reportNotes: ({ worktree }) => (worktree?.state === 'open' ? [unlandedNote(worktree.branch)] : []),
+    beforeDelete: keepUnlanded,
+    onDelete: ({ id }) => worktrees.locks.hold(id, () => worktrees.remove(id)),
+    recover: () => worktrees.sweep(),
+    close: () => worktrees.locks.settled(),
+  };
+}

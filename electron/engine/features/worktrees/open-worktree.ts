@@ -1,0 +1,80 @@
+import { existsSync } from 'node:fs';
+import { Fault } from '#shared/errors.ts';
+import type { Session } from '#shared/session.ts';
+import type { Run } from '../../sessions/run.ts';
+import { snapshot } from '../../workspace/git/snapshot.ts';
+import { headOf } from '../../workspace/git/worktree.ts';
+import { runCheck } from '../checks/check-queue.ts';
+import type { Parts } from '../parts.ts';
+
+/** The session or the nearest ancestor that is isolated. */
+function isolatedAround({ core }: Parts, session: Session): Session | undefined {
+  let owner: Session | undefined = session;
+  while (owner && !owner.isolation) owner = owner.parentId ? core.store.get(owner.parentId) : undefined;
+  return owner;
+}
+
+export function branchName({ title, id }: Session): string {
+  const words =
+    title
+      .normalize('NFKD')
+      .replace(/\p{M}/gu, '')
+      .toLowerCase()
+      .match(/[a-z0-9]+/g) ?? [];
+  return `coppice/${[...words.slice(0, 5).map((word) => word.slice(0, 16)), id.slice(-6)].join('-')}`;
+}
+
+/** A branch with commits outlives its worktree, and so does its name. */
+async function freeBranchName({ checkouts }: Parts, session: Session): Promise<string> {
+  const repository = await checkouts.repository(session.project);
+  const first = branchName(session);
+  let name = first;
+  for (let number = 2; await headOf(repository, `refs/heads/${name}`); number++) name = `${first}-${number}`;
+  return name;
+}
+
+async function make(parts: Parts, run: Run, owner: Session): Promise<void> {
+  const { core, worktrees } = parts;
+  run.show({ kind: 'working', phase: 'tool', activity: 'Making a worktree' });
+  const branch = await freeBranchName(parts, owner);
+  const worktree = await worktrees.make(owner.id, owner.project, worktrees.parentFolder(owner), { branch });
+  const checkout = await worktrees.checkout(worktree);
+  const { setup } = run.settings.worktrees;
+  if (setup) {
+    run.show({ kind: 'working', phase: 'tool', activity: `Setting up: ${setup}` });
+    const { passed, output } = await runCheck(core, { ...run.session, cwd: worktree.cwd }, setup, run.signal);
+    if (!passed) throw new Fault(`The worktree's setup command \`${setup}\` failed.\n${output}`);
+  }
+  // Taken after the setup, whose output is not the session's work.
+  await worktrees.setBase(worktree, await snapshot(checkout));
+}
+
+/** Gives an isolated session, or one that works in an ancestor's worktree, a worktree to work in. */
+export async function openWorktree(parts: Parts, run: Run): Promise<void> {
+  const { core, worktrees } = parts;
+  const owner = isolatedAround(parts, run.session);
+  if (!owner) return;
+  if (owner.worktree?.state === 'landing') run.show({ kind: 'working', phase: 'tool', activity: 'Waiting to land' });
+
+  const open = async (): Promise<void> => {
+    const known = worktrees.of(owner.id);
+    if (known && !existsSync(known.path)) {
+      const text = `The worktree at ${known.path} was deleted outside Coppice. The session gets a new one.`;
+      run.record({ type: 'notice', level: 'warning', text });
+      await worktrees.close(core.store.get(owner.id), 'discarded');
+    }
+    if (!worktrees.of(owner.id)) {
+      await make(parts, run, owner).catch(async (error: unknown) => {
+        await worktrees.remove(owner.id);
+        throw error;
+      });
+    }
+    const { branch, cwd } = worktrees.of(owner.id) ?? {};
+    if (!branch || !cwd || run.session.cwd === cwd) return;
+    core.store.transact(() => {
+      core.store.set(owner.id, { key: 'worktree', value: { branch, state: 'open' } });
+      worktrees.moveSession(owner.id, cwd);
+    });
+  };
+  await worktrees.locks.hold(owner.id, open, run.signal);
+}

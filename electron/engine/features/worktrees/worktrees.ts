@@ -1,0 +1,171 @@
+import { existsSync, mkdirSync, realpathSync } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
+import { join, relative } from 'node:path';
+import { Fault } from '#shared/errors.ts';
+import type { WorktreeFact } from '#shared/landing.ts';
+import type { Session } from '#shared/session.ts';
+import { Locks } from '../../base/locks.ts';
+import { isWithin } from '../../base/paths.ts';
+import { identify, isAlive } from '../../base/process-identity.ts';
+import type { Core } from '../../core.ts';
+import type { KeyValueTable } from '../../store/store.ts';
+import type { Checkouts } from '../../workspace/checkouts.ts';
+import type { Checkout } from '../../workspace/git/checkout.ts';
+import { isFile, snapshot } from '../../workspace/git/snapshot.ts';
+import { changesBetween, pin, readEntries, sideOf, treeOf, unpin } from '../../workspace/git/trees.ts';
+import { addWorktree, copyIgnored, removeWorktree, startingCommit } from '../../workspace/git/worktree.ts';
+import { baseOfWork } from './inherited.ts';
+import { isReady, type ReadyWorktree, type Worktree } from './worktree.ts';
+
+const FIRST_PORT = 21_000;
+export const PORTS_EACH = 10;
+
+/** The register of worktrees. A folder is entered before it is made and left until it is gone, so none is forgotten. */
+export class Worktrees {
+  /** Held by a worktree's id to make, land or remove it, and by a checkout's root to land in it. */
+  readonly locks = new Locks();
+  readonly #core: Core;
+  readonly #checkouts: Checkouts;
+
+  constructor(core: Core, checkouts: Checkouts) {
+    this.#core = core;
+    this.#checkouts = checkouts;
+  }
+
+  get #shelf(): KeyValueTable<Worktree> {
+    return this.#core.store.shelf('worktrees');
+  }
+
+  all(): Worktree[] {
+    return this.#shelf.list();
+  }
+
+  of(sessionId: string): ReadyWorktree | undefined {
+    const worktree = this.#shelf.get(sessionId);
+    return isReady(worktree) ? worktree : undefined;
+  }
+
+  /** The worktree that the session works in, be it its own or an ancestor's. */
+  around({ cwd, project }: Session): Worktree | undefined {
+    return cwd === project ? undefined : this.all().find(({ path }) => isWithin(path, cwd));
+  }
+
+  update(id: string, changes: Partial<Worktree>): void {
+    const worktree = this.#shelf.get(id);
+    if (worktree) this.#shelf.put(id, { ...worktree, ...changes });
+  }
+
+  async checkout({ path }: Worktree): Promise<Checkout> {
+    if (!existsSync(join(path, '.git'))) throw new Fault(`The worktree at ${path} is missing or damaged.`);
+    return this.#checkouts.repository(path);
+  }
+
+  /** The tree of the worktree's files as they are now. */
+  async files(worktree: ReadyWorktree, options: { whole?: boolean } = {}): Promise<string> {
+    const checkout = await this.checkout(worktree);
+    const tree = await snapshot(checkout, { since: worktree.base, ...options });
+    if (!worktree.output) return tree;
+    const output = new Map(worktree.output);
+    const changes = await changesBetween(checkout, worktree.base, tree);
+    const leftovers = changes.filter(({ path, before, after }) => !before && output.get(path) === after);
+    return leftovers.length > 0 ? treeOf(checkout, sideOf(leftovers, 'before'), tree) : tree;
+  }
+
+  /** The session's work is all that differs between the two trees. */
+  async work(worktree: ReadyWorktree, options: { whole?: boolean } = {}): Promise<{ base: string; tree: string }> {
+    const tree = await this.files(worktree, options);
+    return { base: await baseOfWork(await this.checkout(worktree), worktree, tree), tree };
+  }
+
+  /** The files that an agent made, and that `tree` lacks because git ignores them. */
+  async ignoredWork(worktree: Worktree, tree: string): Promise<string[]> {
+    const present = (worktree.created ?? []).filter((file) => isFile(worktree.path, file));
+    const entries = await readEntries(await this.checkout(worktree), present, tree);
+    return present.filter((file) => !entries.get(file));
+  }
+
+  /** Adds to a list of the worktree that the session works in, if any. */
+  note(session: Session, list: 'created' | 'reset', paths: string[]): void {
+    const worktree = paths.length > 0 ? this.around(session) : undefined;
+    if (worktree) this.update(worktree.id, { [list]: [...new Set([...(worktree[list] ?? []), ...paths])] });
+  }
+
+  /** Makes a worktree from the checkout of `folder`, with that checkout's files unless `tree` names others. */
+  async make(id: string, project: string, folder: string, how: { branch?: string; tree?: string }): Promise<Worktree> {
+    await this.remove(id);
+    const source = await this.#checkouts.repository(folder);
+    const [start, tree] = await Promise.all([startingCommit(source), how.tree ?? snapshot(source)]);
+    const home = join(this.#core.host.folders.data, 'worktrees');
+    mkdirSync(home, { recursive: true });
+    const path = join(realpathSync.native(home), id);
+    const cwd = join(path, relative(source.root, realpathSync.native(folder)));
+    const worktree = this.#enter({ id, project, path, cwd, origin: source.root, start, branch: how.branch });
+    await addWorktree(source, { path, commit: start, tree, branch: how.branch });
+    await mkdir(cwd, { recursive: true });
+    await copyIgnored({ root: folder, env: source.env }, cwd, this.#core.config.settings(project).worktrees.copy);
+    return worktree;
+  }
+
+  /** From here on, whatever differs from `base` is the session's work. */
+  async setBase(worktree: Worktree, base: string): Promise<void> {
+    await pin(await this.checkout(worktree), `${worktree.id}/base`, { trees: [base], blobs: [] });
+    this.update(worktree.id, { base, reset: undefined });
+    this.#core.publish({ type: 'stale', topic: 'changes' });
+    this.#core.publish({ type: 'stale', topic: 'worktrees' });
+  }
+
+  /** Takes a session out of its worktree, and removes that with all that it holds. */
+  async close(session: Session, state: Extract<WorktreeFact['state'], 'landed' | 'discarded'>): Promise<void> {
+    const { store } = this.#core;
+    store.transact(() => {
+      this.update(session.id, { base: undefined });
+      if (session.worktree) store.set(session.id, { key: 'worktree', value: { ...session.worktree, state } });
+      store.set(session.id, { key: 'checks', value: undefined }, { key: 'redo', value: undefined });
+      this.moveSession(session.id, this.parentFolder(session));
+    });
+    await this.remove(session.id);
+  }
+
+  async remove(id: string): Promise<void> {
+    const worktree = this.#shelf.get(id);
+    if (!worktree) return;
+    this.update(id, { base: undefined, maker: identify(process.pid) });
+    const repository = await this.#checkouts.findRepository(worktree.project);
+    await removeWorktree(repository, worktree);
+    if (repository) await unpin(repository, `${id}/base`);
+    this.#shelf.delete(id);
+    this.#checkouts.forget();
+    this.#core.publish({ type: 'stale', topic: 'changes' });
+    this.#core.publish({ type: 'stale', topic: 'worktrees' });
+  }
+
+  /** Removes what dead processes left half made or half removed. */
+  async sweep(): Promise<void> {
+    const isOrphan = (worktree: Worktree): boolean =>
+      !isReady(worktree) && !(worktree.maker && isAlive(worktree.maker));
+    for (const { id } of this.all().filter(isOrphan)) await this.locks.hold(id, () => this.remove(id));
+  }
+
+  /** Where a session's worktree starts from, and where its work lands. */
+  parentFolder({ parentId, project }: Session): string {
+    return parentId ? this.#core.store.get(parentId).cwd : project;
+  }
+
+  /** Descendants with no worktree of their own move with the session. */
+  moveSession(sessionId: string, cwd: string): void {
+    const { store } = this.#core;
+    store.set(sessionId, { key: 'cwd', value: cwd });
+    for (const child of store.children(sessionId)) if (!this.of(child.id)) this.moveSession(child.id, cwd);
+  }
+
+  #enter(fields: Omit<Worktree, 'port' | 'maker'>): Worktree {
+    return this.#core.store.transact(() => {
+      const taken = new Set(this.all().map(({ port }) => port));
+      let port = FIRST_PORT;
+      while (taken.has(port)) port += PORTS_EACH;
+      const worktree = { ...fields, port, maker: identify(process.pid) };
+      this.#shelf.put(worktree.id, worktree);
+      return worktree;
+    });
+  }
+}

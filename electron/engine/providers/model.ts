@@ -1,0 +1,71 @@
+import { chatDialect } from './chat/chat-dialect.ts';
+import { type Discovered, isLocalServer } from './discovery/discover.ts';
+import type { Endpoint } from './endpoint.ts';
+import { type Listing, lookUp, type Price, priceFromSettings } from './prices.ts';
+import { QUIRKS, type Quirk } from './quirks.ts';
+import { RequestWriter } from './request-writer.ts';
+import { responsesDialect } from './responses/responses-dialect.ts';
+import type { Target } from './target.ts';
+
+/** A model at an endpoint, with what this process has learnt of it. */
+export class Model {
+  readonly target: Target;
+  readonly endpoint: Endpoint;
+  readonly quirks = new Set<Quirk>();
+  /** The context size that an overflow revealed. */
+  learntContext: number | undefined;
+  /** The most by which the provider has counted more than a prompt's weight, as one does that adds a prompt of its own. */
+  surplus = 0;
+  /** The most output that is asked for where a limit must be given. */
+  maxOutput = 16_384;
+  readonly #discovered: () => Discovered | undefined;
+  readonly #writers = new Map<string, RequestWriter>();
+  #listing: Listing | undefined;
+  #lookup: Promise<void> | undefined;
+
+  constructor(target: Target, endpoint: Endpoint, discovered: () => Discovered | undefined) {
+    this.target = target;
+    this.endpoint = endpoint;
+    this.#discovered = discovered;
+  }
+
+  get discovered(): Discovered | undefined {
+    return this.#discovered();
+  }
+
+  /** It is served by LM Studio or Ollama. */
+  get local(): boolean {
+    return this.discovered?.local ?? isLocalServer(this.target.provider);
+  }
+
+  get context(): number | undefined {
+    const { provider, id } = this.target;
+    const stated = provider.models?.[id]?.context ?? this.discovered?.context ?? this.#listing?.context;
+    return stated && this.learntContext ? Math.min(stated, this.learntContext) : (stated ?? this.learntContext);
+  }
+
+  /** Loads the catalogue if need be, which is too slow to stand before a first request. */
+  async price(): Promise<Price | undefined> {
+    const { provider, id } = this.target;
+    // The catalogue describes a model as its maker serves it, not a copy on the person's own machine.
+    if (!provider.fetch && !this.local) {
+      this.#lookup ??= lookUp(this.target).then((listing) => {
+        this.#listing = listing;
+      });
+      await this.#lookup;
+    }
+    const given = provider.models?.[id]?.price;
+    return given ? priceFromSettings(given) : this.#listing?.price;
+  }
+
+  /** The writer for this model's quirks and `more`. */
+  writer(more: ReadonlySet<Quirk> = this.quirks): RequestWriter {
+    const quirks = QUIRKS.filter((quirk) => this.quirks.has(quirk) || more.has(quirk));
+    const key = quirks.join();
+    const dialect = this.target.api === 'chat' ? chatDialect : responsesDialect;
+    const writer =
+      this.#writers.get(key) ?? new RequestWriter(dialect, { target: this.target, quirks: new Set(quirks) });
+    this.#writers.set(key, writer);
+    return writer;
+  }
+}

@@ -1,0 +1,75 @@
+import type { ModelChoice } from '#shared/api/models.ts';
+import type { Settings } from '#shared/settings.ts';
+import { nodeFetch } from '../base/http.ts';
+import type { Core } from '../core.ts';
+import type { Run } from '../sessions/run.ts';
+import { type Discovered, discover } from './discovery/discover.ts';
+import { Endpoint } from './endpoint.ts';
+import { Model } from './model.ts';
+import { type Fetch, type Provider, Providers } from './target.ts';
+
+/** How long a local server is believed about a loaded model, which the person can reload with another context size. */
+const FRESH_MS = 60_000;
+
+function remember<Value>(known: Map<string, Value>, key: string, make: () => Value): Value {
+  const value = known.get(key) ?? make();
+  known.set(key, value);
+  return value;
+}
+
+/** The endpoints and models that this process has dealt with. */
+export class Registry {
+  readonly providers: Providers;
+  readonly #core: Core;
+  readonly #network: Fetch;
+  readonly #endpoints = new Map<string, Endpoint>();
+  readonly #models = new Map<string, Model>();
+  readonly #discovered = new Map<string, Discovered>();
+  readonly #surveys = new WeakMap<Model, { done: Promise<unknown>; until: number }>();
+
+  constructor(core: Core) {
+    this.#core = core;
+    this.providers = new Providers(core);
+    this.#network = nodeFetch(core.host.env);
+  }
+
+  /** Throws a `Fault` of kind `settings` if the name leads to no provider. */
+  model(settings: Settings, name?: string): Model {
+    const target = this.providers.target(settings, name);
+    const { provider, id } = target;
+    const { models, ...shared } = provider;
+    const at = `${provider.baseURL} ${id}`;
+    const discovered = (): Discovered | undefined => this.#discovered.get(at) ?? this.#discovered.get(`${at}:latest`);
+    const key = JSON.stringify([shared, id, models?.[id]]);
+    return remember(this.#models, key, () => new Model(target, this.#endpoint(provider), discovered));
+  }
+
+  modelOf({ settings, session, agent }: Run): Model {
+    return this.model(settings, session.model ?? agent.model);
+  }
+
+  /** Asks the provider for its models, or only for the one named. */
+  async list(provider: Provider, only?: string): Promise<ModelChoice[]> {
+    const found = await discover(this.#endpoint(provider), provider, this.#core.secrets, only);
+    for (const one of found) this.#discovered.set(`${provider.baseURL} ${one.id}`, one);
+    return found.map(({ id, kind, context }) => ({ id, kind, context: provider.models?.[id]?.context ?? context }));
+  }
+
+  /** Brings what is known of a model up to date. A failure is left for the request that follows to name. */
+  async survey(model: Model): Promise<void> {
+    let survey = this.#surveys.get(model);
+    if (!survey || survey.until < Date.now()) {
+      const done = this.list(model.target.provider, model.target.id).catch(() => undefined);
+      survey = { done, until: Date.now() + FRESH_MS };
+      this.#surveys.set(model, survey);
+    }
+    await survey.done;
+    // The first request loads the model, and only then is its context size known.
+    if (model.discovered?.local && !model.discovered.loaded) this.#surveys.delete(model);
+  }
+
+  #endpoint(provider: Provider): Endpoint {
+    const key = `${provider.baseURL} ${provider.key ?? ''}`;
+    return remember(this.#endpoints, key, () => new Endpoint(provider, this.#network));
+  }
+}

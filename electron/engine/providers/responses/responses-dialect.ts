@@ -1,0 +1,99 @@
+import type { ResponseInputItem, Tool as WireTool } from 'openai/resources/responses/responses';
+import type { CallResult, Reply, ToolCall } from '#shared/calls.ts';
+import type { Image } from '#shared/messages.ts';
+import type { Tool } from '../../calls/tool.ts';
+import { type Dialect, dataUrl, jsonArguments, replyText, type Style, wireName } from '../dialect.ts';
+import { IMAGE_LEFT_OUT, NO_OUTPUT } from '../prompts.ts';
+import { parametersOf } from '../tool-schemas.ts';
+import { listOf, objectOf } from '../wire/loose.ts';
+import { ResponsesDecoder } from './responses-decoder.ts';
+
+const TAKES_CUSTOM_TOOLS = /(^|\/)gpt-[5-9]/;
+const REASONS = /(^|\/)(gpt-[5-9]|o\d|codex)/;
+
+type Content =
+  string | ({ type: 'input_text'; text: string } | { type: 'input_image'; image_url: string; detail: 'auto' })[];
+
+function takesFreeform({ target, quirks }: Style): boolean {
+  return TAKES_CUSTOM_TOOLS.test(target.id) && !quirks.has('freeform');
+}
+
+function contentOf(text: string, images: readonly Image[] | undefined, { quirks }: Style): Content {
+  if (!images?.length) return text;
+  if (quirks.has('images')) return `${text}\n${IMAGE_LEFT_OUT}`;
+  const parts = images.map((image) => ({ type: 'input_image', image_url: dataUrl(image), detail: 'auto' }) as const);
+  return [{ type: 'input_text', text }, ...parts];
+}
+
+function callItem(call: ToolCall, style: Style): ResponseInputItem {
+  const named = { call_id: call.wireId, name: wireName(call) };
+  return call.freeform && takesFreeform(style)
+    ? { type: 'custom_tool_call', ...named, input: call.broken ? '' : call.args }
+    : { type: 'function_call', ...named, arguments: jsonArguments(call) };
+}
+
+function resultItem(call: ToolCall, result: CallResult | undefined, style: Style): ResponseInputItem {
+  const answer = { call_id: call.wireId, output: contentOf(result?.output || NO_OUTPUT, result?.images, style) };
+  return call.freeform && takesFreeform(style)
+    ? { type: 'custom_tool_call_output', ...answer }
+    : { type: 'function_call_output', ...answer };
+}
+
+/** To the model that made it, a reply goes back item for item, with its reasoning. */
+function replyItems(reply: Reply, style: Style): object[] {
+  const items = reply.model === style.target.ref ? listOf(objectOf(reply.replay).items).map(objectOf) : [];
+  if (items.length === 0) {
+    const content = replyText(reply);
+    return [...(content ? [{ role: 'assistant', content }] : []), ...reply.calls.map((call) => callItem(call, style))];
+  }
+  return items.flatMap((item): object[] => {
+    if (item.type === 'reasoning') return style.quirks.has('reasoning') ? [] : [item];
+    const call = typeof item.call === 'number' ? reply.calls[item.call] : undefined;
+    if (call) return [callItem(call, style)];
+    return [{ role: 'assistant', content: reply.text.slice(Number(item.from), Number(item.to)), phase: item.phase }];
+  });
+}
+
+function toolOf(tool: Tool, style: Style): WireTool {
+  const { name, description, freeform } = tool;
+  if (!freeform || !takesFreeform(style)) {
+    // Strict schemas, the default here, allow no optional argument.
+    return { type: 'function', name, description, parameters: { ...parametersOf(tool) }, strict: false };
+  }
+  return {
+    type: 'custom',
+    name,
+    description: freeform.description ?? description,
+    format: freeform.grammar ? { type: 'grammar', syntax: 'lark', definition: freeform.grammar } : undefined,
+  };
+}
+
+function reasoningOf({ target, quirks }: Style): object | undefined {
+  const effort = quirks.has('reasoning_effort') ? undefined : target.provider.reasoningEffort;
+  const summary = (effort || REASONS.test(target.id)) && !quirks.has('reasoning_summary') ? 'auto' : undefined;
+  return effort || summary ? { effort, summary } : undefined;
+}
+
+export const responsesDialect: Dialect = {
+  path: '/responses',
+  list: 'input',
+  system: (content) => ({ role: 'system', content }),
+  turn: (turn, style) =>
+    turn.role === 'user'
+      ? [{ role: 'user', content: contentOf(turn.text, turn.images, style) }]
+      : [
+          ...replyItems(turn.reply, style),
+          ...turn.reply.calls.map((call, at) => resultItem(call, turn.results[at], style)),
+        ],
+  tool: toolOf,
+  options: ({ hasTools, answerOnly, maxOutput, cacheKey }, style) => ({
+    stream: true,
+    store: false,
+    include: style.quirks.has('include') ? undefined : ['reasoning.encrypted_content'],
+    reasoning: reasoningOf(style),
+    tool_choice: hasTools && answerOnly && !style.quirks.has('tool_choice') ? 'none' : undefined,
+    prompt_cache_key: style.quirks.has('prompt_cache_key') ? undefined : cacheKey,
+    max_output_tokens: maxOutput,
+  }),
+  decoder: (hear) => new ResponsesDecoder(hear),
+};

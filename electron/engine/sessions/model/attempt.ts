@@ -1,0 +1,109 @@
+import type { Secrets } from '../../base/secrets.ts';
+import { MAX_CALLS, MAX_REPLY_CHARS } from '../../providers/limits.ts';
+import type { Model } from '../../providers/model.ts';
+import type { Counts, Decoded, Decoder, OutputListener } from '../../providers/wire/decoder.ts';
+import { connectionFailure, Failure, refusal } from '../../providers/wire/failure.ts';
+import { FrameReader } from '../../providers/wire/frame-reader.ts';
+import { readBody } from '../../providers/wire/read-body.ts';
+import { Tape } from '../../providers/wire/tape.ts';
+import type { Run } from '../run.ts';
+
+export interface Sending {
+  path: string;
+  body: string;
+  decoder(hear: OutputListener): Decoder;
+  /** The draft that output goes to. Without one, nobody watches this reply. */
+  draftId?: string;
+}
+
+export interface Attempt {
+  result: Decoded | Failure;
+  counts: Counts | undefined;
+  /** How much output came, for where nothing was counted. */
+  outputChars: number;
+  url: string;
+  status: number | undefined;
+  tape: Tape;
+}
+
+/** How long a stream that has given its finish reason and its usage may stay open. */
+const LINGER_MS = 5000;
+
+function checkSize(chars: number, calls: number): void {
+  if (chars > MAX_REPLY_CHARS) {
+    throw new Failure('fatal', `The reply passed the limit of ${MAX_REPLY_CHARS.toLocaleString('en')} characters.`);
+  }
+  if (calls > MAX_CALLS) throw new Failure('fatal', `The reply passed the limit of ${MAX_CALLS} calls.`);
+}
+
+/** Sends a request once. It always settles: by a reply, a failure, a stall, Stop, or the person's "retry now". */
+export async function attempt(run: Run, model: Model, sending: Sending, secrets: Secrets): Promise<Attempt> {
+  const { endpoint, target } = model;
+  const to = endpoint.addressee(target.provider.name, sending.path, target.id);
+  const { idleSeconds, outputSeconds } = run.settings.stream;
+  const controller = new AbortController();
+  const stall = (ms: number, message: string): NodeJS.Timeout =>
+    setTimeout(() => controller.abort(new Failure('transient', message)), ms);
+  // Keep-alive comments can go on for ever, so bytes and output each have a clock.
+  const bytesClock = stall(idleSeconds * 1000, `The provider sent nothing for ${idleSeconds} s.`);
+  const outputClock = stall(outputSeconds * 1000, `The model produced no output for ${outputSeconds} s.`);
+  let linger: NodeJS.Timeout | undefined;
+  const stop = (): void => controller.abort(new Failure('fatal', 'The request was stopped.'));
+  if (run.signal.aborted) stop();
+  run.signal.addEventListener('abort', stop);
+  const stopListening = run.onNudge(() => controller.abort(new Failure('nudged', 'Retried on request.')));
+
+  let words = 0;
+  let argumentTotal = 0;
+  let heard = false;
+  const decoder = sending.decoder(({ argumentChars = 0, ...more }) => {
+    words += (more.text?.length ?? 0) + (more.reasoning?.length ?? 0);
+    argumentTotal += argumentChars;
+    checkSize(words, more.receiving ?? 0);
+    heard = true;
+    outputClock.refresh();
+    clearTimeout(linger);
+    linger = undefined;
+    if (sending.draftId && (more.text || more.reasoning || more.receiving)) run.stream(sending.draftId, more);
+    else run.pulse();
+  });
+  const frames = new FrameReader(decoder, to);
+  const tape = new Tape();
+  let status: number | undefined;
+
+  async function receive(): Promise<void> {
+    const response = await endpoint.send(sending.path, sending.body, controller.signal);
+    // The catalogue loads while the model thinks.
+    void model.price().catch(() => undefined);
+    status = response.status;
+    bytesClock.refresh();
+    const take = (text: string): boolean => {
+      bytesClock.refresh();
+      tape.add(text);
+      if (!response.ok) return true;
+      frames.push(text);
+      // Keep-alives do not put off the end of a whole reply; only more output does.
+      if (decoder.state === 'ended' && decoder.counts) linger ??= stall(LINGER_MS, 'The stream lingered.');
+      return !frames.done;
+    };
+    await readBody(response, take, controller.signal);
+    if (!response.ok) throw refusal(to, status, secrets.redact(tape.text), response.headers);
+    frames.end();
+    if (!heard && decoder.state === 'open') throw new Failure('transient', 'The provider sent an empty stream.');
+  }
+
+  function explain(thrown: unknown): Failure | undefined {
+    if (thrown instanceof Failure && !controller.signal.aborted) return thrown;
+    // What befalls a connection after its reply is whole does not matter.
+    if (decoder.state === 'ended' && !run.signal.aborted) return undefined;
+    const { reason } = controller.signal;
+    return reason instanceof Failure ? reason : connectionFailure(to, thrown);
+  }
+
+  const failure = await receive().then(() => undefined, explain);
+  for (const timer of [bytesClock, outputClock, linger]) clearTimeout(timer);
+  run.signal.removeEventListener('abort', stop);
+  stopListening();
+  const outputChars = words + argumentTotal;
+  return { result: failure ?? decoder.finish(), counts: decoder.counts, outputChars, url: to.url, status, tape };
+}

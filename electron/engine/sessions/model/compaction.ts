@@ -1,0 +1,92 @@
+import { Fault } from '#shared/errors.ts';
+import { NO_USAGE } from '#shared/usage.ts';
+import type { Model } from '../../providers/model.ts';
+import { SUMMARISER } from '../../providers/prompts.ts';
+import { likelyTokens, weigh } from '../../providers/weight.ts';
+import { messageText } from '../message-text.ts';
+import type { Run } from '../run.ts';
+import { askAside, type Services } from './exchange.ts';
+import { Overflow } from './retries.ts';
+import { summaryText } from './summary-text.ts';
+import { clipToWeight, transcriptOf } from './transcript.ts';
+import { type PlacedTurn, placedTurns, type Turn } from './turns.ts';
+
+/** Shares of the context. */
+const SHARE = { kept: 0.2, unread: 0.5, transcript: 0.6, requests: 0.4, notes: 0.2, worthFolding: 0.2 };
+const MAX_KEPT_WEIGHT = 20_000;
+const ASSUMED_CONTEXT = 128_000;
+const MAX_SHRINKS = 4;
+
+/**
+ * `ahead` of the limit and on `overflow`, the latest turns stay as they are. When `asked`, only what the model has not
+ * read yet stays, and as the `last-resort` only a request that it has not read.
+ */
+export type Occasion = 'ahead' | 'overflow' | 'asked' | 'last-resort';
+
+function isRequest({ event }: PlacedTurn): boolean {
+  return event.type === 'message' && (event.message.from === 'person' || event.message.from === 'parent');
+}
+
+/** Where the turns that stay begin. */
+function keptFrom(placed: PlacedTurn[], weights: number[], size: number, occasion: Occasion): number {
+  const lastReply = placed.findLastIndex(({ turn }) => turn.role === 'assistant');
+  const last = placed[lastReply]?.turn;
+  const unreadFrom = last?.role === 'assistant' && last.results.length > 0 ? lastReply : lastReply + 1;
+  const forRead = occasion === 'ahead' || occasion === 'overflow' ? Math.min(MAX_KEPT_WEIGHT, size * SHARE.kept) : 0;
+  const forUnread = occasion === 'last-resort' ? 0 : size * SHARE.unread;
+  let from = placed.length;
+  let weight = 0;
+  for (const [at, one] of [...placed.entries()].reverse()) {
+    weight += weights[at] ?? 0;
+    const fits = weight <= (at >= unreadFrom ? forUnread : forRead) || (at === placed.length - 1 && isRequest(one));
+    if (!fits || one.event.type === 'compacted') break;
+    from = at;
+  }
+  return from;
+}
+
+async function takeNotes(services: Services, run: Run, model: Model, turns: Turn[], size: number): Promise<string> {
+  let weight = size * SHARE.transcript;
+  for (let shrinks = 0; ; shrinks++) {
+    const text = transcriptOf(turns, weight);
+    try {
+      const ask = { activity: 'Summarising the conversation', system: SUMMARISER, text };
+      const notes = (await askAside(services, run, model, ask)) || (await askAside(services, run, model, ask));
+      if (notes) return clipToWeight(notes, Math.max(size * SHARE.notes, 2000));
+      throw new Fault('The conversation could not be compacted, because the model gave no summary.');
+    } catch (error) {
+      if (!(error instanceof Overflow) || shrinks === MAX_SHRINKS) throw error;
+      weight = Math.min(weigh(text), (model.context ?? Infinity) * SHARE.transcript) / 2;
+    }
+  }
+}
+
+/** Replaces the older turns with a summary, for the model only. Returns false if that would gain nothing. */
+export async function compact(services: Services, run: Run, model: Model, occasion: Occasion): Promise<boolean> {
+  const { store, features } = services.core;
+  const placed = placedTurns(run.conversation);
+  const writer = model.writer();
+  const weights = placed.map(({ turn }) => writer.weightOf(turn));
+  const sum = (from: number, to?: number): number => weights.slice(from, to).reduce((a, b) => a + b, 0);
+  const overflowed = occasion === 'overflow' || occasion === 'last-resort';
+  // An overflow that names no size still shows that the context is smaller than what was sent.
+  const size = model.context ?? (overflowed ? Math.max(2000, likelyTokens(sum(0))) : ASSUMED_CONTEXT);
+  const from = keptFrom(placed, weights, overflowed ? Math.min(size, sum(0)) : size, occasion);
+  const fresh = placed[0]?.event.type === 'compacted' && occasion !== 'last-resort' ? 1 : 0;
+  if (from <= fresh || (occasion === 'ahead' && sum(fresh, from) < size * SHARE.worthFolding)) return false;
+
+  const { id } = run.session;
+  const keepFrom = placed[from]?.event.index ?? run.session.eventCount;
+  const folded = placed.slice(0, from).map(({ turn }) => turn);
+  const notes = await takeNotes(services, run, model, folded, size);
+  const requests = store
+    .events(id, 'message')
+    .filter(({ index, message }) => index < keepFrom && (message.from === 'person' || message.from === 'parent'))
+    .map(({ message }) => messageText(message));
+  const running = features.flatMap((feature) => feature.running?.(run.session) ?? []);
+  const facts = { notes, requests, children: store.children(id), running, plan: run.session.plan };
+  const summary = summaryText(facts, size * SHARE.requests);
+  const context = { tokens: likelyTokens(weigh(summary) + sum(from)), limit: model.context };
+  run.record({ type: 'compacted', summary, keepFrom }, { type: 'usage', usage: NO_USAGE, context });
+  return true;
+}

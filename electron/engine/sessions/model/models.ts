@@ -1,0 +1,120 @@
+import type { ModelChoice, ProviderModels, WireCapture } from '#shared/api/models.ts';
+import type { Reply } from '#shared/calls.ts';
+import { Fault, messageOf } from '#shared/errors.ts';
+import type { ProviderSettings, Settings } from '#shared/settings.ts';
+import type { Tool } from '../../calls/tool.ts';
+import type { Core } from '../../core.ts';
+import type { Model } from '../../providers/model.ts';
+import { unpricedFault } from '../../providers/prices.ts';
+import { Registry } from '../../providers/registry.ts';
+import type { InProcessProvider } from '../../providers/target.ts';
+import type { Run } from '../run.ts';
+import { Captures } from './captures.ts';
+import { compact } from './compaction.ts';
+import type { Services } from './exchange.ts';
+import { type Judgement, judge } from './judge.ts';
+import { Ledger } from './ledger.ts';
+import { ModelChanged, nextReply } from './reply.ts';
+
+export interface Prompt {
+  system: string;
+  tools: readonly Tool[];
+  /** Asks for words only. The tools stay in the request, so that its prefix does not change. */
+  answerOnly?: boolean;
+}
+
+/** Everything between a session and its provider: history, compaction, budget, retries, streaming and usage. */
+export interface Models {
+  /** Throws a `Fault` of kind `settings` unless `model` (default: the project's) can be run within `budget` (default: the project's). */
+  check(project: string, model?: string, budget?: Settings['budget']): Promise<void>;
+  /** Makes every provider's key known, so that it is removed wherever it turns up. */
+  hideKeys(settings: Settings): void;
+  /** Gets the next reply to `run.conversation`, and commits it with its usage. Throws a `Fault` when it gives up. */
+  reply(run: Run, prompt: Prompt): Promise<Reply>;
+  /** Puts a yes-or-no question about `evidence` to a chat or decision model, at the session's cost. */
+  judge(run: Run, ask: { model?: string; question: string; evidence: string }): Promise<Judgement>;
+  /** Summarises a session's history now, or before its next request if it is running. */
+  compact(sessionId: string): Promise<void>;
+  /** Adds a provider that lives in this process. It is never listed, and never chosen unless it is named. */
+  register(provider: InProcessProvider): void;
+  list(project?: string): Promise<ProviderModels[]>;
+  /** Lists the models of an endpoint that need not be saved yet. */
+  test(name: string, provider: ProviderSettings, key?: string): Promise<ModelChoice[]>;
+  captures(sessionId: string): WireCapture[];
+}
+
+function requireChat({ discovered, target }: Model): void {
+  if (!discovered || discovered.kind === 'chat') return;
+  const what = discovered.kind === 'decision' ? 'a decision' : 'an embedding';
+  throw new Fault(
+    `"${target.ref}" is ${what} model, which cannot chat. Choose a chat model to run an agent.`,
+    'settings',
+  );
+}
+
+export function createModels(core: Core): Models {
+  const registry = new Registry(core);
+  const { providers } = registry;
+  const services: Services = { core, registry, ledger: new Ledger(core), captures: new Captures(core) };
+  const toCompact = new Set<string>();
+
+  async function reply(run: Run, prompt: Prompt): Promise<Reply> {
+    const model = registry.modelOf(run);
+    requireChat(model);
+    if (toCompact.delete(run.session.id)) await compact(services, run, model, 'asked');
+    try {
+      return await nextReply(services, run, model, prompt);
+    } catch (error) {
+      if (error instanceof ModelChanged) return reply(run, prompt);
+      throw error;
+    }
+  }
+
+  async function listOne(settings: Settings, name: string): Promise<ProviderModels> {
+    try {
+      const provider = providers.find(settings, name);
+      return { provider: name, models: provider ? await registry.list(provider) : [] };
+    } catch (error) {
+      const named = Object.entries(settings.providers[name]?.models ?? {});
+      const models = named.map(([id, { context }]): ModelChoice => ({ id, kind: 'chat', context }));
+      return { provider: name, models, error: messageOf(error) };
+    }
+  }
+
+  return {
+    check: async (project, name, budget) => {
+      const settings = core.config.settings(project);
+      providers.hideKeys(settings);
+      const model = registry.model(settings, name);
+      if (model.local) await registry.survey(model);
+      requireChat(model);
+      if ((budget ?? settings.budget).usd !== undefined && !(await model.price())) throw unpricedFault(model.target);
+    },
+    hideKeys: (settings) => providers.hideKeys(settings),
+    reply,
+    judge: async (run, ask) => {
+      const own = registry.modelOf(run);
+      const model = ask.model ? registry.model(run.settings, ask.model) : own;
+      if (model !== own) await registry.survey(model);
+      return judge(services, run, model, ask.question, ask.evidence);
+    },
+    compact: async (sessionId) => {
+      if (core.store.get(sessionId).external) throw new Fault('An external agent keeps its own history.', 'usage');
+      if (core.sessions.runOf(sessionId)) {
+        toCompact.add(sessionId);
+        return;
+      }
+      const done = await core.sessions.borrow(sessionId, (run) =>
+        compact(services, run, registry.modelOf(run), 'asked'),
+      );
+      if (!done) throw new Fault('There is nothing to compact yet.', 'usage');
+    },
+    register: (provider) => providers.register(provider),
+    list: (project) => {
+      const settings = core.config.settings(project);
+      return Promise.all(providers.names(settings).map((name) => listOne(settings, name)));
+    },
+    test: (name, provider, key) => registry.list(providers.withKey(name, provider, key)),
+    captures: (sessionId) => services.captures.list(sessionId),
+  };
+}

@@ -1,0 +1,76 @@
+import { constants } from 'node:fs';
+import { cp, mkdir, rm } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { Locks } from '../../base/locks.ts';
+import { type Checkout, openCheckout } from './checkout.ts';
+import { askGit, git, type Place, splitNul, tryGit } from './git.ts';
+import { looseCommit, treeOf } from './trees.ts';
+
+/** Git reads every worktree's records while it adds one, and fails on one that is half written. */
+const registers = new Locks();
+
+export function headOf(place: Place, name = 'HEAD'): Promise<string | undefined> {
+  return askGit(place, ['rev-parse', '--quiet', '--verify', `${name}^{commit}`]);
+}
+
+/** What a new worktree starts from: `HEAD`, or an empty commit in a repository that has none. */
+export async function startingCommit(source: Checkout): Promise<string> {
+  return (await headOf(source)) ?? looseCommit(source, await treeOf(source, new Map()));
+}
+
+interface Start {
+  path: string;
+  commit: string;
+  /** Its files. What differs from the commit is uncommitted there too, so that it never enters the branch. */
+  tree: string;
+  /** Without one, the worktree is on no branch. */
+  branch?: string;
+}
+
+export async function addWorktree(source: Checkout, { path, commit, tree, branch }: Start): Promise<Checkout> {
+  await mkdir(dirname(path), { recursive: true });
+  const head = branch ? ['--no-track', '-b', branch] : ['--detach'];
+  await registers.hold(source.commonDir, () =>
+    git(source, ['worktree', 'add', '--no-checkout', ...head, path, commit]),
+  );
+  const worktree = await openCheckout(path, source.env);
+  await resetFiles(worktree, tree);
+  if (branch) await git(worktree, ['read-tree', '--reset', commit]);
+  return worktree;
+}
+
+/** Overwrites whatever is in the way, so it is only for worktrees that hold nobody's work. */
+export async function resetFiles(worktree: Checkout, tree: string): Promise<void> {
+  await git(worktree, ['read-tree', '--reset', '-u', tree]);
+}
+
+/** Copies the ignored files under `from` that match the globs, each of which may also name a folder. */
+export async function copyIgnored(from: Place, to: string, globs: readonly string[]): Promise<void> {
+  if (globs.length === 0) return;
+  const specs = globs.flatMap((glob) => [`:(glob)${glob}`, `:(glob)${glob.replace(/\/$/, '')}/**`]);
+  const args = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--', ...specs];
+  const options = { recursive: true, verbatimSymlinks: true, mode: constants.COPYFILE_FICLONE };
+  for (const path of splitNul(await git(from, args, { env: { GIT_LITERAL_PATHSPECS: '0' } }))) {
+    await cp(join(from.root, path), join(to, path), options);
+  }
+}
+
+/** Copes with a worktree that is half made or half removed, and with a repository that is gone. A branch with commits stays. */
+export async function removeWorktree(
+  repository: Checkout | undefined,
+  { path, branch, start }: { path: string; branch?: string; start: string },
+): Promise<void> {
+  await rm(path, { recursive: true, force: true, maxRetries: 5 });
+  if (!repository) return;
+  await registers.hold(repository.commonDir, async () => {
+    await tryGit(repository, ['worktree', 'remove', '--force', '--force', path]);
+    if (branch && (await headOf(repository, `refs/heads/${branch}`)) === start)
+      await tryGit(repository, ['branch', '-D', branch]);
+  });
+}
+
+/** Submodules with uncommitted changes, which no snapshot holds. */
+export async function dirtySubmodules(worktree: Checkout): Promise<string[]> {
+  const status = await git(worktree, ['status', '--porcelain=v2', '-z', '--ignore-submodules=none', '--no-renames']);
+  return splitNul(status).flatMap((line) => /^1 .. S.(?:M.|.U)(?: \w+){5} (.*)$/s.exec(line)?.[1] ?? []);
+}
