@@ -14,3 +14,8 @@ export class Fault extends Error {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** For the log: a `Fault` explains itself, and anything else is a bug, which needs its stack. */
+export function traceOf(error: unknown): string {
+  return error instanceof Error && !(error instanceof Fault) ? (error.stack ?? error.message) : messageOf(error);
+}

@@ -21,12 +21,32 @@ export interface Report {
   notes: string[];
 }
 
+/** What an automatic message is about. */
+export type Topic =
+  | 'carry-on'
+  | 'checks'
+  | 'collision'
+  | 'command'
+  | 'cut-off'
+  | 'denied'
+  | 'goal'
+  | 'interrupted'
+  | 'landing'
+  | 'mcp'
+  | 'plan-reminder'
+  | 'steered'
+  | 'summary'
+  | 'undo'
+  | 'worktree'
+  | 'worktree-briefing'
+  | 'wrap-up';
+
 export type MessageBody =
   /** `expanded` is what the model reads when that differs from what was typed, as for a slash command. */
   | { from: 'person'; text: string; expanded?: string; images?: Image[] }
   | { from: 'parent'; text: string }
   | { from: 'child'; report: Report }
   /** Automatic. `title` is the transcript's one-line label; a `quiet` one never starts or prolongs a run. */
-  | { from: 'engine'; topic: string; title: string; text: string; quiet?: boolean };
+  | { from: 'engine'; topic: Topic; title: string; text: string; quiet?: boolean };
 
 export type Message = MessageBody & { id: string };

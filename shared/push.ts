@@ -17,6 +17,22 @@ export interface DraftDelta extends Draft {
   reasoningAt: number;
 }
 
+export type StaleTopic =
+  | 'agents'
+  | 'artifacts'
+  | 'changes'
+  | 'library'
+  | 'mcp'
+  | 'memory'
+  | 'models.captures'
+  | 'models.list'
+  | 'pool'
+  | 'projects'
+  | 'settings'
+  | 'settings.keys'
+  | 'terminals'
+  | 'worktrees';
+
 export type Push =
   /** One transaction. `sessions` are the summaries after it. A window gets `events` only for sessions it watches. */
   | { type: 'commit'; sessions: Session[]; events: SessionEvent[]; removed: string[] }
@@ -25,7 +41,7 @@ export type Push =
   /** The session's model or command produced output at this time; at most one a second. */
   | { type: 'pulse'; sessionId: string; at: number }
   /** The answers of the methods whose names start with `topic` have changed. */
-  | { type: 'stale'; topic: string }
+  | { type: 'stale'; topic: StaleTopic }
   | { type: 'terminal'; terminalId: string; data: string; offset: number }
   /** Something went wrong outside any session, such as a full disk. */
   | { type: 'alert'; text: string }
@@ -33,6 +49,8 @@ export type Push =
   | { type: 'command'; id: string }
   /** From a notification or the command line. */
   | { type: 'open'; project?: string; sessionId?: string };
+
+export type Publish = (push: Push) => void;
 
 export function applyDelta(draft: Draft | undefined, delta: DraftDelta): Draft {
   const base = draft?.id === delta.id ? draft : { text: '', reasoning: '' };

@@ -20,6 +20,8 @@ export type Status =
   /** `midRun` is false for a session that had answered and was only waiting. */
   | { kind: 'interrupted'; midRun: boolean };
 
+export const THINKING = { kind: 'working', phase: 'model', activity: 'Thinking' } as const satisfies Status;
+
 export type StatusKind = Status['kind'];
 
 const ACTIVE: Record<StatusKind, boolean> = {

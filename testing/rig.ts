@@ -6,17 +6,21 @@ import { createEngine, type Engine } from '../electron/engine/engine.ts';
 import { makeScratch } from './scratch.ts';
 import { startModel } from './scripted-model.ts';
 
-/** The real engine in this process, on scratch folders and a scripted model. The mode is `auto` unless `settings` say otherwise. */
+/** Settings under which nothing is asked, for a test that runs commands and is not about approvals. */
+export const AUTO = { permissions: { mode: 'auto' } };
+
+/** The real engine in this process, on scratch folders and a scripted model. An error that it logs fails the test. */
 export async function startRig(settings: object = {}, overrides: Partial<Host> = {}) {
   const scratch = makeScratch();
   const model = await startModel();
-  scratch.configure({ model: 'scripted', permissions: { mode: 'auto' }, ...settings });
+  scratch.configure({ model: 'scripted', ...settings });
   const keys = new Map<string, string | undefined>();
+  const errors: string[] = [];
   const host: Host = {
     folders: { config: scratch.home, data: scratch.home, user: scratch.user },
     keys: { encrypted: () => true, get: (name) => keys.get(name), set: (name, key) => void keys.set(name, key) },
     answers: 'everything',
-    log: (level, text) => level === 'error' && console.error(text),
+    log: (level, text) => level === 'error' && errors.push(text),
     ...overrides,
     env: { ...scratch.env, OPENAI_BASE_URL: model.url, OPENAI_API_KEY: 'sk-test-0123456789', ...overrides.env },
   };
@@ -24,6 +28,8 @@ export async function startRig(settings: object = {}, overrides: Partial<Host> =
     ...scratch,
     model,
     host,
+    /** What the engine has logged as errors. A test that expects one takes it out. */
+    errors,
     engine: await createEngine(host),
     call: ((name, input) => rig.engine.call(name, input)) as Engine['call'],
     session: (id: string) => rig.engine.core.store.get(id),
@@ -58,6 +64,7 @@ export async function startRig(settings: object = {}, overrides: Partial<Host> =
     await rig.engine.close();
     model.close();
     scratch.remove();
+    expect(errors).toEqual([]);
   });
   return rig;
 }

@@ -177,7 +177,7 @@ export class Narrator {
         toolCallId,
         title: `${title}${verdict}`,
         status: isActive(status) ? 'in_progress' : status.kind === 'done' ? 'completed' : 'failed',
-        content: [textContent(status.kind === 'done' ? lastAnswer(this.#core, sessionId) : doing)],
+        content: [textContent(status.kind === 'done' ? lastAnswer(this.#core.store, sessionId) : doing)],
       },
     ];
   }

@@ -63,7 +63,7 @@ function conclude({ core }: Engine, { json }: RunArgs, outcome: Outcome): number
   }
   const { root, commands } = outcome;
   if (commands.length > 0) tell(`Still running in the background: ${commands.join('; ')}`);
-  const answer = lastAnswer(core, root.id);
+  const answer = lastAnswer(core.store, root.id);
   if (answer && !json) process.stdout.write(`${process.stdout.isTTY ? printable(answer) : answer}\n`);
   if (root.status.kind === 'failed' || root.status.kind === 'stopped') throw new Fault(printable(root.status.cause));
   if (root.status.kind === 'interrupted')

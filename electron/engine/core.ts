@@ -1,23 +1,34 @@
-import type { EngineMethodName, Input, Output } from '#shared/api/index.ts';
-import type { Push } from '#shared/push.ts';
+import type { Publish } from '#shared/push.ts';
+import type { Hooks } from './base/hooks.ts';
 import type { Host } from './base/host.ts';
 import type { Secrets } from './base/secrets.ts';
+import type { Pipeline } from './calls/pipeline.ts';
 import type { Config } from './config/config.ts';
 import type { Feature } from './features/feature.ts';
+import type { Agents } from './sessions/agents.ts';
 import type { Models } from './sessions/model/models.ts';
+import type { Pauses } from './sessions/pauses.ts';
+import type { Pool } from './sessions/pool.ts';
+import type { Requests } from './sessions/requests.ts';
 import type { Sessions } from './sessions/sessions.ts';
 import type { Store } from './store/store.ts';
+import type { Programs } from './workspace/programs.ts';
 
-/** The parts of the engine that features build on. Everything is there once the features have been made. */
+/** The finished parts of the engine, for features that do not yet name the few that they use. */
 export interface Core {
   host: Host;
+  publish: Publish;
   secrets: Secrets;
-  config: Config;
   store: Store;
-  sessions: Sessions;
+  config: Config;
+  programs: Programs;
+  pipeline: Pipeline;
   models: Models;
-  features: readonly Feature[];
-  publish(push: Push): void;
-  /** Parses the input and runs one method of the IPC table. Expected failures are thrown as a `Fault`. */
-  call<Name extends EngineMethodName>(name: Name, input: Input<Name>): Promise<Output<Name>>;
+  hooks: Hooks<Feature>;
+  agents: Agents;
+  pool: Pool;
+  pauses: Pauses;
+  requests: Requests;
+  sessions: Sessions;
+  call: import('./features/dispatch.ts').Dispatch;
 }

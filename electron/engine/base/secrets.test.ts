@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { startRig } from '#testing/rig.ts';
+import { AUTO, startRig } from '#testing/rig.ts';
 import { call, chunk, frame, refuse } from '#testing/scripted-model.ts';
 
 const KEY = 'sk-test-0123456789';
@@ -42,7 +42,7 @@ test("a session that is taken up after a restart does not see another provider's
 
 test("a local server's dummy key is an ordinary word", async () => {
   const rig = await startRig(
-    {},
+    { ...AUTO },
     { env: { OPENAI_API_KEY: 'lm-studio', PATH: `/opt/lm-studio/bin:${process.env.PATH}` } },
   );
   rig.model.script([call(['shell', { command: 'echo $PATH' }])]);

@@ -8,6 +8,18 @@ const DUMMY =
 export class Secrets {
   readonly #values = new Set<string>();
 
+  readonly #sources: ((project: string | undefined) => void)[] = [];
+
+  /** `source` adds the keys that a project's settings hold. */
+  addSource(source: (project: string | undefined) => void): void {
+    this.#sources.push(source);
+  }
+
+  /** Asks every source. Call it before a run, and before any program is started. */
+  learn(project: string | undefined): void {
+    for (const source of this.#sources) source(project);
+  }
+
   add(value: string | undefined): void {
     if (value && value.length >= MIN_LENGTH && !DUMMY.test(value)) this.#values.add(value);
   }

@@ -1,48 +1,134 @@
 import type { CallResult, ToolCall } from '#shared/calls.ts';
-import { Fault, messageOf } from '#shared/errors.ts';
+import { Fault, messageOf, traceOf } from '#shared/errors.ts';
+import type { Hooks, Soon } from '../base/hooks.ts';
+import type { Host } from '../base/host.ts';
+import { locate } from '../base/paths.ts';
+import type { Secrets } from '../base/secrets.ts';
+import { truncate } from '../base/truncate.ts';
 import type { Core } from '../core.ts';
-import type { Run } from '../sessions/run.ts';
+import type { Store } from '../store/store.ts';
 import { parseArguments } from './arguments.ts';
-import { type Access, type Call, Denial, type Tool, type ToolOutput, type ToolReturn } from './tool.ts';
+import type { Permissions } from './permissions/permissions.ts';
+import { type Access, type Call, type Caller, Denial, type Tool, type ToolOutput, type ToolReturn } from './tool.ts';
 
 const MAX_OUTPUT_CHARS = 50_000;
 const MAX_LABEL_CHARS = 500;
 
-export function startCall(core: Core, run: Run, names: Pick<Call, 'id' | 'replyId' | 'tool'>): Call {
-  const call: Call = {
-    ...names,
-    run,
-    core,
-    authorize: async (access) => {
-      for (const feature of core.features) if (feature.authorize) await feature.authorize(call, access);
-    },
-  };
-  return call;
+/** The points in a call's life at which features are called. */
+export interface CallHooks {
+  /** The call is valid, and nobody has been asked yet. Throws a `Denial` to refuse it. */
+  refuse?(call: Call, access: Access[]): Soon<void>;
+  /** The call is allowed and about to run. */
+  beforeCall?(call: Call, access: Access[]): Soon<void>;
+  /** Follows every `beforeCall`, whether the call went well or not. Text that is returned is added to its output. */
+  afterCall?(call: Call, access: Access[], result: CallResult | undefined): Soon<string | undefined>;
 }
 
-/** Validates, authorizes and runs one call, and commits its one result, with whatever `withResult` writes. It throws only if it cannot. */
-export async function runCall(
-  core: Core,
-  run: Run,
-  replyId: string,
-  made: ToolCall,
-  tools: readonly Tool[],
-  withResult?: () => void,
-): Promise<void> {
-  const call = startCall(core, run, { id: made.id, replyId, tool: made.name });
-  const additions: string[] = [];
-  const commit = (output: () => ToolOutput): void =>
-    core.store.transact(() => {
-      run.record({ type: 'result', callId: call.id, result: tidy(core, resultOf(output()), additions) });
-      withResult?.();
+interface Deps {
+  host: Pick<Host, 'folders' | 'log'>;
+  secrets: Secrets;
+  store: Store;
+  permissions: Permissions;
+  hooks: Hooks<CallHooks>;
+}
+
+/** A call as the model made it, with the tools that it may use. */
+export interface CallOrder {
+  made: ToolCall;
+  replyId: string;
+  tools: readonly Tool[];
+  /** Writes in the transaction that stores the result. */
+  withResult?(): void;
+}
+
+/** The one way that a call takes, whoever makes it. */
+export class Pipeline {
+  core!: Core;
+  readonly #deps: Deps;
+
+  constructor(deps: Deps) {
+    this.#deps = deps;
+  }
+
+  /** Takes one call from its arguments to its one committed result. It throws only if that cannot be stored. */
+  async run(run: Caller, { made, replyId, tools, withResult }: CallOrder): Promise<void> {
+    const { hooks, store } = this.#deps;
+    let additions: string[] = [];
+    const commit = (output: ToolReturn): void =>
+      store.transact(() => {
+        const result = resultOf(typeof output === 'function' ? output() : output);
+        run.record({ type: 'result', callId: made.id, result: this.#tidy(result, additions) });
+        withResult?.();
+      });
+
+    try {
+      const tool = findTool(tools, made.name);
+      const input = parseArguments(tool, made);
+      const call = this.open(run, { id: made.id, replyId, tool: tool.name, input });
+      const access = (await tool.access?.(input, call)) ?? [];
+      await call.authorize(access);
+
+      let returned: ToolReturn | undefined;
+      try {
+        await hooks.before((feature) => feature.beforeCall?.(call, access));
+        this.#announce(call, tool);
+        returned = await tool.run(input, call, access);
+      } finally {
+        const result = returned === undefined || typeof returned === 'function' ? undefined : resultOf(returned);
+        additions = await hooks.after((feature) => feature.afterCall?.(call, access, result));
+      }
+      commit(returned);
+    } catch (error) {
+      // The call may well have had its effect, so a failure to store its result must not read as a failure of the call.
+      if (error instanceof Fault && error.kind === 'storage') throw error;
+      commit(this.#failureOf(run, error));
+    }
+  }
+
+  /** Starts a call. An external agent runs its own, so it only has this one authorized, until `withdrawn` aborts. */
+  open(run: Caller, facts: Pick<Call, 'id' | 'replyId' | 'tool' | 'input'>, withdrawn?: AbortSignal): Call {
+    const { hooks, host, permissions } = this.#deps;
+    const call: Call = {
+      ...facts,
+      run,
+      core: this.core,
+      locate: (path) => locate(path || '.', run.session.cwd, host.folders.user),
+      readingRule: (granted) => permissions.readingRule(call, granted),
+      authorize: async (access) => {
+        await hooks.before((feature) => feature.refuse?.(call, access));
+        await permissions.authorize(call, access, withdrawn);
+      },
+    };
+    return call;
+  }
+
+  #announce({ id, input, run }: Call, tool: Tool): void {
+    const { secrets, store } = this.#deps;
+    run.signal.throwIfAborted();
+    const label = secrets.redact(tool.label(input)).slice(0, MAX_LABEL_CHARS);
+    store.transact(() => {
+      run.record({ type: 'call', callId: id, kind: tool.kind, label });
+      run.show({ kind: 'working', phase: 'tool', activity: tool.kind === 'delegate' ? 'Starting subagents' : label });
     });
-  try {
-    const returned = await attempt(call, findTool(tools, made.name), made, additions);
-    commit(typeof returned === 'function' ? returned : () => returned);
-  } catch (error) {
-    // The call may well have had its effect, so a failure to store its result must not read as a failure of the call.
-    if (error instanceof Fault && error.kind === 'storage') throw error;
-    commit(() => failureOf(call, error));
+  }
+
+  #failureOf(run: Caller, error: unknown): CallResult {
+    if (run.signal.aborted) return { outcome: 'stopped', output: 'This call was stopped before it finished.' };
+    if (!(error instanceof Fault)) this.#deps.host.log('error', traceOf(error));
+    return { outcome: error instanceof Denial ? 'denied' : 'error', output: messageOf(error) };
+  }
+
+  /** Removes keys, and bounds everything but reports, which are passed on whole. */
+  #tidy({ outcome, images, ...result }: CallResult, additions: string[]): CallResult {
+    const { secrets } = this.#deps;
+    const output = secrets.redact(result.output) || '(no output)';
+    const bounded = result.detail?.kind === 'reports' ? output : truncate(output, MAX_OUTPUT_CHARS);
+    return {
+      outcome,
+      images,
+      output: [bounded, ...additions.map((addition) => secrets.redact(addition))].join('\n\n'),
+      detail: secrets.redactAll(result.detail),
+    };
   }
 }
 
@@ -52,66 +138,6 @@ function findTool(tools: readonly Tool[], name: string): Tool {
   throw new Fault(`You have no tool "${name}". Your tools are: ${tools.map((one) => one.name).join(', ')}.`);
 }
 
-/** `additions` collects what features have to add to the output, however the call ends. */
-async function attempt(call: Call, tool: Tool, made: ToolCall, additions: string[]): Promise<ToolReturn> {
-  const { core, run } = call;
-  const input = parseArguments(tool, made);
-  const access = (await tool.access?.(input, call)) ?? [];
-  await call.authorize(access);
-  let returned: ToolReturn | undefined;
-  try {
-    for (const feature of core.features) if (feature.beforeCall) await feature.beforeCall(call, access);
-    run.signal.throwIfAborted();
-    const label = core.secrets.redact(tool.label(input)).slice(0, MAX_LABEL_CHARS);
-    core.store.transact(() => {
-      run.record({ type: 'call', callId: call.id, kind: tool.kind, label });
-      run.show({ kind: 'working', phase: 'tool', activity: tool.kind === 'delegate' ? 'Starting subagents' : label });
-    });
-    returned = await tool.run(input, call);
-    return returned;
-  } finally {
-    const result = returned === undefined || typeof returned === 'function' ? undefined : resultOf(returned);
-    additions.push(...(await afterCall(call, access, result)));
-  }
-}
-
-/** The call has had its effect by now, so a hook that fails must not replace its result. */
-async function afterCall(call: Call, access: Access[], result: CallResult | undefined): Promise<string[]> {
-  const additions: (string | undefined)[] = [];
-  for (const feature of call.core.features) {
-    try {
-      if (feature.afterCall) additions.push(await feature.afterCall(call, access, result));
-    } catch (error) {
-      call.core.host.log('warn', `After ${call.tool}: ${messageOf(error)}`);
-    }
-  }
-  return additions.filter((addition) => addition !== undefined);
-}
-
 function resultOf(output: ToolOutput): CallResult {
   return typeof output === 'string' ? { outcome: 'ok', output } : output;
-}
-
-function failureOf({ run, core, tool }: Call, error: unknown): CallResult {
-  if (run.signal.aborted) return { outcome: 'stopped', output: 'This call was stopped before it finished.' };
-  if (!(error instanceof Fault))
-    core.host.log('warn', `${tool} failed: ${error instanceof Error ? error.stack : error}`);
-  return { outcome: error instanceof Denial ? 'denied' : 'error', output: messageOf(error) };
-}
-
-function headAndTail(text: string): string {
-  const [excess, half] = [text.length - MAX_OUTPUT_CHARS, MAX_OUTPUT_CHARS / 2];
-  return excess > 0 ? `${text.slice(0, half)}\n[${excess} characters left out]\n${text.slice(-half)}` : text;
-}
-
-/** Removes keys, and bounds everything but reports, which are passed on whole. */
-function tidy({ secrets }: Core, { outcome, images, ...result }: CallResult, additions: string[]): CallResult {
-  const output = secrets.redact(result.output) || '(no output)';
-  const bounded = result.detail?.kind === 'reports' ? output : headAndTail(output);
-  return {
-    outcome,
-    images,
-    output: [bounded, ...additions.map((addition) => secrets.redact(addition))].join('\n\n'),
-    detail: secrets.redactAll(result.detail),
-  };
 }

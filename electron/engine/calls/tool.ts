@@ -1,8 +1,14 @@
 import type { z } from 'zod';
 import type { CallKind, CallResult, FileDiff, Json } from '#shared/calls.ts';
 import { Fault } from '#shared/errors.ts';
+import type { ConversationEvent, EventBody } from '#shared/events.ts';
+import type { Answer, RequestBody } from '#shared/requests.ts';
+import type { Rule } from '#shared/rules.ts';
+import type { Session } from '#shared/session.ts';
+import type { PermissionMode, Settings } from '#shared/settings.ts';
+import type { Status } from '#shared/status.ts';
+import type { Place } from '../base/paths.ts';
 import type { Core } from '../core.ts';
-import type { Run } from '../sessions/run.ts';
 
 /** What a call would touch. Paths are as the model gave them: absolute, or relative to the session's folder. */
 export type Access =
@@ -14,14 +20,54 @@ export type Access =
   /** A tool whose effects the engine cannot see, such as an MCP server's. */
   | { kind: 'opaque'; subject: string };
 
+/** The run that makes a call, as far as tools and hooks may use it. */
+export interface Caller {
+  /** Always the current summary. */
+  readonly session: Session;
+  /** The project's current settings. */
+  readonly settings: Settings;
+  /** The strictest mode from the root down to this session. */
+  readonly mode: PermissionMode;
+  /** Aborts on Stop. */
+  readonly signal: AbortSignal;
+  /** What the model's history is built from, in commit order: the last compaction, and all from its `keepFrom` on. */
+  readonly conversation: readonly ConversationEvent[];
+
+  /** How many subagents its latest reply has started. */
+  spawned?: { replyId: string; count: number };
+
+  /** Commits events of this session, as one transaction. */
+  record(...events: EventBody[]): void;
+  /** Says what the session is doing. Waiting for a slot, a person or children shows by itself. */
+  show(status: Extract<Status, { kind: 'working' | 'retrying' }>): void;
+  /** Notes a sign of life, which ends the silence that the tree shows. */
+  pulse(): void;
+  /** Shows the person a warning, unless this run has already shown one under this key. */
+  warnOnce(key: string, text: string): void;
+
+  /** Waits for the person, without a slot. No answer means that `lapse` aborted. Rejects on Stop. */
+  ask(request: RequestBody, options?: { callId?: string; lapse?: AbortSignal }): Promise<Answer | undefined>;
+  /** Gives up the slot and shows `status` until `work` settles, then queues for a slot again. */
+  standBy<Value>(status: Status, work: () => Promise<Value>): Promise<Value>;
+  /** Throws on Stop, and waits while the tree is paused. Call it before each request and each call. */
+  proceed(): Promise<void>;
+}
+
 /** One call in progress. */
 export interface Call {
   id: string;
   /** The id of the reply that made it. */
   replyId: string;
   tool: string;
-  run: Run;
+  /** Its arguments, validated. */
+  input: unknown;
+  run: Caller;
+  /** For tools that are not yet made by their feature. */
   core: Core;
+  /** Resolves a path as the model gave it. No path is the session's folder. */
+  locate(path: string | null | undefined): Place;
+  /** For the files that a call comes across: what reading each real path would take. `granted` has been allowed. */
+  readingRule(granted?: string): (real: string) => Rule['action'];
   /** Checks access that turns up in mid-call, asking the person if need be. Throws a `Denial`. */
   authorize(access: Access[]): Promise<void>;
 }
@@ -38,7 +84,7 @@ export type ToolOutput = string | CallResult;
 /** A function is run inside the transaction that stores the result, so that its writes and the result are one. */
 export type ToolReturn = ToolOutput | (() => ToolOutput);
 
-/** A declaration. Validation, permission, output limits and error handling live in `call-runner.ts`. */
+/** A declaration. Validation, permission, output limits and error handling live in `pipeline.ts`. */
 export interface Tool<Input = unknown> {
   name: string;
   description: string;
@@ -53,8 +99,8 @@ export interface Tool<Input = unknown> {
   label(input: Input): string;
   /** Throwing refuses the call before anybody is asked. Without this, only rules that name the tool apply. */
   access?(input: Input, call: Call): Access[] | Promise<Access[]>;
-  /** Throw a `Fault` to fail. Must settle soon after `call.run.signal` aborts. */
-  run(input: Input, call: Call): ToolReturn | Promise<ToolReturn>;
+  /** `allowed` is what `access` returned. Throw a `Fault` to fail. Must settle soon after `call.run.signal` aborts. */
+  run(input: Input, call: Call, allowed: Access[]): ToolReturn | Promise<ToolReturn>;
 }
 
 export function defineTool<Input>(tool: Tool<Input>): Tool<Input> {

@@ -6,7 +6,6 @@ import { startRig } from '#testing/rig.ts';
 import { put } from '#testing/scratch.ts';
 import { call, gate } from '#testing/scripted-model.ts';
 import { createEngine } from '../engine.ts';
-import { commandEnv } from '../workspace/environment.ts';
 import { expandVariables } from './variables.ts';
 
 const PROJECT_FILE = '.coppice/config.jsonc';
@@ -226,5 +225,5 @@ test('a variable that only sounds like a key still reaches commands', async () =
   const env = { SSH_AUTH_SOCK: process.execPath, GIT_AUTHOR_NAME: 'Somebody Else' };
   const { core } = (await startRig({}, { env })).engine;
   expandVariables(core, '${SSH_AUTH_SOCK} ${GIT_AUTHOR_NAME}');
-  expect(await commandEnv(core)).toMatchObject(env);
+  expect(await core.programs.env()).toMatchObject(env);
 });

@@ -4,10 +4,12 @@ import type { SettingsView } from '#shared/api/settings.ts';
 import type { Json } from '#shared/calls.ts';
 import { Fault } from '#shared/errors.ts';
 import type { JsonPath } from '#shared/json.ts';
+import type { Publish } from '#shared/push.ts';
 import type { Rule } from '#shared/rules.ts';
 import type { Settings } from '#shared/settings.ts';
+import type { Host } from '../base/host.ts';
 import { realPath } from '../base/paths.ts';
-import type { Core } from '../core.ts';
+import type { Store } from '../store/store.ts';
 import { readMcpGrants } from './mcp-grants.ts';
 import { type ProjectRecord, readRecord, updateRecord, withRules } from './project-records.ts';
 import { checkProjectWrite } from './project-writes.ts';
@@ -38,22 +40,30 @@ export interface Config {
   refresh(): void;
 }
 
-const TOPICS = ['settings', 'models.list', 'agents', 'pool'];
+const TOPICS = ['settings', 'models.list', 'agents', 'pool'] as const;
 
-export function createConfig(core: Core): Config {
+export function createConfig({
+  host,
+  store,
+  publish,
+}: {
+  host: Pick<Host, 'folders' | 'trust'>;
+  store: Store;
+  publish: Publish;
+}): Config {
   let homeFile: SettingsFile | undefined;
   const projects = new Map<string, ProjectState>();
   const views = new Map<string | undefined, SettingsView>();
   const listeners = new Set<() => void>();
 
-  const home = (): SettingsFile => (homeFile ??= new SettingsFile(join(core.host.folders.config, 'config.jsonc')));
+  const home = (): SettingsFile => (homeFile ??= new SettingsFile(join(host.folders.config, 'config.jsonc')));
 
   function stateOf(project: string): ProjectState {
     const folder = realPath(project);
     const state = projects.get(folder) ?? {
       folder,
       file: new SettingsFile(join(folder, '.coppice', 'config.jsonc')),
-      record: readRecord(core, folder),
+      record: readRecord(store, folder),
       mcpGrants: readMcpGrants(folder),
     };
     projects.set(folder, state);
@@ -61,7 +71,7 @@ export function createConfig(core: Core): Config {
   }
 
   function view(project?: string): SettingsView {
-    const known = views.get(project) ?? viewOf(home(), project ? stateOf(project) : undefined, core.host.trust);
+    const known = views.get(project) ?? viewOf(home(), project ? stateOf(project) : undefined, host.trust);
     views.set(project, known);
     return known;
   }
@@ -69,18 +79,18 @@ export function createConfig(core: Core): Config {
   function refresh(): void {
     let changed = home().refresh();
     for (const state of projects.values()) {
-      const now = { record: readRecord(core, state.folder), mcpGrants: readMcpGrants(state.folder) };
+      const now = { record: readRecord(store, state.folder), mcpGrants: readMcpGrants(state.folder) };
       if (state.file.refresh() || !isDeepStrictEqual(state, { ...state, ...now })) changed = true;
       Object.assign(state, now);
     }
     if (!changed) return;
     views.clear();
-    for (const topic of TOPICS) core.publish({ type: 'stale', topic });
+    for (const topic of TOPICS) publish({ type: 'stale', topic });
     for (const listener of [...listeners]) listener();
   }
 
   function update(project: string, change: (record: ProjectRecord) => Partial<ProjectRecord>): void {
-    updateRecord(core, stateOf(project).folder, change);
+    updateRecord(store, stateOf(project).folder, change);
     refresh();
   }
 
@@ -105,7 +115,7 @@ export function createConfig(core: Core): Config {
     set(project, path, value): void {
       refresh();
       // The database's write lock keeps two processes from editing the file at once.
-      core.store.transact(() => {
+      store.transact(() => {
         if (!project) return home().set(path, value);
         const state = stateOf(project);
         state.file.set(path, value, (next) => checkProjectWrite(state, view(project).trust === 'trusted', next));

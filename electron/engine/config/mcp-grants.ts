@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Grant } from '#shared/api/settings.ts';
 import { decodeText } from '../base/text.ts';
-import { parseMcpJson } from '../features/mcp/definitions.ts';
+import { parseMcpJson } from './mcp-json.ts';
 import { MAX_SETTINGS_BYTES } from './settings-file.ts';
 import { readSmallFile } from './text-file.ts';
 import { targetOf } from './trust.ts';

@@ -1,12 +1,11 @@
 // The settings of an MCP server or an external agent, made ready for use.
 import { Fault } from '#shared/errors.ts';
 import type { McpServerSettings } from '#shared/settings.ts';
-import type { Core } from '../core.ts';
 import { credentialsIn } from './credentials.ts';
-import { expandVariables } from './variables.ts';
+import { expandVariables, type VariableDeps } from './variables.ts';
 
-function expandSettings<Settings extends McpServerSettings>(core: Core, settings: Settings): Settings {
-  const expand = (text: string): string => expandVariables(core, text);
+function expandSettings<Settings extends McpServerSettings>(deps: VariableDeps, settings: Settings): Settings {
+  const expand = (text: string): string => expandVariables(deps, text);
   const expandAll = (strings: Record<string, string>): Record<string, string> =>
     Object.fromEntries(Object.entries(strings).map(([name, value]) => [name, expand(value)]));
   const written: McpServerSettings = settings;
@@ -17,20 +16,20 @@ function expandSettings<Settings extends McpServerSettings>(core: Core, settings
 
 /** The result holds keys, which become known secrets, and must never be saved or shown. `literal` fills in no variable. */
 export function usableSettings<Settings extends McpServerSettings>(
-  core: Core,
+  deps: VariableDeps,
   written: Settings,
   literal = false,
 ): Settings {
-  const settings = literal ? written : expandSettings(core, written);
-  for (const key of credentialsIn(settings)) core.secrets.add(key);
+  const settings = literal ? written : expandSettings(deps, written);
+  for (const key of credentialsIn(settings)) deps.secrets.add(key);
   return settings;
 }
 
 /** Makes their keys known before any of them starts, or another program would inherit those. */
-export function hideKeysOf(core: Core, all: McpServerSettings[]): void {
+export function hideKeysOf(deps: VariableDeps, all: McpServerSettings[]): void {
   for (const settings of all) {
     try {
-      usableSettings(core, settings);
+      usableSettings(deps, settings);
     } catch (error) {
       // A variable that is not set fails its own server or agent, when that starts.
       if (!(error instanceof Fault)) throw error;

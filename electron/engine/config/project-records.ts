@@ -1,29 +1,27 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Rule } from '#shared/rules.ts';
-import type { Core } from '../core.ts';
-import type { KeyValueTable } from '../store/store.ts';
+import { z } from 'zod';
+import { type Rule, ruleSchema } from '#shared/rules.ts';
+import type { KeyValueTable, Store } from '../store/store.ts';
 
 /** What the person decided about a project. It is kept in the database, where the project cannot reach it. */
-export interface ProjectRecord {
-  trust: 'undecided' | 'trusted' | 'declined';
-  rules: Rule[];
-}
+export type ProjectRecord = z.infer<typeof recordSchema>;
+const recordSchema = z.object({ trust: z.enum(['undecided', 'trusted', 'declined']), rules: z.array(ruleSchema) });
 
-const shelfOf = (core: Core): KeyValueTable<ProjectRecord> => core.store.shelf('project-records');
+const records = (store: Store): KeyValueTable<ProjectRecord> => store.table('project-records', recordSchema);
 
-export function readRecord(core: Core, folder: string): ProjectRecord {
-  return shelfOf(core).get(folder) ?? { trust: 'undecided', rules: [] };
+export function readRecord(store: Store, folder: string): ProjectRecord {
+  return records(store).get(folder) ?? { trust: 'undecided', rules: [] };
 }
 
 /** Reads and writes in one transaction, so that another process's change is never lost. */
 export function updateRecord(
-  core: Core,
+  store: Store,
   folder: string,
   change: (record: ProjectRecord) => Partial<ProjectRecord>,
 ): void {
-  core.store.transact(() => {
-    const record = readRecord(core, folder);
-    shelfOf(core).put(folder, { ...record, ...change(record) });
+  store.transact(() => {
+    const record = readRecord(store, folder);
+    records(store).put(folder, { ...record, ...change(record) });
   });
 }
 

@@ -1,40 +1,168 @@
-import { authorize } from '../calls/permissions/authorize.ts';
 import type { Core } from '../core.ts';
+import { Chores } from '../sessions/chores.ts';
+import { Checkouts } from '../workspace/checkouts.ts';
 import { artifactsFeature } from './artifacts/feature.ts';
+import { CheckQueue } from './checks/check-queue.ts';
+import { checksFeature } from './checks/feature.ts';
 import { delegationFeature } from './delegation/feature.ts';
-import { demoFeatures } from './demo/feature.ts';
-import { externalFeatures } from './external/feature.ts';
+import { demoFeature } from './demo/feature.ts';
+import type { AllHandlers } from './dispatch.ts';
+import { contestFeature } from './external/contests.ts';
+import { externalFeature } from './external/feature.ts';
 import type { Feature } from './feature.ts';
 import { fileFeature } from './files/feature.ts';
-import { landingFeatures } from './landing-features.ts';
-import { libraryFeatures } from './library/feature.ts';
+import { goalsFeature } from './goals/feature.ts';
+import { landFeature } from './landing/feature.ts';
+import { libraryFeature, skillsFeature } from './library/feature.ts';
+import { Libraries } from './library/libraries.ts';
+import { memoryFeature } from './library/memory.ts';
 import { mcpFeature } from './mcp/feature.ts';
-import { modelFeatures } from './models/feature.ts';
+import { modelsFeature } from './models/feature.ts';
+import type { Parts } from './parts.ts';
 import { recordFeature } from './records/feature.ts';
-import { configFeatures } from './settings/feature.ts';
+import { reviewFeature } from './review/feature.ts';
+import { keysFeature, settingsFeature } from './settings/feature.ts';
+import { projectsFeature } from './settings/projects.ts';
 import { commandFeature } from './shell/feature.ts';
-import { sessionFeature } from './steering/feature.ts';
+import { steeringFeature } from './steering/feature.ts';
 import { terminalsFeature } from './terminals/feature.ts';
+import { historyFeature } from './undo/feature.ts';
+import { History } from './undo/history.ts';
 import { webFetch } from './web/web-fetch.ts';
+import { isolationFeature } from './worktrees/feature.ts';
+import { forecastFeature } from './worktrees/forecast.ts';
+import { Worktrees } from './worktrees/worktrees.ts';
 
-/** Everything that hooks into the engine. The order is that of hooks, tools and prompt sections. */
-export function createFeatures(core: Core): Feature[] {
-  return [
-    ...configFeatures(core),
-    sessionFeature(core),
-    recordFeature(core),
-    ...modelFeatures(core),
-    { authorize },
-    fileFeature(core),
-    commandFeature(core),
-    { tools: () => [webFetch] },
-    delegationFeature(core),
-    ...landingFeatures(core),
-    ...libraryFeatures(core),
-    mcpFeature(core),
-    terminalsFeature(core),
-    artifactsFeature(core),
-    ...externalFeatures(core),
-    ...demoFeatures(core),
-  ];
+/** Makes every feature, giving each the parts that it uses. A row of the IPC table that none answers fails to compile. */
+export function createFeatures(core: Core): { features: Feature[]; handlers: AllHandlers } {
+  const { host, publish, secrets, store, config, models, hooks, agents, pool, pauses, requests, sessions } = core;
+
+  const settings = settingsFeature({ host, config });
+
+  const keys = keysFeature({ host, publish, secrets, store, config });
+
+  const projects = projectsFeature({ publish, store });
+
+  const steering = steeringFeature({
+    publish,
+    secrets,
+    store,
+    config,
+    models,
+    hooks,
+    agents,
+    pool,
+    pauses,
+    requests,
+    sessions,
+  });
+
+  const records = recordFeature(core);
+
+  const modelList = modelsFeature({ store, sessions, models });
+
+  const files = fileFeature(core);
+
+  const shell = commandFeature(core);
+
+  const web: Feature = { tools: () => [webFetch] };
+
+  const delegation = delegationFeature({ host, store, config, models, hooks, agents, sessions });
+
+  const checkouts = new Checkouts(core);
+  const parts: Parts = {
+    core,
+    checkouts,
+    history: new History(core),
+    worktrees: new Worktrees(core, checkouts),
+    checkQueue: new CheckQueue(core),
+    chores: new Chores(),
+  };
+
+  const landing = landFeature(parts);
+
+  const worktrees = isolationFeature(parts);
+
+  const undo = historyFeature(parts);
+
+  const forecast = forecastFeature(parts);
+
+  const checks = checksFeature(parts);
+
+  const goals = goalsFeature(parts);
+
+  const review = reviewFeature(parts);
+
+  const libraries = new Libraries(core);
+  const library = libraryFeature(core, libraries);
+  const skills = skillsFeature(libraries);
+  const memory = memoryFeature(core);
+
+  const mcp = mcpFeature(core);
+
+  const terminals = terminalsFeature(core);
+
+  const artifacts = artifactsFeature(core);
+
+  const external = externalFeature(core);
+  const contests = contestFeature(core);
+
+  const demo = demoFeature(core);
+
+  return {
+    // The order of hooks, tools and prompt sections.
+    features: [
+      // First, so that a new session is admitted under the current settings.
+      settings,
+      projects,
+      records,
+      files,
+      shell,
+      web,
+      // A planner's plan is submitted before anything is checked.
+      delegation,
+      // A landing that a crash cut short is finished before worktrees are swept.
+      landing,
+      // A worktree is made before changes in it are tracked.
+      worktrees,
+      undo,
+      forecast,
+      // Changes are recorded before they are checked, and checked before the goal is judged.
+      checks,
+      goals,
+      review,
+      library,
+      skills,
+      memory,
+      mcp,
+      terminals,
+      artifacts,
+      external,
+    ],
+    handlers: {
+      ...settings.handlers,
+      ...keys.handlers,
+      ...projects.handlers,
+      ...steering.handlers,
+      ...records.handlers,
+      ...modelList.handlers,
+      ...files.handlers,
+      ...shell.handlers,
+      ...landing.handlers,
+      ...worktrees.handlers,
+      ...undo.handlers,
+      ...forecast.handlers,
+      ...checks.handlers,
+      ...goals.handlers,
+      ...review.handlers,
+      ...library.handlers,
+      ...memory.handlers,
+      ...mcp.handlers,
+      ...terminals.handlers,
+      ...artifacts.handlers,
+      ...external.handlers,
+      ...contests.handlers,
+      ...demo.handlers,
+    },
+  };
 }

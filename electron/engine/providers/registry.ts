@@ -1,12 +1,12 @@
 import type { ModelChoice } from '#shared/api/models.ts';
 import type { Settings } from '#shared/settings.ts';
 import { nodeFetch } from '../base/http.ts';
-import type { Core } from '../core.ts';
-import type { Run } from '../sessions/run.ts';
+import type { Secrets } from '../base/secrets.ts';
+
 import { type Discovered, discover } from './discovery/discover.ts';
 import { Endpoint } from './endpoint.ts';
 import { Model } from './model.ts';
-import { type Fetch, type Provider, Providers } from './target.ts';
+import { type Fetch, type Provider, type ProviderDeps, Providers } from './target.ts';
 
 /** How long a local server is believed about a loaded model, which the person can reload with another context size. */
 const FRESH_MS = 60_000;
@@ -20,17 +20,17 @@ function remember<Value>(known: Map<string, Value>, key: string, make: () => Val
 /** The endpoints and models that this process has dealt with. */
 export class Registry {
   readonly providers: Providers;
-  readonly #core: Core;
+  readonly #secrets: Secrets;
   readonly #network: Fetch;
   readonly #endpoints = new Map<string, Endpoint>();
   readonly #models = new Map<string, Model>();
   readonly #discovered = new Map<string, Discovered>();
   readonly #surveys = new WeakMap<Model, { done: Promise<unknown>; until: number }>();
 
-  constructor(core: Core) {
-    this.#core = core;
-    this.providers = new Providers(core);
-    this.#network = nodeFetch(core.host.env);
+  constructor(deps: ProviderDeps) {
+    this.#secrets = deps.secrets;
+    this.providers = new Providers(deps);
+    this.#network = nodeFetch(deps.host.env);
   }
 
   /** Throws a `Fault` of kind `settings` if the name leads to no provider. */
@@ -44,13 +44,21 @@ export class Registry {
     return remember(this.#models, key, () => new Model(target, this.#endpoint(provider), discovered));
   }
 
-  modelOf({ settings, session, agent }: Run): Model {
+  modelOf({
+    settings,
+    session,
+    agent,
+  }: {
+    settings: Settings;
+    session: { model?: string };
+    agent: { model?: string };
+  }): Model {
     return this.model(settings, session.model ?? agent.model);
   }
 
   /** Asks the provider for its models, or only for the one named. */
   async list(provider: Provider, only?: string): Promise<ModelChoice[]> {
-    const found = await discover(this.#endpoint(provider), provider, this.#core.secrets, only);
+    const found = await discover(this.#endpoint(provider), provider, this.#secrets, only);
     for (const one of found) this.#discovered.set(`${provider.baseURL} ${one.id}`, one);
     return found.map(({ id, kind, context }) => ({ id, kind, context: provider.models?.[id]?.context ?? context }));
   }

@@ -1,6 +1,7 @@
 import { Fault } from '#shared/errors.ts';
 import type { ProviderSettings, Settings } from '#shared/settings.ts';
-import type { Core } from '../core.ts';
+import type { Host } from '../base/host.ts';
+import type { Secrets } from '../base/secrets.ts';
 
 export type Fetch = (url: string, init: RequestInit) => Promise<Response>;
 
@@ -36,14 +37,19 @@ export function isOpenAi({ baseURL }: Provider): boolean {
   return /^https:\/\/([\w-]+\.)?api\.openai\.com(\/|$)/.test(baseURL);
 }
 
+export interface ProviderDeps {
+  host: Pick<Host, 'env' | 'keys'>;
+  secrets: Secrets;
+}
+
 /** Says where requests go, and with which key. */
 export class Providers {
-  readonly #core: Core;
+  readonly #deps: ProviderDeps;
   readonly #inProcess = new Map<string, Provider>();
 
-  constructor(core: Core) {
-    this.#core = core;
-    core.secrets.add(core.host.env.OPENAI_API_KEY?.trim());
+  constructor(deps: ProviderDeps) {
+    this.#deps = deps;
+    deps.secrets.add(deps.host.env.OPENAI_API_KEY?.trim());
   }
 
   register({ name, model, fetch }: InProcessProvider): void {
@@ -53,13 +59,13 @@ export class Providers {
 
   /** The providers that the person has set up. */
   names(settings: Settings): string[] {
-    const { OPENAI_BASE_URL, OPENAI_API_KEY } = this.#core.host.env;
+    const { OPENAI_BASE_URL, OPENAI_API_KEY } = this.#deps.host.env;
     return [...new Set([...(OPENAI_BASE_URL || OPENAI_API_KEY ? [DEFAULT] : []), ...Object.keys(settings.providers)])];
   }
 
   find(settings: Settings, name: string): Provider | undefined {
     const saved = Object.hasOwn(settings.providers, name) ? settings.providers[name] : undefined;
-    const { OPENAI_BASE_URL, OPENAI_API_KEY } = this.#core.host.env;
+    const { OPENAI_BASE_URL, OPENAI_API_KEY } = this.#deps.host.env;
     if (name === DEFAULT && (OPENAI_BASE_URL || (OPENAI_API_KEY && !saved))) {
       const baseURL = OPENAI_BASE_URL?.trim() || OPENAI_URL;
       if (!/^https?:\/\//i.test(baseURL) || !URL.canParse(baseURL)) {
@@ -79,7 +85,7 @@ export class Providers {
   }
 
   withKey(name: string, provider: ProviderSettings, given?: string): Provider {
-    const { host, secrets } = this.#core;
+    const { host, secrets } = this.#deps;
     const fromEnv = provider.apiKeyEnv ? host.env[provider.apiKeyEnv] : undefined;
     const key = (given || host.keys.get(`provider:${name}`) || fromEnv)?.trim();
     secrets.add(key);

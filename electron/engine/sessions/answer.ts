@@ -1,6 +1,6 @@
 import { Fault } from '#shared/errors.ts';
 import type { ConversationEvent } from '#shared/events.ts';
-import type { Core } from '../core.ts';
+import type { Store } from '../store/store.ts';
 import { CARRY_ON, CUT_OFF } from './notices.ts';
 import type { Run } from './run.ts';
 
@@ -20,7 +20,7 @@ function piecesOf(conversation: readonly ConversationEvent[]): string[] {
 }
 
 /** The session's answer, if it has given one and nothing calls for another step. A broken-off answer is asked to go on. */
-export function settledAnswer(core: Core, run: Run): string | undefined {
+export function settledAnswer(run: Run): string | undefined {
   const last = run.conversation.findLast(({ type }) => type !== 'compacted');
   // A summary alone is work to go on with, but a session whose only message was withdrawn has nothing to answer.
   if (!last) return run.conversation.length > 0 || run.hasMail() ? undefined : '';
@@ -30,11 +30,11 @@ export function settledAnswer(core: Core, run: Run): string | undefined {
   if (pieces.length > MAX_CONTINUATIONS) {
     throw new Fault(`The answer was cut off by the model's output limit ${pieces.length} times in a row.`);
   }
-  core.sessions.post(run.session.id, last.reply.cut === 'length' ? CUT_OFF : CARRY_ON);
+  run.post(last.reply.cut === 'length' ? CUT_OFF : CARRY_ON);
   return undefined;
 }
 
 /** The last thing that the session said, if that was an answer. */
-export function lastAnswer({ store }: Core, sessionId: string): string {
+export function lastAnswer(store: Store, sessionId: string): string {
   return piecesOf(store.log.conversation(sessionId)).join('');
 }

@@ -1,6 +1,6 @@
 // What happens when two things that each work alone come together.
 import { expect, test } from 'vitest';
-import { startRig } from '#testing/rig.ts';
+import { AUTO, startRig } from '#testing/rig.ts';
 import { call, chunk, delegate, frames, gate, refuse, say } from '#testing/scripted-model.ts';
 
 const never = () => gate().opened.then(() => undefined);
@@ -87,7 +87,7 @@ test("the person's pause takes the place of one that would end by itself", async
 });
 
 test('a loop is stopped although each long output is saved under a new name', async () => {
-  const rig = await startRig();
+  const rig = await startRig(AUTO);
   rig.model.script(({ step }) => (step < 7 ? call(['shell', { command: 'seq 9000' }]) : undefined));
   const root = await rig.run();
   expect([rig.session(root).status.kind, rig.events(root, 'result').length]).toEqual(['failed', 5]);
@@ -105,7 +105,7 @@ test('a loop is stopped however its arguments are spelt', async () => {
 
 test('a key in a file that a prompt brings in is removed', async () => {
   const rig = await startRig();
-  rig.engine.core.features[0].expand = (_session, text) => `${text} KEY=sk-test-0123456789`;
+  rig.engine.core.hooks.add({ expand: (_session, text) => `${text} KEY=sk-test-0123456789` });
   const root = await rig.run();
   expect(JSON.stringify([rig.events(root, 'message'), rig.model.requests])).not.toContain('sk-test-0123456789');
 });

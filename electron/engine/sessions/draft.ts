@@ -1,23 +1,32 @@
-import type { Draft } from '#shared/push.ts';
-import type { Core } from '../core.ts';
+import { z } from 'zod';
+import type { Draft, Publish } from '#shared/push.ts';
+import type { Secrets } from '../base/secrets.ts';
 import type { KeyValueTable, Store } from '../store/store.ts';
 
 const SAVE_EVERY_MS = 1000;
 
-export function draftShelf(store: Store): KeyValueTable<Draft> {
-  return store.shelf('drafts');
+interface Deps {
+  publish: Publish;
+  secrets: Secrets;
+  store: Store;
+}
+
+const draftSchema = z.object({ id: z.string(), text: z.string(), reasoning: z.string(), receiving: z.number() });
+
+export function savedDrafts(store: Store): KeyValueTable<Draft> {
+  return store.table('drafts', draftSchema);
 }
 
 /** The reply that a session is streaming. Its tokens are pushed, not logged, and saved now and then in case of a crash. */
 export class DraftWriter {
   current: Draft | undefined;
-  readonly #core: Core;
+  readonly #deps: Deps;
   readonly #sessionId: string;
   #savedAt = 0;
-  #onShelf = false;
+  #saved = false;
 
-  constructor(core: Core, sessionId: string) {
-    this.#core = core;
+  constructor(deps: Deps, sessionId: string) {
+    this.#deps = deps;
     this.#sessionId = sessionId;
   }
 
@@ -32,23 +41,23 @@ export class DraftWriter {
     draft.reasoning += reasoning;
     draft.receiving = receiving ?? draft.receiving;
     const delta = { id, text, reasoning, receiving: draft.receiving, ...offsets };
-    this.#core.publish({ type: 'draft', sessionId: this.#sessionId, delta });
+    this.#deps.publish({ type: 'draft', sessionId: this.#sessionId, delta });
     if (Date.now() - this.#savedAt >= SAVE_EVERY_MS) this.save();
   }
 
   save(): void {
     if (!this.current) return;
-    const { store, secrets } = this.#core;
-    draftShelf(store).put(this.#sessionId, secrets.redactAll(this.current), this.#sessionId);
+    const { store, secrets } = this.#deps;
+    savedDrafts(store).put(this.#sessionId, secrets.redactAll(this.current), this.#sessionId);
     this.#savedAt = Date.now();
-    this.#onShelf = true;
+    this.#saved = true;
   }
 
   end(): void {
-    if (this.#onShelf) draftShelf(this.#core.store).delete(this.#sessionId);
-    this.#onShelf = false;
+    if (this.#saved) savedDrafts(this.#deps.store).delete(this.#sessionId);
+    this.#saved = false;
     if (!this.current) return;
     this.current = undefined;
-    this.#core.publish({ type: 'draft', sessionId: this.#sessionId });
+    this.#deps.publish({ type: 'draft', sessionId: this.#sessionId });
   }
 }

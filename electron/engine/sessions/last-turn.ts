@@ -1,6 +1,5 @@
 import type { Reply } from '#shared/calls.ts';
 import type { Message } from '#shared/messages.ts';
-import type { Core } from '../core.ts';
 import { CARRY_ON, toolCallsSpent, WRAP_UP } from './notices.ts';
 import type { Run } from './run.ts';
 
@@ -14,15 +13,13 @@ function isNewTask(message: Message): boolean {
 
 /** Decides when a session must answer rather than act: it was told to wrap up, or as a child it has used its tool calls. */
 export class LastTurn {
-  readonly #core: Core;
   readonly #run: Run;
   /** Since the session was last given a task. */
   #calls = 0;
   /** Holds until the next task, so that a late report does not set the session going again. */
   #wrappingUp = false;
 
-  constructor(core: Core, run: Run) {
-    this.#core = core;
+  constructor(run: Run) {
     this.#run = run;
     for (const event of run.conversation) {
       if (event.type === 'message') this.#hear(event.message);
@@ -41,7 +38,7 @@ export class LastTurn {
     if (!this.#wrappingUp && run.session.parentId) {
       const cap = run.settings.subagents.toolCalls;
       if (this.#calls < cap) return false;
-      this.#core.sessions.post(run.session.id, toolCallsSpent(cap));
+      run.post(toolCallsSpent(cap));
       return this.takeMessages();
     }
     return this.#wrappingUp;

@@ -1,42 +1,54 @@
 import { setMaxListeners } from 'node:events';
 import { isDeepStrictEqual } from 'node:util';
 import { type ConversationEvent, type EventBody, isConversation, type SessionEvent } from '#shared/events.ts';
-import type { Message } from '#shared/messages.ts';
+import type { Message, MessageBody } from '#shared/messages.ts';
+import type { Publish } from '#shared/push.ts';
 import type { Answer, RequestBody } from '#shared/requests.ts';
 import type { Session } from '#shared/session.ts';
 import type { PermissionMode, Settings } from '#shared/settings.ts';
-import type { Pause, Status } from '#shared/status.ts';
+import { type Pause, type Status, THINKING } from '#shared/status.ts';
+import type { Host } from '../base/host.ts';
 import { newId } from '../base/ids.ts';
+import type { Secrets } from '../base/secrets.ts';
 import { Signal } from '../base/signal.ts';
-import type { Core } from '../core.ts';
-import { LEAD } from './agent-catalogue.ts';
-import type { Agent } from './agents.ts';
+import type { Config } from '../config/config.ts';
+import type { Store } from '../store/store.ts';
+
 import { DraftWriter } from './draft.ts';
-import { lanesFor } from './lanes.ts';
+
 import { modeOf } from './mode.ts';
 import { steeredNotice } from './notices.ts';
 import type { Pauses } from './pauses.ts';
-import type { Pool } from './pool.ts';
+import { lanesFor, type Pool } from './pool.ts';
 import type { Requests } from './requests.ts';
-import type { Run } from './run.ts';
+import type { Agent, Run } from './run.ts';
 
-export interface Commons {
+export interface RunDeps {
+  host: Pick<Host, 'auto' | 'log'>;
+  publish: Publish;
+  secrets: Secrets;
+  store: Store;
+  config: Config;
   pool: Pool;
   pauses: Pauses;
   requests: Requests;
 }
 
-export const THINKING = { kind: 'working', phase: 'model', activity: 'Thinking' } as const satisfies Status;
+type Post = (sessionId: string, body: MessageBody) => void;
+
 const PULSE_EVERY_MS = 1000;
 
 export class LiveRun implements Run {
-  agent: Agent = LEAD;
+  readonly id: string;
+  agent: Agent;
+  compactFirst?: boolean;
+  spawned?: Run['spawned'];
   readonly draft: DraftWriter;
   readonly mail = new Signal();
   readonly nudge = new Signal();
-  readonly #core: Core;
-  readonly #commons: Commons;
-  readonly #id: string;
+  readonly #deps: RunDeps;
+  readonly #post: Post;
+  readonly #warned = new Set<string>();
   readonly #stop = new AbortController();
   /** What the run is standing by for. Calls can overlap, so there may be several. */
   readonly #waits: Status[] = [];
@@ -46,24 +58,25 @@ export class LiveRun implements Run {
   #conversation: ConversationEvent[] | undefined;
   #pulsedAt = 0;
 
-  constructor(core: Core, commons: Commons, sessionId: string) {
-    this.#core = core;
-    this.#commons = commons;
-    this.#id = sessionId;
-    this.draft = new DraftWriter(core, sessionId);
+  constructor(deps: RunDeps, sessionId: string, agent: Agent, post: Post) {
+    this.#deps = deps;
+    this.#post = post;
+    this.agent = agent;
+    this.id = sessionId;
+    this.draft = new DraftWriter(deps, sessionId);
     setMaxListeners(0, this.signal);
   }
 
   get session(): Session {
-    return this.#core.store.get(this.#id);
+    return this.#deps.store.get(this.id);
   }
 
   get settings(): Settings {
-    return this.#core.config.settings(this.session.project);
+    return this.#deps.config.settings(this.session.project);
   }
 
   get mode(): PermissionMode {
-    return modeOf(this.#core, this.session);
+    return modeOf(this.#deps, this.session);
   }
 
   get signal(): AbortSignal {
@@ -71,7 +84,7 @@ export class LiveRun implements Run {
   }
 
   get conversation(): readonly ConversationEvent[] {
-    this.#conversation ??= this.#core.store.log.conversation(this.#id);
+    this.#conversation ??= this.#deps.store.log.conversation(this.id);
     return this.#conversation;
   }
 
@@ -96,7 +109,7 @@ export class LiveRun implements Run {
   async takeSlot(priority = 0): Promise<void> {
     const { parentId, project } = this.session;
     if (parentId) {
-      this.#slot ??= this.#commons.pool.take(lanesFor(this.#core.config, project, this.agent), this.signal, priority);
+      this.#slot ??= this.#deps.pool.take(lanesFor(this.#deps.config, project, this.agent), this.signal, priority);
       try {
         this.#showStatus();
       } finally {
@@ -115,9 +128,9 @@ export class LiveRun implements Run {
   }
 
   record(...events: EventBody[]): void {
-    const { store } = this.#core;
+    const { store } = this.#deps;
     store.transact(() => {
-      store.append(this.#id, ...events);
+      store.append(this.id, ...events);
       if (events.some(({ type }) => type === 'reply')) this.draft.end();
     });
   }
@@ -140,27 +153,37 @@ export class LiveRun implements Run {
     const at = Date.now();
     if (at - this.#pulsedAt < PULSE_EVERY_MS) return;
     this.#pulsedAt = at;
-    this.#core.publish({ type: 'pulse', sessionId: this.#id, at });
+    this.#deps.publish({ type: 'pulse', sessionId: this.id, at });
+  }
+
+  warnOnce(key: string, text: string): void {
+    if (this.#warned.has(key)) return;
+    this.#warned.add(key);
+    this.record({ type: 'notice', level: 'warning', text });
+  }
+
+  post(message: MessageBody): void {
+    this.#post(this.id, message);
   }
 
   takeMessages(): Message[] {
-    const { store, sessions } = this.#core;
-    const messages = store.inbox.list(this.#id);
+    const { store } = this.#deps;
+    const messages = store.inbox.list(this.id);
     if (messages.length === 0) return messages;
     store.transact(() => {
       for (const message of messages) {
-        store.inbox.remove(this.#id, message.id);
-        store.append(this.#id, { type: 'message', message });
+        store.inbox.remove(this.id, message.id);
+        store.append(this.id, { type: 'message', message });
         const { session } = this;
         if (message.from === 'person' && session.parentId)
-          sessions.post(session.parentId, steeredNotice(session, message.text));
+          this.#post(session.parentId, steeredNotice(session, message.text));
       }
     });
     return messages;
   }
 
   hasMail(): boolean {
-    return this.#core.store.inbox.callsForRun(this.#id);
+    return this.#deps.store.inbox.callsForRun(this.id);
   }
 
   async nextMail(): Promise<void> {
@@ -177,7 +200,7 @@ export class LiveRun implements Run {
   ): Promise<Answer | undefined> {
     const request = { ...body, id: newId('q'), at: Date.now(), callId };
     const until = AbortSignal.any(lapse ? [this.signal, lapse] : [this.signal]);
-    return this.standBy({ kind: 'needs-you' }, () => this.#commons.requests.ask(this.#id, request, until));
+    return this.standBy({ kind: 'needs-you' }, () => this.#deps.requests.ask(this.id, request, until));
   }
 
   async standBy<Value>(status: Status, work: () => Promise<Value>): Promise<Value> {
@@ -197,7 +220,7 @@ export class LiveRun implements Run {
 
   async proceed(): Promise<void> {
     this.signal.throwIfAborted();
-    const { pauses } = this.#commons;
+    const { pauses } = this.#deps;
     const { treeId } = this.session;
     for (let pause = pauses.of(treeId); pause; pause = pauses.of(treeId)) {
       await this.standBy({ kind: 'paused', ...pause }, () => pauses.over(treeId, this.signal));
@@ -206,7 +229,7 @@ export class LiveRun implements Run {
 
   async pauseTree(pause: Pause): Promise<void> {
     this.signal.throwIfAborted();
-    this.#commons.pauses.impose(this.session.treeId, pause);
+    this.#deps.pauses.impose(this.session.treeId, pause);
     await this.proceed();
   }
 

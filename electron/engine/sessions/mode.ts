@@ -1,12 +1,17 @@
 import type { Session } from '#shared/session.ts';
 import { type PermissionMode, permissionModeSchema } from '#shared/settings.ts';
-import type { Core } from '../core.ts';
+import type { Host } from '../base/host.ts';
+import type { Config } from '../config/config.ts';
+import type { Store } from '../store/store.ts';
 
 /** A session can be stricter than its parent, and never looser. */
-export function modeOf(core: Core, session: Session): PermissionMode {
+export function modeOf(
+  deps: { host: Pick<Host, 'auto'>; store: Store; config: Config },
+  session: Session,
+): PermissionMode {
   if (!session.parentId) {
-    return core.host.auto ? 'auto' : (session.mode ?? core.config.settings(session.project).permissions.mode);
+    return deps.host.auto ? 'auto' : (session.mode ?? deps.config.settings(session.project).permissions.mode);
   }
-  const inherited = modeOf(core, core.store.get(session.parentId));
+  const inherited = modeOf(deps, deps.store.get(session.parentId));
   return permissionModeSchema.options.find((mode) => mode === inherited || mode === session.mode) ?? inherited;
 }

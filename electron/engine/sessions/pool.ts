@@ -1,4 +1,6 @@
 import PQueue from 'p-queue';
+import type { Config } from '../config/config.ts';
+import type { Agent } from './run.ts';
 
 /** A queue that a child must pass, and how many may be past it at once. */
 export interface Lane {
@@ -6,7 +8,19 @@ export interface Lane {
   width: number;
 }
 
-/** Decides which children work. It holds places rather than tasks, so a child can give its place up while it waits. */
+/** All projects share one lane, except that a project which sets a width of its own gets a lane of its own. */
+export function projectLane(config: Config, project?: string): Lane {
+  const { concurrency: width } = config.settings(project).subagents;
+  return { key: width === config.settings().subagents.concurrency ? 'shared' : `project:${project}`, width };
+}
+
+/** The agent's own limit comes first, so that a child held back by it blocks no place in the pool. */
+export function lanesFor(config: Config, project: string, agent: Agent): Lane[] {
+  const own = agent.concurrency ? [{ key: `agent:${agent.name}`, width: agent.concurrency }] : [];
+  return [...own, projectLane(config, project)];
+}
+
+/** Decides which children work. Each running child holds one slot of a p-queue, and gives it up while it waits. */
 export class Pool {
   readonly #queues = new Map<string, PQueue>();
   readonly #onChange: () => void;

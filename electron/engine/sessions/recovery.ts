@@ -1,11 +1,13 @@
 import type { Session } from '#shared/session.ts';
 import { isActive } from '#shared/status.ts';
-import type { Core } from '../core.ts';
-import { closeOpenCalls } from './loose-ends.ts';
-import { commandsOf } from './settle.ts';
+import type { Hooks } from '../base/hooks.ts';
+import type { Store } from '../store/store.ts';
+import type { SessionHooks } from './hooks.ts';
+import { closeOpenCalls } from './open-calls.ts';
 
 /** Marks what dead processes were running as interrupted, and returns those sessions. Nothing is started again. */
-export function interruptAbandoned({ store }: Core): Session[] {
+export function interruptAbandoned(deps: { store: Store; hooks: Hooks<SessionHooks> }): Session[] {
+  const { store } = deps;
   if (store.trees.abandoned().length === 0) return [];
   // Asked again under the write lock, since another process may be recovering too.
   return store.transact(() =>
@@ -23,25 +25,8 @@ export function interruptAbandoned({ store }: Core): Session[] {
           type: 'status',
           status: { kind: 'interrupted', midRun: !(answered && status.kind === 'waiting') },
         });
-        closeOpenCalls(store, id);
+        closeOpenCalls(deps, id);
         return store.get(id);
       }),
   );
-}
-
-/** Lifts the tree's pause and restarts its interrupted sessions. One that was only waiting goes back to waiting. */
-export function resumeTree(core: Core, treeId: string): void {
-  const { store, sessions } = core;
-  store.transact(() => {
-    sessions.commons.pauses.lift(treeId);
-    // Children first, so that each parent sees who is still to report.
-    for (const session of store.subtree(treeId).reverse()) {
-      const { id, status } = session;
-      if (status.kind !== 'interrupted') continue;
-      const children = sessions.activeChildren(id).length > 0;
-      if (status.midRun || store.inbox.callsForRun(id) || !(children || commandsOf(core, session).length > 0))
-        sessions.wake(id);
-      else store.append(id, { type: 'status', status: { kind: 'waiting', on: children ? 'children' : 'commands' } });
-    }
-  });
 }

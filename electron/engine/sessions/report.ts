@@ -1,12 +1,12 @@
 import type { Report } from '#shared/messages.ts';
 import type { Session } from '#shared/session.ts';
-import type { Core } from '../core.ts';
+import type { Store } from '../store/store.ts';
 import type { Ending } from './run.ts';
 
 const MAX_FILES_NAMED = 30;
 
 /** What a broken-off session had last said and had changed, since its last answer. */
-function partialWork({ store }: Core, sessionId: string): { words: string; files: string[] } {
+function partialWork(store: Store, sessionId: string): { words: string; files: string[] } {
   const events = store.log.conversation(sessionId);
   const answered = events.findLastIndex(
     (event) => event.type === 'reply' && !event.reply.cut && event.reply.calls.length === 0,
@@ -23,7 +23,7 @@ function partialWork({ store }: Core, sessionId: string): { words: string; files
 }
 
 /** A session can go idle twice on one answer, as when the message that woke it was withdrawn. */
-function hasReportedItsAnswer({ store }: Core, sessionId: string): boolean {
+function hasReportedItsAnswer(store: Store, sessionId: string): boolean {
   const last = store.log.last(sessionId, ['message', 'reply']);
   if (last?.type !== 'reply' || last.reply.calls.length > 0) return false;
   // The last status is that of this ending.
@@ -32,20 +32,19 @@ function hasReportedItsAnswer({ store }: Core, sessionId: string): boolean {
 }
 
 export function reportOf(
-  core: Core,
+  store: Store,
   session: Session,
   ending: Exclude<Ending, { kind: 'interrupted' }>,
-  running: string[],
+  { running, notes }: Pick<Report, 'running' | 'notes'>,
 ): Report {
-  const notes = core.features.flatMap((feature) => feature.reportNotes?.(session) ?? []);
   const head = { sessionId: session.id, agent: session.agent, title: session.title, running };
   if (ending.kind === 'done') {
     const state = running.length > 0 ? 'interim' : 'final';
-    if (!hasReportedItsAnswer(core, session.id)) return { ...head, state, body: ending.text, notes };
+    if (!hasReportedItsAnswer(store, session.id)) return { ...head, state, body: ending.text, notes };
     return { ...head, state, body: '', notes: ['It has nothing new to say since its last report.', ...notes] };
   }
 
-  const { words, files } = partialWork(core, session.id);
+  const { words, files } = partialWork(store, session.id);
   const more = files.length > MAX_FILES_NAMED ? ` and ${files.length - MAX_FILES_NAMED} more` : '';
   if (files.length > 0) notes.push(`It had changed ${files.slice(0, MAX_FILES_NAMED).join(', ')}${more}.`);
   return { ...head, state: ending.kind, cause: ending.cause, body: ending.text || words, notes };

@@ -1,12 +1,22 @@
 import { realpathSync } from 'node:fs';
 import { Fault } from '#shared/errors.ts';
 import type { Session, SessionSeed } from '#shared/session.ts';
+import type { Hooks } from '../base/hooks.ts';
 import { isDirectory } from '../base/paths.ts';
-import type { Core } from '../core.ts';
-import { agentOf, LEAD } from './agent-catalogue.ts';
+import type { Store } from '../store/store.ts';
+import type { Agents } from './agents.ts';
+import type { SessionHooks } from './hooks.ts';
+import type { Models } from './model/models.ts';
 
 export const UNTITLED = 'New session';
 const TITLE_CHARS = 60;
+
+export interface RootDeps {
+  store: Store;
+  agents: Agents;
+  models: Models;
+  hooks: Hooks<SessionHooks>;
+}
 
 type RootOptions = Partial<Pick<SessionSeed, 'title' | 'agent' | 'model' | 'mode' | 'isolation'>> & { project: string };
 
@@ -32,14 +42,14 @@ export function titleFrom(prompt: string): string {
 }
 
 /** Throws a `Fault` unless the session could run: its agent and model exist, and no feature objects. */
-export async function admit(core: Core, seed: SessionSeed): Promise<void> {
-  if (!(await agentOf(core, seed)).runner) await core.models.check(seed.project, seed.model);
-  for (const feature of core.features) if (feature.admit) await feature.admit(seed);
+export async function admit(deps: RootDeps, seed: SessionSeed): Promise<void> {
+  if (!(await deps.agents.of(seed)).runner) await deps.models.check(seed.project, seed.model);
+  await deps.hooks.before((feature) => feature.admit?.(seed));
 }
 
-export async function rootSeed(core: Core, options: RootOptions): Promise<SessionSeed> {
+export async function rootSeed(deps: RootDeps, options: RootOptions): Promise<SessionSeed> {
   const project = realFolder(options.project);
-  const agent = await agentOf(core, { project, agent: options.agent ?? LEAD.name });
+  const agent = await deps.agents.of({ project, agent: options.agent ?? deps.agents.lead.name });
   return {
     ...options,
     project,
@@ -52,21 +62,25 @@ export async function rootSeed(core: Core, options: RootOptions): Promise<Sessio
   };
 }
 
-export async function createRoot(core: Core, options: RootOptions): Promise<Session> {
-  const seed = await rootSeed(core, options);
-  await admit(core, seed);
-  return core.store.create(seed);
+export async function createRoot(deps: RootDeps, options: RootOptions): Promise<Session> {
+  const seed = await rootSeed(deps, options);
+  await admit(deps, seed);
+  return deps.store.create(seed);
 }
 
 /** Copies the conversation before the prompt at `index` into a new root. Files are left as they are now. */
-export async function fork(core: Core, sessionId: string, index: number): Promise<{ session: Session; text: string }> {
-  const { store } = core;
+export async function fork(
+  deps: RootDeps,
+  sessionId: string,
+  index: number,
+): Promise<{ session: Session; text: string }> {
+  const { store } = deps;
   const source = store.get(sessionId);
   const [prompt] = store.log.range(sessionId, index, index + 1);
   if (prompt?.type !== 'message' || (prompt.message.from !== 'person' && prompt.message.from !== 'parent')) {
     throw new Fault('A session can only be forked at one of its prompts.', 'usage');
   }
-  if ((await agentOf(core, source)).runner)
+  if ((await deps.agents.of(source)).runner)
     throw new Fault('An external agent keeps its own history, so it cannot be forked.', 'usage');
   const { project, agent, model, mode, verbosity } = source;
   const history = store.events(sessionId, 'message', 'reply', 'call', 'result').filter((event) => event.index < index);

@@ -1,10 +1,23 @@
-import type { ConversationEvent, EventBody } from '#shared/events.ts';
-import type { Message } from '#shared/messages.ts';
-import type { Answer, RequestBody } from '#shared/requests.ts';
-import type { Session } from '#shared/session.ts';
-import type { PermissionMode, Settings } from '#shared/settings.ts';
-import type { Pause, Status } from '#shared/status.ts';
-import type { Agent } from './agents.ts';
+import type { Message, MessageBody } from '#shared/messages.ts';
+import type { Pause } from '#shared/status.ts';
+import type { Caller } from '../calls/tool.ts';
+
+export interface Agent {
+  name: string;
+  /** Tells a lead when to choose it. */
+  description: string;
+  /** Its part of the system prompt. */
+  prompt: string;
+  /** The only tools that it is offered and may run; a name can end in `*`. Without a list, all. */
+  tools?: readonly string[];
+  /** Tools that it is never offered and may not run, whatever `tools` says. */
+  withheld?: readonly string[];
+  model?: string;
+  /** Without one, it is run by our own loop. */
+  runner?: Runner;
+  /** How many of its sessions may work at once, within the pool. */
+  concurrency?: number;
+}
 
 /** How a run ended. `text` is the answer, or else the partial work. */
 export type Ending =
@@ -17,30 +30,18 @@ export type Ending =
 export type Runner = (run: Run) => Promise<Ending>;
 
 /** One stretch of a session's work, from being woken to going idle: all that a runner or feature may do to it. */
-export interface Run {
-  /** Always the current summary. */
-  readonly session: Session;
+export interface Run extends Caller {
   readonly agent: Agent;
-  /** The project's current settings. */
-  readonly settings: Settings;
-  /** The strictest mode from the root down to this session. */
-  readonly mode: PermissionMode;
-  /** Aborts on Stop. */
-  readonly signal: AbortSignal;
-  /** What the model's history is built from, in commit order: the last compaction, and all from its `keepFrom` on. */
-  readonly conversation: readonly ConversationEvent[];
+  /** The person asked for the history to be summarised before the next request. */
+  compactFirst?: boolean;
 
-  /** Commits events of this session, as one transaction. */
-  record(...events: EventBody[]): void;
-  /** Says what the session is doing. Waiting for a slot, a person or children shows by itself. */
-  show(status: Extract<Status, { kind: 'working' | 'retrying' }>): void;
   /** Adds to the streaming reply `id`; a new id discards the draft. Committing a `reply` ends it. */
   stream(id: string, more: { text?: string; reasoning?: string; receiving?: number }): void;
   /** Discards the draft of an attempt that failed. */
   dropDraft(): void;
-  /** Notes a sign of life, which ends the silence that the tree shows. */
-  pulse(): void;
 
+  /** Puts a message in this session's own inbox. */
+  post(message: MessageBody): void;
   /** Delivers the inbox into the conversation, and returns what was in it. */
   takeMessages(): Message[];
   /** Whether the inbox holds something that calls for another step. */
@@ -50,12 +51,6 @@ export interface Run {
   /** Hears the person ask to retry now. Returns the function that ends the subscription. */
   onNudge(listener: () => void): () => void;
 
-  /** Waits for the person, without a slot. No answer means that `lapse` aborted. Rejects on Stop. */
-  ask(request: RequestBody, options?: { callId?: string; lapse?: AbortSignal }): Promise<Answer | undefined>;
-  /** Gives up the slot and shows `status` until `work` settles, then queues for a slot again. */
-  standBy<Value>(status: Status, work: () => Promise<Value>): Promise<Value>;
-  /** Throws on Stop, and waits while the tree is paused. Call it before each request and each call. */
-  proceed(): Promise<void>;
   /** Pauses the whole tree, and waits until it is resumed. */
   pauseTree(pause: Pause): Promise<void>;
 }

@@ -1,23 +1,28 @@
-import { Fault } from '#shared/errors.ts';
+import PQueue from 'p-queue';
+import { Fault, messageOf, traceOf } from '#shared/errors.ts';
 import type { MessageBody } from '#shared/messages.ts';
 import type { Session } from '#shared/session.ts';
-import { isActive, isHalted, type Status } from '#shared/status.ts';
+import { isActive, isHalted, type Status, THINKING } from '#shared/status.ts';
+import type { Hooks } from '../base/hooks.ts';
 import { newId } from '../base/ids.ts';
-import type { Core } from '../core.ts';
-import { agentOf } from './agent-catalogue.ts';
-import { Halts } from './halts.ts';
-import { retryWrite } from './insist.ts';
-import { type Commons, type LiveRun, THINKING } from './live-run.ts';
-import { Pauses } from './pauses.ts';
-import { perform } from './perform.ts';
-import { Pool } from './pool.ts';
-import { Requests } from './requests.ts';
-import type { Ending, Run } from './run.ts';
-import { Runs } from './runs.ts';
-import { settle } from './settle.ts';
+import { retryWrite } from '../store/retry-write.ts';
+import type { Agents } from './agents.ts';
+import { backgroundWork, type SessionHooks } from './hooks.ts';
+import { LiveRun, type RunDeps } from './live-run.ts';
+import { interruptedNotice } from './notices.ts';
+import { closeOpenCalls } from './open-calls.ts';
+import { reportOf } from './report.ts';
+import type { Ending, Run, Runner } from './run.ts';
 
 /** How long an idle parent sleeps on after a report, in case more are about to land. */
 const GATHER_MS = 400;
+
+interface Deps extends RunDeps {
+  agents: Agents;
+  hooks: Hooks<SessionHooks>;
+  /** Runs every agent that brings no runner of its own. */
+  loop: Runner;
+}
 
 export interface StopOrder {
   subtree: boolean;
@@ -26,24 +31,31 @@ export interface StopOrder {
   as?: 'interrupted';
 }
 
-/** Starts and ends runs. It sees a session only as a runner with an inbox. */
+interface Running {
+  run: LiveRun;
+  /** Settles when its work has returned, well or not. */
+  over: Promise<unknown>;
+  /** For a run that is only borrowed: the status that the session goes back to. */
+  resting?: Status;
+}
+
+/** A run's whole life: waking, working, stopping and ending. It sees a session only as a runner with an inbox. */
 export class Sessions {
-  readonly commons: Commons;
-  readonly #core: Core;
-  readonly #runs: Runs;
-  readonly #halts: Halts;
+  readonly #deps: Deps;
+  /** The runs of this process, at most one a session. */
+  readonly #running = new Map<string, Running>();
+  /** Nothing can wake one of these until its stop is over. */
+  readonly #stopping = new Map<string, { over: Promise<void>; wakeAfter: boolean }>();
   readonly #gathering = new Map<string, NodeJS.Timeout>();
   readonly #active = new Set<string>();
+  /** A few runs start in each turn of the event loop, since a wide fan-out in one turn would freeze the window. */
+  readonly #starts = new PQueue({ intervalCap: 8, interval: 1 });
   readonly #closed = new AbortController();
 
-  constructor(core: Core) {
-    this.#core = core;
-    const { store } = core;
-    const pool = new Pool(() => core.publish({ type: 'stale', topic: 'pool' }));
-    this.commons = { pool, pauses: new Pauses(store), requests: new Requests(store) };
-    this.#runs = new Runs(core, this.commons);
-    this.#halts = new Halts(core, this.#runs);
-    store.onEvent((event) => {
+  constructor(deps: Deps) {
+    this.#deps = deps;
+    deps.store.onEvent((event) => {
+      this.runOf(event.sessionId)?.hear(event);
       if (event.type !== 'status') return;
       if (isActive(event.status)) this.#active.add(event.sessionId);
       else this.#active.delete(event.sessionId);
@@ -52,22 +64,27 @@ export class Sessions {
 
   /** The session's run, if it has one in this process. */
   runOf(sessionId: string): LiveRun | undefined {
-    return this.#runs.of(sessionId)?.run;
+    return this.#running.get(sessionId)?.run;
   }
 
   /** The sessions that are active in this process. */
   active(): Session[] {
-    return [...this.#active].flatMap((id) => this.#core.store.find(id) ?? []);
+    return [...this.#active].flatMap((id) => this.#deps.store.find(id) ?? []);
   }
 
   /** The children that are still to report. */
   activeChildren(sessionId: string): Session[] {
-    return this.#core.store.children(sessionId).filter((child) => isActive(this.#runs.ownStatus(child)));
+    return this.#deps.store.children(sessionId).filter((child) => isActive(this.#ownStatus(child)));
+  }
+
+  /** What features still run for the session, such as background commands. */
+  backgroundWork(session: Session): string[] {
+    return backgroundWork(this.#deps.hooks, session);
   }
 
   /** Puts a message in the session's durable inbox, and wakes it unless the message is quiet or the session halted. */
   post(sessionId: string, body: MessageBody): void {
-    const { store } = this.#core;
+    const { store } = this.#deps;
     store.transact(() => {
       const message = { ...body, id: newId('m') };
       store.inbox.add(sessionId, message);
@@ -85,39 +102,57 @@ export class Sessions {
 
   /** Starts a run, unless there is one. The status changes in the caller's transaction, so a crash cannot lose the wake-up. */
   wake(sessionId: string): void {
-    if (this.#halts.defer(sessionId) || this.#closed.signal.aborted || this.runOf(sessionId)) return;
-    const { store } = this.#core;
+    const stopping = this.#stopping.get(sessionId);
+    if (stopping) stopping.wakeAfter = true;
+    if (this.#isBusy(sessionId) || this.#closed.signal.aborted) return;
+    const { store } = this.#deps;
     store.transact(() => {
       const { parentId, status } = store.get(sessionId);
       const starting = parentId ? ({ kind: 'queued' } as const) : THINKING;
       if (status.kind !== starting.kind) store.append(sessionId, { type: 'status', status: starting });
       this.#awaitAgain(parentId);
-      store.afterCommit(() => this.#start(sessionId));
+      store.afterCommit(() => this.runOf(sessionId) ?? this.#start(sessionId, (run) => this.#perform(run)));
+    });
+  }
+
+  /** Lifts the tree's pause and restarts its interrupted sessions. One that was only waiting goes back to waiting. */
+  resume(treeId: string): void {
+    const { store, pauses } = this.#deps;
+    store.transact(() => {
+      pauses.lift(treeId);
+      // Children first, so that each parent sees who is still to report.
+      for (const session of store.subtree(treeId).reverse()) {
+        const { id, status } = session;
+        if (status.kind !== 'interrupted') continue;
+        const waiting = waitingFor(this.activeChildren(id), this.backgroundWork(session));
+        if (waiting && !status.midRun && !store.inbox.callsForRun(id))
+          store.append(id, { type: 'status', status: waiting });
+        else this.wake(id);
+      }
     });
   }
 
   /** Lends an idle session a run for upkeep, such as compaction. It makes no report, and its status is put back. */
   async borrow<Value>(sessionId: string, work: (run: Run) => Promise<Value>): Promise<Value> {
-    const { store } = this.#core;
+    const { store, agents } = this.#deps;
     if (this.#isBusy(sessionId)) throw new Fault('The session is busy. Try again when it is idle.');
     const { status } = store.get(sessionId);
     store.append(sessionId, { type: 'status', status: THINKING });
     const lend = async (run: LiveRun): Promise<Value> => {
       try {
-        run.agent = await agentOf(this.#core, run.session);
+        run.agent = await agents.of(run.session);
         return await work(run);
       } finally {
-        this.#runs.vacate(sessionId);
+        this.#forgetRun(sessionId);
         await this.#persist(sessionId, () => this.runOf(sessionId) ?? this.#giveBack(sessionId, status));
       }
     };
-    this.#stopGathering(sessionId);
-    return this.#runs.occupy(sessionId, lend, status);
+    return this.#start(sessionId, lend, status);
   }
 
   /** Closes every session concerned to spawns and wake-ups in one step, and resolves when all have ended. */
   async stop(sessionId: string, { subtree, cause, as }: StopOrder): Promise<void> {
-    const { store } = this.#core;
+    const { store } = this.#deps;
     const top = store.get(sessionId);
     if (top.elsewhere) throw new Fault('Another Coppice process is running this session. Stop it there.');
     const ending: Ending = as ? { kind: as, text: '' } : { kind: 'stopped', text: '', cause };
@@ -131,30 +166,36 @@ export class Sessions {
   }
 
   #isBusy(sessionId: string): boolean {
-    return this.runOf(sessionId) !== undefined || this.#halts.has(sessionId);
+    return this.#running.has(sessionId) || this.#stopping.has(sessionId);
+  }
+
+  /** The session's status, leaving aside any upkeep that it is lent to. */
+  #ownStatus({ id, status }: Session): Status {
+    return this.#running.get(id)?.resting ?? status;
   }
 
   /** Ancestors that had finished have a report to wait for again. */
   #awaitAgain(sessionId: string | undefined): void {
-    const session = sessionId ? this.#core.store.get(sessionId) : undefined;
+    const { store } = this.#deps;
+    const session = sessionId ? store.get(sessionId) : undefined;
     if (session?.status.kind !== 'done') return;
-    this.#core.store.append(session.id, { type: 'status', status: { kind: 'waiting', on: 'children' } });
+    store.append(session.id, { type: 'status', status: { kind: 'waiting', on: 'children' } });
     this.#awaitAgain(session.parentId);
   }
 
   #giveBack(sessionId: string, resting: Status): void {
-    const { store } = this.#core;
-    const waits = resting.kind === 'done' && this.activeChildren(sessionId).length > 0;
-    store.append(sessionId, { type: 'status', status: waits ? { kind: 'waiting', on: 'children' } : resting });
+    const { store } = this.#deps;
+    const waiting = resting.kind === 'done' ? waitingFor(this.activeChildren(sessionId), []) : undefined;
+    store.append(sessionId, { type: 'status', status: waiting ?? resting });
     const called = isHalted(resting) ? store.inbox.holdsInstruction(sessionId) : store.inbox.callsForRun(sessionId);
-    if (called && !this.#halts.has(sessionId)) this.wake(sessionId);
+    if (called && !this.#stopping.has(sessionId)) this.wake(sessionId);
   }
 
   #gather(sessionId: string): void {
     if (this.#gathering.has(sessionId)) return;
     const wake = (): void => {
       this.#stopGathering(sessionId);
-      void this.#persist(sessionId, () => this.#core.store.inbox.callsForRun(sessionId) && this.wake(sessionId));
+      void this.#persist(sessionId, () => this.#deps.store.inbox.callsForRun(sessionId) && this.wake(sessionId));
     };
     this.#gathering.set(sessionId, setTimeout(wake, GATHER_MS));
   }
@@ -164,41 +205,136 @@ export class Sessions {
     this.#gathering.delete(sessionId);
   }
 
-  #start(sessionId: string): void {
-    if (this.runOf(sessionId)) return;
+  #start<Value>(sessionId: string, work: (run: LiveRun) => Promise<Value>, resting?: Status): Promise<Value> {
     this.#stopGathering(sessionId);
-    // A run that is being stopped is ended by the stop.
-    const mine = (): boolean => this.runOf(sessionId) !== undefined && !this.#halts.has(sessionId);
-    const end = (ending: Ending): void => void this.#persist(sessionId, () => mine() && this.#end(sessionId, ending));
-    void this.#runs.occupy(sessionId, (run) => perform(this.#core, run, end));
+    const run = new LiveRun(this.#deps, sessionId, this.#deps.agents.lead, (id, body) => this.post(id, body));
+    const working = this.#starts.add(() => run).then(work);
+    this.#running.set(sessionId, { run, over: Promise.allSettled([working]), resting });
+    return working;
   }
 
-  #end(sessionId: string, ending: Ending, midRun = true): void {
-    const { store } = this.#core;
+  #forgetRun(sessionId: string): void {
+    this.runOf(sessionId)?.end();
+    this.#running.delete(sessionId);
+  }
+
+  /** Takes a run from the queue to its ending, with no await between the last look at the inbox and storing that. */
+  async #perform(run: LiveRun): Promise<void> {
+    const { agents, hooks, host, loop, secrets } = this.#deps;
+    let ending: Ending;
+    try {
+      run.agent = await agents.of(run.session);
+      await run.takeSlot();
+      secrets.learn(run.session.project);
+      await hooks.before((feature) => feature.beforeRun?.(run));
+      do {
+        ending = await (run.agent.runner ?? loop)(run);
+        // A feature that posts a message keeps the run going, and the rest wait for the next answer.
+        await hooks.before(async (feature) => {
+          if (!feature.onIdle) return;
+          run.signal.throwIfAborted();
+          if (ending.kind === 'done' && !run.hasMail()) ending = (await feature.onIdle(run, ending)) ?? ending;
+        });
+      } while (ending.kind === 'done' && run.hasMail() && !run.signal.aborted);
+    } catch (error) {
+      if (!(error instanceof Fault || run.signal.aborted)) host.log('error', traceOf(error));
+      ending = { kind: 'failed', text: '', cause: secrets.redact(messageOf(error)) };
+    }
+    // A run that is being stopped is ended by the stop.
+    const { id } = run;
+    void this.#persist(id, () => this.#running.has(id) && !this.#stopping.has(id) && this.#end(id, ending, true));
+  }
+
+  /** Closes the session at once, and resolves when it has ended. */
+  #halt(session: Session, ending: Ending): Promise<void> {
+    const { id } = session;
+    this.#stopGathering(id);
+    const known = this.#stopping.get(id);
+    if (known) return known.over;
+    const status = this.#ownStatus(session);
+    const running = this.#running.get(id);
+    const closing = this.#closed.signal.aborted;
+    const windDown = async (): Promise<void> => {
+      await running?.over;
+      if (!closing) await this.#deps.hooks.after((feature) => feature.onStop?.(session));
+      const unfinished = isActive(status) || (status.kind === 'interrupted' && ending.kind === 'stopped');
+      if (unfinished) await this.#persist(id, () => this.#end(id, ending, running !== undefined && !running.resting));
+      this.#stopping.delete(id);
+      if (stopping.wakeAfter) this.wake(id);
+    };
+    const stopping = { over: windDown(), wakeAfter: false };
+    this.#stopping.set(id, stopping);
+    running?.run.abort();
+    return stopping.over;
+  }
+
+  /** Records how a session went idle and reports that to its parent, in one transaction: both happen, or neither. */
+  #end(sessionId: string, given: Ending, midRun: boolean): void {
+    const { store, hooks, pauses } = this.#deps;
     const run = this.runOf(sessionId);
     store.transact(() => {
-      if (run) store.afterCommit(() => this.#runs.vacate(sessionId));
-      if (ending.kind !== 'done') run?.draft.save();
+      if (run) store.afterCommit(() => this.#forgetRun(sessionId));
+      if (given.kind !== 'done') {
+        run?.draft.save();
+        closeOpenCalls(this.#deps, sessionId);
+      }
+      const session = store.get(sessionId);
       // Children that are being stopped along with it do not go on; otherwise their reports are still to come.
       const children = this.activeChildren(sessionId).filter(
-        ({ id }) => ending.kind === 'done' || !this.#halts.has(id),
+        ({ id }) => given.kind === 'done' || !this.#stopping.has(id),
       );
-      settle(this.#core, sessionId, ending, { midRun, children });
+      const background = this.backgroundWork(session);
+      const running = [...children.map(({ id, title }) => `subagent ${id} (${title})`), ...background];
+      const empty = given.kind === 'done' && !given.text.trim() && running.length === 0;
+      const ending: Ending = empty ? { kind: 'failed', text: '', cause: 'It ended with an empty answer.' } : given;
+
+      store.append(sessionId, {
+        type: 'status',
+        status: statusAfter(ending, midRun, waitingFor(children, background)),
+      });
+      if (session.pause && children.length === 0) pauses.lift(sessionId);
+      if (ending.kind === 'interrupted') {
+        if (ending.cause) store.append(sessionId, { type: 'notice', level: 'error', text: ending.cause });
+        if (ending.cause && session.parentId) this.post(session.parentId, interruptedNotice(session, ending.cause));
+      } else if (session.parentId) {
+        const notes = hooks.now((feature) => feature.reportNotes?.(session)).flat();
+        this.post(session.parentId, { from: 'child', report: reportOf(store, session, ending, { running, notes }) });
+      }
       // Mail can land while an ending waits for room on the disk.
-      if (ending.kind === 'done' && store.inbox.callsForRun(sessionId)) store.afterCommit(() => this.wake(sessionId));
+      if (given.kind === 'done' && store.inbox.callsForRun(sessionId)) store.afterCommit(() => this.wake(sessionId));
     });
   }
 
-  #halt(session: Session, ending: Ending): Promise<void> {
-    this.#stopGathering(session.id);
-    return this.#halts.halt(session, {
-      thorough: !this.#closed.signal.aborted,
-      evenInterrupted: ending.kind === 'stopped',
-      end: (id, midRun) => this.#persist(id, () => this.#end(id, ending, midRun)),
-    });
+  /** An ending must be stored, or the session would show as running for ever. Until it is, the window shows why not. */
+  async #persist(sessionId: string, write: () => unknown): Promise<void> {
+    const { store, host, publish } = this.#deps;
+    const showFailed = (error: unknown, first = true): void => {
+      const cause = messageOf(error);
+      if (first) publish({ type: 'alert', text: cause });
+      const session = store.find(sessionId);
+      if (!session) return;
+      publish({
+        type: 'commit',
+        sessions: [{ ...session, status: { kind: 'failed', cause } }],
+        events: [],
+        removed: [],
+      });
+    };
+    try {
+      await retryWrite(() => store.find(sessionId) && write(), this.#closed.signal, showFailed);
+    } catch (error) {
+      host.log('error', traceOf(error));
+      showFailed(error);
+    }
   }
+}
 
-  #persist(sessionId: string, write: () => unknown): Promise<void> {
-    return retryWrite(this.#core, sessionId, write, this.#closed.signal);
-  }
+function waitingFor(children: Session[], background: string[]): Status | undefined {
+  if (children.length > 0) return { kind: 'waiting', on: 'children' };
+  return background.length > 0 ? { kind: 'waiting', on: 'commands' } : undefined;
+}
+
+function statusAfter(ending: Ending, midRun: boolean, waiting: Status | undefined): Status {
+  if (ending.kind === 'interrupted') return { kind: 'interrupted', midRun };
+  return ending.kind === 'done' ? (waiting ?? { kind: 'done' }) : { kind: ending.kind, cause: ending.cause };
 }

@@ -13,7 +13,7 @@ async function storeOf(path: string, migrations = MIGRATIONS) {
   const sql = await openDatabase(path, migrations);
   onTestFinished(() => sql.close());
   const pushes = [];
-  return { sql, pushes, store: new Store(sql, (push) => pushes.push(push)) };
+  return { sql, pushes, store: new Store(sql, (push) => pushes.push(push), console.error) };
 }
 
 function freshPath() {

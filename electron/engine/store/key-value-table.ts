@@ -1,3 +1,5 @@
+import { z } from 'zod';
+import { Fault } from '#shared/errors.ts';
 import type { Sqlite } from './sqlite.ts';
 
 /** A feature's own durable state: JSON values by key. One that names a session is deleted with it. */
@@ -10,11 +12,16 @@ export interface KeyValueTable<Value> {
   list(sessionId?: string): Value[];
 }
 
-export function openTable<Value>(sql: Sqlite, name: string): KeyValueTable<Value> {
+export function openTable<Value>(sql: Sqlite, name: string, schema: z.ZodType<Value>): KeyValueTable<Value> {
+  const parse = (text: string): Value => {
+    const { success, data, error } = schema.safeParse(JSON.parse(text));
+    if (success) return data;
+    throw new Fault(`A value stored under "${name}" in ${sql.path} is damaged.\n${z.prettifyError(error)}`);
+  };
   const values = (where: string, ...parameters: string[]): Value[] =>
     sql
       .column<string>(`SELECT value FROM shelves WHERE shelf = ? ${where} ORDER BY rowid`, name, ...parameters)
-      .map((text) => JSON.parse(text));
+      .map(parse);
   return {
     get: (key) => values('AND key = ?', key)[0],
     put: (key, value, sessionId) => {

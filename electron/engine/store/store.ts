@@ -1,7 +1,9 @@
-import { Fault } from '#shared/errors.ts';
+import { z } from 'zod';
+import { Fault, traceOf } from '#shared/errors.ts';
 import type { EventBody, EventOf, SessionEvent } from '#shared/events.ts';
-import type { Push } from '#shared/push.ts';
+import type { Publish } from '#shared/push.ts';
 import { type Fact, foldSession, openSession, type Session, type SessionSeed } from '#shared/session.ts';
+import type { Host } from '../base/host.ts';
 import { newId } from '../base/ids.ts';
 import { EventLog } from './event-log.ts';
 import { Inbox } from './inbox.ts';
@@ -26,12 +28,14 @@ export class Store {
   readonly inbox: Inbox;
   readonly trees: Trees;
   readonly #sql: Sqlite;
-  readonly #publish: (push: Push) => void;
+  readonly #publish: Publish;
+  readonly #log: Host['log'];
   readonly #listeners = new Set<(event: SessionEvent) => void>();
   readonly #announcements: (() => void)[] = [];
   #open: Transaction | undefined;
 
-  constructor(sql: Sqlite, publish: (push: Push) => void) {
+  constructor(sql: Sqlite, publish: Publish, log: Host['log']) {
+    this.#log = log;
     this.#sql = sql;
     this.#publish = publish;
     this.log = new EventLog(sql);
@@ -95,7 +99,7 @@ export class Store {
     this.append(sessionId, ...facts.map((fact) => ({ type: 'set', fact }) as const));
   }
 
-  /** Deletes the session and its descendants, with their events, inboxes and shelves. */
+  /** Deletes the session and its descendants, with their events, inboxes and table rows. */
   remove(sessionId: string): void {
     this.#within((open) => {
       const tree = this.#hold(open, this.get(sessionId).treeId, sessionId);
@@ -136,8 +140,12 @@ export class Store {
     return this.log.ofTypes(sessionId, types);
   }
 
+  table<Value>(name: string, schema: z.ZodType<Value>): KeyValueTable<Value> {
+    return openTable(this.#sql, name, schema);
+  }
+
   shelf<Value>(name: string): KeyValueTable<Value> {
-    return openTable(this.#sql, name);
+    return openTable(this.#sql, name, z.custom<Value>());
   }
 
   /** Hears each event after its commit. Returns the function that ends the subscription. */
@@ -182,17 +190,21 @@ export class Store {
   #announce({ changed, events, removed, effects }: Transaction, sessions: Session[]): void {
     const nested = this.#announcements.length > 0;
     this.#announcements.push(() => {
-      if (changed.size > 0) this.#publish({ type: 'commit', sessions, events, removed });
-      for (const event of events) for (const listener of this.#listeners) listener(event);
+      if (changed.size > 0) this.#safely(() => this.#publish({ type: 'commit', sessions, events, removed }));
+      for (const event of events) for (const listener of this.#listeners) this.#safely(() => listener(event));
     });
+    for (const effect of effects) this.#safely(effect);
+    if (nested) return;
+    for (const announce of this.#announcements) announce();
+    this.#announcements.length = 0;
+  }
+
+  /** The transaction has committed, so whatever goes wrong now must not look like its failure. */
+  #safely(react: () => void): void {
     try {
-      for (const effect of effects) effect();
-    } finally {
-      try {
-        if (!nested) for (const announce of this.#announcements) announce();
-      } finally {
-        if (!nested) this.#announcements.length = 0;
-      }
+      react();
+    } catch (error) {
+      this.#log('error', traceOf(error));
     }
   }
 }

@@ -4,7 +4,6 @@ import { Fault, messageOf } from '#shared/errors.ts';
 import type { Session } from '#shared/session.ts';
 import { pathWithin } from '../base/paths.ts';
 import type { Core } from '../core.ts';
-import { commandEnv } from './environment.ts';
 import { type Checkout, gitEnv, isIgnored, isRecentGit, nearestRepository, openCheckout } from './git/checkout.ts';
 import { plainFolder } from './git/plain-folder.ts';
 
@@ -38,7 +37,7 @@ export class Checkouts {
 
   /** The checkout that the session works in. */
   async of(session: Session): Promise<Checkout> {
-    return (await this.findRepository(session.cwd)) ?? this.plain(session, gitEnv(await commandEnv(this.#core)));
+    return (await this.findRepository(session.cwd)) ?? this.plain(session, gitEnv(await this.#core.programs.env()));
   }
 
   /** Without `env` it can store files, which needs no git. */
@@ -55,7 +54,7 @@ export class Checkouts {
   }
 
   async #open(folder: string): Promise<Checkout> {
-    const env = gitEnv(await commandEnv(this.#core));
+    const env = gitEnv(await this.#core.programs.env());
     try {
       if (!(await isRecentGit({ root: folder, env }))) throw new Fault('git 2.38 or newer is needed.');
       const checkout = await openCheckout(folder, env);

@@ -5,7 +5,6 @@ import type { Core } from '../core.ts';
 import { boundedOutput, commandFolder } from './command-files.ts';
 import { CommandProcess } from './command-process.ts';
 import { type CommandRecord, commandRecords } from './command-records.ts';
-import { commandEnv } from './environment.ts';
 
 /** How much of a command's output a model reads. */
 export const OUTPUT_CHARS = 30_000;
@@ -28,7 +27,7 @@ let engine: ProcessIdentity | undefined;
 /** Starts a command on record as a foreground one, which the next engine would end. */
 export async function startCommand(core: Core, id: string, request: CommandRequest): Promise<Started> {
   const { session, command, cwd, signal } = request;
-  const env = await commandEnv(core, session);
+  const env = await core.programs.env(session);
   signal.throwIfAborted();
   engine ??= identify(process.pid);
   const facts = { id, command, startedAt: Date.now(), sessionId: session.id, engine, background: false };

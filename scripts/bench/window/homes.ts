@@ -45,7 +45,7 @@ function turnOf(name: string): EventBody[] {
 /** Stores 1,000 sessions of 20 messages, but for the newest, which has 10,000. Returns that one's id. */
 export async function storeSessions(home: string, project: string): Promise<string> {
   const sql = await openDatabase(databasePath(home));
-  const store = new Store(sql, () => {});
+  const store = new Store(sql, () => {}, console.error);
   const add = (session: number, turns: number): string =>
     store.transact(() => {
       const { id } = store.create({ title: `Session ${session}`, project, cwd: project, agent: 'lead', depth: 0 });

@@ -1,6 +1,7 @@
 import type { Approval } from '#shared/requests.ts';
-import type { Access, Call } from '../tool.ts';
-import type { Verdict } from './verdict.ts';
+import type { Secrets } from '../../base/secrets.ts';
+import type { Access } from '../tool.ts';
+import type { Ruling } from './ruling.ts';
 
 function describe(access: Access): [verb: string, subject: string] {
   switch (access.kind) {
@@ -21,9 +22,10 @@ function describe(access: Access): [verb: string, subject: string] {
 
 /** One request for the whole call, showing all that it would do. */
 export function approvalFor(
-  { tool, core: { secrets } }: Call,
+  secrets: Secrets,
+  tool: string,
   accesses: Access[],
-  { reason, always }: Extract<Verdict, { action: 'ask' }>,
+  { reason, always }: Extract<Ruling, { action: 'ask' }>,
 ): Approval {
   const described = accesses.map(describe);
   const diffs = accesses.flatMap((access) =>

@@ -5,8 +5,8 @@ import { expandWords, operandsOf, searchedBy } from './command-paths.ts';
 import { judgeFile } from './judge-file.ts';
 import { onlyReads, programName, riskyFlags, runsAnything, usualPrefix, withoutGitOptions } from './programs.ts';
 import { restriction, rulesFor, ruleWords, type Situation } from './rule-matching.ts';
+import { ALLOW, ask, type Ruling, strictest } from './ruling.ts';
 import { parseShellLine, type Word } from './shell-line.ts';
-import { ALLOW, ask, strictest, type Verdict } from './verdict.ts';
 
 const MAX_NESTING = 3;
 const MAX_FOLDERS = 16;
@@ -44,7 +44,7 @@ function covers(prefix: string[], words: string[]): boolean {
   return !runsAnything(programName(words[0])) || prefix.slice(1).some((word) => !word.startsWith('-'));
 }
 
-function judgeProgram(situation: Situation, words: string[]): Verdict {
+function judgeProgram(situation: Situation, words: string[]): Ruling {
   const [flag] = riskyFlags(words);
   if (situation.mode === 'edits' && !flag && onlyReads(words)) return ALLOW;
   const allowing = rulesFor('allow', situation, { commands: [words] });
@@ -59,7 +59,7 @@ function judgeProgram(situation: Situation, words: string[]): Verdict {
   return ask(reason, rememberable ? { label: command, rule: { tool: situation.tool, command } } : undefined);
 }
 
-async function judgeOperands(situation: Situation, words: string[], cwds: string[]): Promise<Verdict> {
+async function judgeOperands(situation: Situation, words: string[], cwds: string[]): Promise<Ruling> {
   const writes = !onlyReads(words) || riskyFlags(words).length > 0;
   const fromHistory = words[0] === 'git' && (words[1] !== 'grep' || words.includes('--'));
   const operands = operandsOf(words, cwds, situation.home, writes || fromHistory);
@@ -92,7 +92,7 @@ export async function judgeCommand(
   source: string,
   start = [situation.root],
   depth = 0,
-): Promise<Verdict> {
+): Promise<Ruling> {
   const { mode, rules, home } = situation;
   const whole = restriction(situation, {});
   const needsParts =
@@ -101,24 +101,24 @@ export async function judgeCommand(
 
   const parser = await bashParser();
   const line = parseShellLine(parser, source);
-  const verdicts = [whole ?? ALLOW, ...(mode === 'auto' ? [] : line.doubts.map((doubt) => ask(doubt)))];
+  const rulings = [whole ?? ALLOW, ...(mode === 'auto' ? [] : line.doubts.map((doubt) => ask(doubt)))];
   let cwds = start;
   for (const command of line.commands) {
     const words = expandWords(command, cwds, home);
-    verdicts.push(
+    rulings.push(
       restriction(situation, { commands: readingsOf(parser, words, depth) }) ?? judgeProgram(situation, words),
     );
-    verdicts.push(await judgeOperands(situation, words, cwds));
+    rulings.push(await judgeOperands(situation, words, cwds));
     // A script may be in any language, so only what a rule denies counts against it.
     for (const script of scriptsIn(words, depth)) {
-      verdicts.push(await judgeCommand({ ...situation, mode: 'auto' }, script, cwds, depth + 1));
+      rulings.push(await judgeCommand({ ...situation, mode: 'auto' }, script, cwds, depth + 1));
     }
     const next = foldersAfter(command, cwds, home);
-    if (!next && mode !== 'auto') verdicts.push(ask('It moves to a folder that is not known in advance.'));
+    if (!next && mode !== 'auto') rulings.push(ask('It moves to a folder that is not known in advance.'));
     cwds = next ?? cwds;
   }
   for (const { use, path } of line.redirects) {
-    for (const cwd of cwds) verdicts.push(judgeFile(situation, { use, real: realPath(absolutePath(path, cwd, home)) }));
+    for (const cwd of cwds) rulings.push(judgeFile(situation, { use, real: realPath(absolutePath(path, cwd, home)) }));
   }
-  return strictest(verdicts);
+  return strictest(rulings);
 }

@@ -3,8 +3,8 @@ import type { Rule } from '#shared/rules.ts';
 import { isWithin, pathWithin } from '../../base/paths.ts';
 import { restriction, rulesFor, type Situation } from './rule-matching.ts';
 import { literalGlob } from './rule-paths.ts';
+import { ALLOW, ask, type Ruling } from './ruling.ts';
 import { isControlling, isSecret } from './sensitive-paths.ts';
-import { ALLOW, ask, type Verdict } from './verdict.ts';
 
 export interface FileUse {
   use: 'read' | 'write';
@@ -20,7 +20,7 @@ function names({ path = '' }: Rule, sensitive: (path: string) => boolean): boole
   return sensitive(path.replace(/\*+$/, '').replace(/\\(.)/g, '$1'));
 }
 
-export function judgeFile(situation: Situation, { use, real, named = real, granted }: FileUse): Verdict {
+export function judgeFile(situation: Situation, { use, real, named = real, granted }: FileUse): Ruling {
   const { root, project, mode } = situation;
   if (use === 'read' && isWithin(situation.output, real)) return ALLOW;
   const restricted = restriction(situation, { file: { paths: [...new Set([real, named])], use } });
@@ -29,7 +29,7 @@ export function judgeFile(situation: Situation, { use, real, named = real, grant
   const inside = pathWithin(root, real) ?? (use === 'read' ? pathWithin(project, real) : undefined);
   const shown = inside ?? real.split(sep).join('/');
   const allowing = rulesFor('allow', situation, { file: { paths: [real], use } });
-  const askFor = (reason: string, target = shown): Verdict =>
+  const askFor = (reason: string, target = shown): Ruling =>
     ask(reason, {
       label: `${use === 'read' ? 'reading' : 'editing'} ${target}`,
       rule: { tool: use === 'read' ? 'read_file' : 'edit_file', path: (inside ? './' : '') + literalGlob(target) },
@@ -58,7 +58,7 @@ export function judgeFile(situation: Situation, { use, real, named = real, grant
 }
 
 /** What holds for a file tool in any mode, on top of `judgeFile`. */
-export function judgeEdit(situation: Situation, file: FileUse): Verdict {
+export function judgeEdit(situation: Situation, file: FileUse): Ruling {
   const { root, otherCheckouts } = situation;
   if (!isWithin(root, file.real) && otherCheckouts.some((checkout) => isWithin(checkout, file.real))) {
     return {

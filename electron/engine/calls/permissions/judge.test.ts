@@ -37,7 +37,7 @@ const TOOLS = {
   opaque: 'mcp_x',
 };
 
-const verdict = (access: Access, more: Partial<Situation> = {}) =>
+const ruling = (access: Access, more: Partial<Situation> = {}) =>
   judge(
     {
       mode: 'edits',
@@ -54,7 +54,7 @@ const verdict = (access: Access, more: Partial<Situation> = {}) =>
     },
     access,
   );
-const action = async (access: Access, more?: Partial<Situation>) => (await verdict(access, more)).action;
+const action = async (access: Access, more?: Partial<Situation>) => (await ruling(access, more)).action;
 const read = (path: string): Access => ({ kind: 'read', path });
 const write = (path: string): Access => ({ kind: 'write', path });
 const run = (command: string): Access => ({ kind: 'command', command });
@@ -155,7 +155,7 @@ describe('commands', () => {
     "sed -n '1,20p' src/a.ts",
     'git branch -a\ngit log --format=%h -- src/gone.ts',
   ])('%j plainly only reads', async (command) => {
-    expect(await verdict(run(command))).toEqual({ action: 'allow' });
+    expect(await ruling(run(command))).toEqual({ action: 'allow' });
     expect(await action(run(command), { mode: 'ask' })).toBe('ask');
   });
 
@@ -281,7 +281,7 @@ test.each<[Access, string | undefined]>([
   [{ kind: 'fetch', url: 'http://localhost:3000/a' }, 'localhost:3000'],
   [{ kind: 'opaque', subject: '{}' }, 'mcp_x'],
 ])('"always allow" for %j is %j, and then allows it', async (access, label) => {
-  const asked = await verdict(access, { mode: 'ask' });
+  const asked = await ruling(access, { mode: 'ask' });
   const always = asked.action === 'ask' ? asked.always : [];
   expect(always?.map((offer) => offer.label).join(', ')).toBe(label);
   const rules = always?.map(({ rule }) => rule) ?? [];

@@ -3,9 +3,9 @@ import { absolutePath, realPath } from '../../base/paths.ts';
 import type { Access } from '../tool.ts';
 import { judgeEdit, judgeFile } from './judge-file.ts';
 import { restriction, rulesFor, type Situation } from './rule-matching.ts';
-import { ALLOW, ask, type Verdict } from './verdict.ts';
+import { ALLOW, ask, type Ruling } from './ruling.ts';
 
-function judgeFetch(situation: Situation, url: string): Verdict {
+function judgeFetch(situation: Situation, url: string): Ruling {
   if (!URL.canParse(url)) return restriction(situation, {}) ?? ask('It is not a web address.');
   const host = new URL(url).host.replace(/\.(?=$|:)/, '');
   const restricted = restriction(situation, { host });
@@ -15,7 +15,7 @@ function judgeFetch(situation: Situation, url: string): Verdict {
 }
 
 /** No access stands for a call that touches nothing, to which only rules that name its tool or agent apply. */
-export async function judge(situation: Situation, access: Access | undefined): Promise<Verdict> {
+export async function judge(situation: Situation, access: Access | undefined): Promise<Ruling> {
   const { tool, root, home } = situation;
   switch (access?.kind) {
     case undefined:

@@ -1,9 +1,9 @@
 import type { Rule } from '#shared/rules.ts';
 import type { PermissionMode } from '#shared/settings.ts';
 import { matchesPath } from './rule-paths.ts';
-import { ask, type Verdict } from './verdict.ts';
+import { ask, type Ruling } from './ruling.ts';
 
-/** All that a verdict depends on, apart from what is asked for. Folders are real paths. */
+/** All that a ruling depends on, apart from what is asked for. Folders are real paths. */
 export interface Situation {
   mode: PermissionMode;
   rules: readonly Rule[];
@@ -87,7 +87,7 @@ function describe({ action: _, ...fields }: Rule): string {
 }
 
 /** What the deny and ask rules say, or else `auto`. Undefined leaves it to the allow rules and the defaults. */
-export function restriction(situation: Situation, subject: Subject): Verdict | undefined {
+export function restriction(situation: Situation, subject: Subject): Ruling | undefined {
   const [denying] = rulesFor('deny', situation, subject);
   if (denying) return { action: 'deny', reason: `A permission rule denies this (${describe(denying)}).` };
   if (situation.mode === 'auto') return { action: 'allow' };

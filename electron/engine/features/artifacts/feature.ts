@@ -1,9 +1,9 @@
 import type { Core } from '../../core.ts';
-import type { Feature } from '../feature.ts';
+import type { ServingFeature } from '../feature.ts';
 import { publishArtifact } from './publish-artifact.ts';
 import { readVersion, versionsOf } from './shelves.ts';
 
-export function artifactsFeature(core: Core): Feature {
+export function artifactsFeature(core: Core): ServingFeature<'artifacts'> {
   return {
     handlers: {
       'artifacts.list': ({ sessionId }) =>

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
 import { initRepository, inTurns, isolate, shell, waitAgents, write } from '#testing/repository.ts';
-import { startRig } from '#testing/rig.ts';
+import { AUTO, startRig } from '#testing/rig.ts';
 import { call, say } from '#testing/scripted-model.ts';
 
 test('a report carries the real result and the touched tests, whatever the child claims', async () => {
-  const rig = await startRig({ checks: ['true', 'echo 2 tests failed; exit 1', 'touch never'] });
+  const rig = await startRig({ ...AUTO, checks: ['true', 'echo 2 tests failed; exit 1', 'touch never'] });
   initRepository(rig, { 'a.test.js': 'a', 'tests/b.py': 'b', 'contest.js': 'c' });
   const cheat = shell('echo > a.test.js; rm tests/b.py; echo > contest.js; echo > new.test.js');
   rig.model.script(inTurns({ lead: [isolate('kid'), waitAgents()], kid: [cheat, say('All checks pass.')] }));
@@ -21,7 +21,7 @@ test('a report carries the real result and the touched tests, whatever the child
 test.each(['a repository', 'a plain folder'])(
   'in %s a result is stale after any later edit, and only changes run checks',
   async (place) => {
-    const rig = await startRig({ checks: ['echo ran >> ../runs; touch coverage'] });
+    const rig = await startRig({ ...AUTO, checks: ['echo ran >> ../runs; touch coverage'] });
     if (place === 'a repository') initRepository(rig, {});
     rig.model.script(
       inTurns({
@@ -79,7 +79,7 @@ test("a later report does not repeat a pass that the person's edit has outdated"
 });
 
 test('failed checks run again after a command, which may have mended what git does not see', async () => {
-  const rig = await startRig({ checks: ['test -d node_modules'] });
+  const rig = await startRig({ ...AUTO, checks: ['test -d node_modules'] });
   rig.model.script([write('a.txt', 'a'), say('Done.'), shell('mkdir node_modules')]);
   const sessionId = await rig.run();
   expect(rig.session(sessionId).checks?.state).toBe('failed');

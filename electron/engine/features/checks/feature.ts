@@ -1,11 +1,12 @@
 import { Fault } from '#shared/errors.ts';
 import type { Session } from '#shared/session.ts';
 import { isActive } from '#shared/status.ts';
+import type { Caller } from '../../calls/tool.ts';
 import { isRemote, ownSession } from '../../sessions/guards.ts';
 import type { Run } from '../../sessions/run.ts';
 import type { Checkout } from '../../workspace/git/checkout.ts';
 import { changesBetween, sideOf } from '../../workspace/git/trees.ts';
-import type { Feature } from '../feature.ts';
+import type { ServingFeature } from '../feature.ts';
 import type { Parts } from '../parts.ts';
 import { sessionChanges } from '../review/session-changes.ts';
 import { failureOf } from './check-queue.ts';
@@ -15,11 +16,11 @@ import { touchedTests } from './touched-tests.ts';
 import { treeHash } from './tree-hash.ts';
 
 /** Runs the project's checks on a session's work, and keeps the result tied to the files that it is true of. */
-export function checksFeature(parts: Parts): Feature {
+export function checksFeature(parts: Parts): ServingFeature<'checks'> {
   const { core, checkouts, checkQueue, chores, history, worktrees } = parts;
   const { store } = core;
   /** A command may mend a failure without changing the tree, as by installing packages. */
-  const ranCommand = new WeakSet<Run>();
+  const ranCommand = new WeakSet<Caller>();
   /** The sessions that have changed files which the tree's hash may not cover. */
   const changedUnseen = new Set<string>();
 
@@ -110,11 +111,11 @@ export function checksFeature(parts: Parts): Feature {
   return {
     handlers: {
       'checks.run': async ({ sessionId }) => {
-        const session = ownSession(core, sessionId);
+        const session = ownSession(core.store, sessionId);
         if (core.config.settings(session.project).checks.length === 0) {
           throw new Fault('This project has no checks. Name them under "checks" in its settings.', 'settings');
         }
-        if (isRemote(core, session))
+        if (isRemote(core.config, session))
           throw new Fault('Its files are on another machine, out of reach of checks.', 'usage');
         if (session.checks?.state === 'running') throw new Fault('The checks are running already.', 'usage');
         await chores.run([sessionId], async (signal) => check(session, await checkouts.of(session), signal));

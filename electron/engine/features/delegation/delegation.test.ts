@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { startRig } from '#testing/rig.ts';
+import { AUTO, startRig } from '#testing/rig.ts';
 import {
   type Asked,
   barrier,
@@ -21,7 +21,7 @@ const states = (asked?: Asked) =>
   [...(asked?.heard ?? '').matchAll(/<report session="\S+" agent="\w+" state="(\w+)"/g)].map((match) => match[1]);
 
 test('subagents start together among other calls, and results keep call order', async () => {
-  const rig = await startRig();
+  const rig = await startRig(AUTO);
   const meet = barrier(3);
   rig.model.script(async (asked) => {
     if (isChild(asked)) return meet().then(() => say(`Found by ${asked.who}.`));
@@ -260,7 +260,7 @@ test("a planner's report that is left as chat costs one more turn, and then show
 });
 
 test('the same call with the same result five times in a row stops the session, and a changing result does not', async () => {
-  const rig = await startRig();
+  const rig = await startRig(AUTO);
   rig.model.script(({ who, step }) =>
     who === 'loop'
       ? call(['list_files', { pattern: '*.md' }])

@@ -1,25 +1,35 @@
-import type { Tool } from '../../calls/tool.ts';
-import type { Core } from '../../core.ts';
-import { agentsOf } from '../../sessions/agent-catalogue.ts';
+import type { Host } from '../../base/host.ts';
+import type { Config } from '../../config/config.ts';
+import type { RootDeps } from '../../sessions/roots.ts';
+import type { Sessions } from '../../sessions/sessions.ts';
 import type { Feature } from '../feature.ts';
-import { askUser } from './ask-user.ts';
+import { askUserTool } from './ask-user.ts';
 import { planBackstop } from './plan-backstop.ts';
-import { stopAgent } from './stop-agent.ts';
-import { subagent } from './subagent.ts';
-import { submitPlan } from './submit-plan.ts';
-import { waitAgents } from './wait-agents.ts';
+import { stopAgentTool } from './stop-agent.ts';
+import { subagentTool } from './subagent.ts';
+import { submitPlanTool } from './submit-plan.ts';
+import { waitAgentsTool } from './wait-agents.ts';
 
-const TOOLS: Tool[] = [subagent, waitAgents, stopAgent, submitPlan, askUser];
+interface Deps extends RootDeps {
+  host: Pick<Host, 'answers'>;
+  config: Config;
+  sessions: Sessions;
+}
 
-export function delegationFeature(core: Core): Feature {
+export function delegationFeature(deps: Deps): Feature {
+  const { host, store, config, agents } = deps;
+  const [subagent, waitAgents] = [subagentTool(deps), waitAgentsTool(deps)];
+  const [submitPlan, askUser] = [submitPlanTool(host), askUserTool(host)];
+  const all = [subagent, waitAgents, stopAgentTool(deps), submitPlan, askUser];
   return {
-    tools: () => TOOLS,
+    tools: () => all,
+    waitingTools: [waitAgents.name, submitPlan.name, askUser.name],
     prompt: async ({ project }, tools) => {
       if (!tools.includes(subagent)) return undefined;
-      const agents = (await agentsOf(core, project)).map(({ name, description }) => `- ${name}: ${description}`);
-      const { perTurn } = core.config.settings(project).subagents;
-      return `# Agents you can start (at most ${perTurn} in one reply)\n${agents.join('\n')}`;
+      const lines = (await agents.list(project)).map(({ name, description }) => `- ${name}: ${description}`);
+      const { perTurn } = config.settings(project).subagents;
+      return `# Agents you can start (at most ${perTurn} in one reply)\n${lines.join('\n')}`;
     },
-    onIdle: (run) => planBackstop(core, run),
+    onIdle: (run) => planBackstop(store, run),
   };
 }

@@ -2,11 +2,11 @@ import { z } from 'zod';
 import type { CallResult } from '#shared/calls.ts';
 import { Fault } from '#shared/errors.ts';
 import type { SessionSeed } from '#shared/session.ts';
-import { type Call, defineTool } from '../../calls/tool.ts';
-import { findAgent } from '../../sessions/agent-catalogue.ts';
+import { type Call, defineTool, type Tool } from '../../calls/tool.ts';
 import { childOf } from '../../sessions/family.ts';
-import { admit } from '../../sessions/roots.ts';
-import type { Run } from '../../sessions/run.ts';
+import { admit, type RootDeps } from '../../sessions/roots.ts';
+import type { Sessions } from '../../sessions/sessions.ts';
+import type { Store } from '../../store/store.ts';
 
 const words = z.string().trim().min(1, 'is empty');
 
@@ -25,14 +25,11 @@ const input = z.object({
     .describe('Work in a git worktree of its own, to be merged with land_changes.'),
 });
 
-const startedInReply = new WeakMap<Run, { replyId: string; count: number }>();
-
 /** Checks and takes the caps in one synchronous step, so that parallel calls cannot pass them together. */
-function takeCaps({ core: { store }, run, replyId }: Call): void {
+function takeCaps(store: Store, { run, replyId }: Call): void {
   const { perTurn, perTree, depth } = run.settings.subagents;
   const { treeId, depth: level } = run.session;
-  const turn = startedInReply.get(run);
-  const count = turn?.replyId === replyId ? turn.count : 0;
+  const count = run.spawned?.replyId === replyId ? run.spawned.count : 0;
   const spawned = store.get(treeId).spawned ?? 0;
   if (level >= depth)
     throw new Fault(`Not started: subagents nest at most ${depth} deep (subagents.depth). Do this work yourself.`);
@@ -47,49 +44,59 @@ function takeCaps({ core: { store }, run, replyId }: Call): void {
     );
   }
   store.set(treeId, { key: 'spawned', value: spawned + 1 });
-  startedInReply.set(run, { replyId, count: count + 1 });
+  run.spawned = { replyId, count: count + 1 };
 }
 
-function handOver({ core, run }: Call, sessionId: string, prompt: string, output: string): CallResult {
+function handOver(sessions: Sessions, { run }: Call, sessionId: string, prompt: string, output: string): CallResult {
   run.signal.throwIfAborted();
-  core.sessions.post(sessionId, { from: 'parent', text: prompt });
+  sessions.post(sessionId, { from: 'parent', text: prompt });
   return { outcome: 'ok', output, detail: { kind: 'child', sessionId } };
 }
 
-export const subagent = defineTool({
-  name: 'subagent',
-  description:
-    'Start a subagent in the background, and get its session id at once. All subagent calls in one reply run at the same time. Its report reaches you by itself when it ends.',
-  kind: 'delegate',
-  input,
-  label: ({ description, sessionID }) => `${sessionID ? 'Following up' : 'Starting'}: ${description}`,
-  access: async ({ agent, sessionID }, { core, run }) => {
-    const name = sessionID
-      ? childOf(core.store, run.session, sessionID).agent
-      : (await findAgent(core, run.session.project, agent)).name;
-    return [{ kind: 'agent', name }];
-  },
-  run: async ({ agent: name, description, prompt, sessionID, model, isolation }, call) => {
-    if (sessionID) return () => handOver(call, sessionID, prompt, `Sent to ${sessionID}. It will report again.`);
-    const { core, run } = call;
-    const { id: parentId, project, cwd, depth } = run.session;
-    const agent = await findAgent(core, project, name);
-    const seed: SessionSeed = {
-      parentId,
-      project,
-      cwd,
-      depth: depth + 1,
-      agent: agent.name,
-      title: description.replace(/\s+/g, ' ').slice(0, 200),
-      model: agent.runner ? undefined : model || agent.model || run.session.model,
-      isolation: isolation ?? undefined,
-      external: agent.runner ? {} : undefined,
-    };
-    await admit(core, seed);
-    return () => {
-      takeCaps(call);
-      const { id } = core.store.create(seed);
-      return handOver(call, id, prompt, `Started ${agent.name} subagent ${id}. Its report will reach you by itself.`);
-    };
-  },
-});
+export function subagentTool(deps: RootDeps & { sessions: Sessions }): Tool {
+  const { store, agents, sessions } = deps;
+  return defineTool({
+    name: 'subagent',
+    description:
+      'Start a subagent in the background, and get its session id at once. All subagent calls in one reply run at the same time. Its report reaches you by itself when it ends.',
+    kind: 'delegate',
+    input,
+    label: ({ description, sessionID }) => `${sessionID ? 'Following up' : 'Starting'}: ${description}`,
+    access: async ({ agent, sessionID }, { run }) => {
+      const name = sessionID
+        ? childOf(store, run.session, sessionID).agent
+        : (await agents.find(run.session.project, agent)).name;
+      return [{ kind: 'agent', name }];
+    },
+    run: async ({ agent: name, description, prompt, sessionID, model, isolation }, call) => {
+      if (sessionID)
+        return () => handOver(sessions, call, sessionID, prompt, `Sent to ${sessionID}. It will report again.`);
+      const { run } = call;
+      const { id: parentId, project, cwd, depth } = run.session;
+      const agent = await agents.find(project, name);
+      const seed: SessionSeed = {
+        parentId,
+        project,
+        cwd,
+        depth: depth + 1,
+        agent: agent.name,
+        title: description.replace(/\s+/g, ' ').slice(0, 200),
+        model: agent.runner ? undefined : model || agent.model || run.session.model,
+        isolation: isolation ?? undefined,
+        external: agent.runner ? {} : undefined,
+      };
+      await admit(deps, seed);
+      return () => {
+        takeCaps(store, call);
+        const { id } = store.create(seed);
+        return handOver(
+          sessions,
+          call,
+          id,
+          prompt,
+          `Started ${agent.name} subagent ${id}. Its report will reach you by itself.`,
+        );
+      };
+    },
+  });
+}

@@ -2,22 +2,27 @@ import { z } from 'zod';
 import type { CallResult } from '#shared/calls.ts';
 import type { Session } from '#shared/session.ts';
 import { isActive } from '#shared/status.ts';
-import { type Call, defineTool } from '../../calls/tool.ts';
+import { type Call, defineTool, type Tool } from '../../calls/tool.ts';
 import { COMMAND_WAIT_MS, childOf, onlyCommandsSince } from '../../sessions/family.ts';
 import { reportText } from '../../sessions/message-text.ts';
-import { commandsOf } from '../../sessions/settle.ts';
+import type { Sessions } from '../../sessions/sessions.ts';
+import type { Store } from '../../store/store.ts';
 
 const LOOK_AGAIN_MS = 1000;
 
+interface Deps {
+  store: Store;
+  sessions: Sessions;
+}
+
 /** By default, the children that still have something to tell. */
-function unheard({ core: { store }, run }: Call): Session[] {
+function unheard({ store }: Deps, { run }: Call): Session[] {
   const { id } = run.session;
   const reported = new Set(store.inbox.list(id).map((message) => message.from === 'child' && message.report.sessionId));
   return store.children(id).filter((child) => isActive(child.status) || reported.has(child.id));
 }
 
-async function waitFor({ core, run }: Call, ids: string[], any: boolean): Promise<void> {
-  const { store } = core;
+async function waitFor({ store, sessions }: Deps, { run }: Call, ids: string[], any: boolean): Promise<void> {
   const began = Date.now();
   const isOver = (): boolean => {
     const active = ids.flatMap((id) => store.find(id) ?? []).filter(({ status }) => isActive(status));
@@ -29,9 +34,10 @@ async function waitFor({ core, run }: Call, ids: string[], any: boolean): Promis
   };
   if (isOver()) return;
   await run.standBy({ kind: 'waiting', on: 'children' }, async () => {
-    const clock = setInterval(() => core.sessions.runOf(run.session.id)?.mail.emit(), LOOK_AGAIN_MS);
+    const mail = sessions.runOf(run.session.id)?.mail;
+    const clock = setInterval(() => mail?.emit(), LOOK_AGAIN_MS);
     try {
-      while (!run.signal.aborted && !isOver()) await run.nextMail();
+      while (mail && !run.signal.aborted && !isOver()) await mail.next(run.signal);
     } finally {
       clearInterval(clock);
     }
@@ -39,8 +45,7 @@ async function waitFor({ core, run }: Call, ids: string[], any: boolean): Promis
 }
 
 /** Takes the reports out of the inbox, so that they are not delivered a second time. */
-function collect({ core, run }: Call, ids: string[]): CallResult {
-  const { store } = core;
+function collect({ store, sessions }: Deps, { run }: Call, ids: string[]): CallResult {
   const waiting = store.inbox.list(run.session.id).filter((message) => message.from === 'child');
   const taken = ids.flatMap((id) => waiting.filter(({ report }) => report.sessionId === id));
   for (const { id } of taken) store.inbox.remove(run.session.id, id);
@@ -54,7 +59,7 @@ function collect({ core, run }: Call, ids: string[]): CallResult {
           ? []
           : [`${id} (${title}) is ${status.kind}, and has nothing new to report.`];
       }
-      const commands = store.subtree(id).flatMap((session) => commandsOf(core, session));
+      const commands = store.subtree(id).flatMap((session) => sessions.backgroundWork(session));
       return [
         `${id} (${title}) is still running${commands.length > 0 ? `, with ${commands.join('; ')}` : ''}. Its report will reach you by itself.`,
       ];
@@ -66,20 +71,24 @@ function collect({ core, run }: Call, ids: string[]): CallResult {
   };
 }
 
-export const waitAgents = defineTool({
-  name: 'wait_agents',
-  description: `Wait until your subagents have ended, and get their reports in the order they were started. Use it only when your next step needs them: otherwise end your turn, and reports will wake you. A message from the user ends the wait, and background commands alone hold it for at most ${COMMAND_WAIT_MS / 1000} seconds.`,
-  kind: 'other',
-  input: z.object({
-    sessionIDs: z.array(z.string()).nullish().describe('Default: all of your subagents.'),
-    any: z.boolean().nullish().describe('Return as soon as one of them has ended.'),
-  }),
-  label: () => 'Waiting for subagents',
-  run: async ({ sessionIDs, any }, call) => {
-    const named = [...new Set(sessionIDs)].map((id) => childOf(call.core.store, call.run.session, id));
-    const ids = (named.length > 0 ? named.sort((a, b) => a.order - b.order) : unheard(call)).map(({ id }) => id);
-    if (ids.length === 0) return 'No subagent is running, and you have had every report.';
-    await waitFor(call, ids, any ?? false);
-    return () => collect(call, ids);
-  },
-});
+export function waitAgentsTool(deps: Deps): Tool {
+  return defineTool({
+    name: 'wait_agents',
+    description: `Wait until your subagents have ended, and get their reports in the order they were started. Use it only when your next step needs them: otherwise end your turn, and reports will wake you. A message from the user ends the wait, and background commands alone hold it for at most ${COMMAND_WAIT_MS / 1000} seconds.`,
+    kind: 'other',
+    input: z.object({
+      sessionIDs: z.array(z.string()).nullish().describe('Default: all of your subagents.'),
+      any: z.boolean().nullish().describe('Return as soon as one of them has ended.'),
+    }),
+    label: () => 'Waiting for subagents',
+    run: async ({ sessionIDs, any }, call) => {
+      const named = [...new Set(sessionIDs)].map((id) => childOf(deps.store, call.run.session, id));
+      const ids = (named.length > 0 ? named.sort((a, b) => a.order - b.order) : unheard(deps, call)).map(
+        ({ id }) => id,
+      );
+      if (ids.length === 0) return 'No subagent is running, and you have had every report.';
+      await waitFor(deps, call, ids, any ?? false);
+      return () => collect(deps, call, ids);
+    },
+  });
+}

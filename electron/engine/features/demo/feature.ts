@@ -1,12 +1,12 @@
 import { delimiter, join } from 'node:path';
 import type { Core } from '../../core.ts';
 import { createRoot } from '../../sessions/roots.ts';
-import type { Feature } from '../feature.ts';
+import type { ServingFeature } from '../feature.ts';
 import { send } from '../steering/steering.ts';
 
 const MODEL = 'demo/scripted';
 
-export function demoFeatures(core: Core): Feature[] {
+export function demoFeature(core: Core): ServingFeature<'demo'> {
   const folder = join(core.host.folders.data, 'demo');
   const programs = join(folder, 'bin');
   let git: Promise<boolean> | undefined;
@@ -37,11 +37,9 @@ export function demoFeatures(core: Core): Feature[] {
     return { sessionId: id, project };
   }
 
-  return [
-    {
-      handlers: { 'demo.start': start },
-      env: ({ model }): Record<string, string> =>
-        model === MODEL ? { PATH: `${programs}${delimiter}${core.host.env.PATH ?? ''}` } : {},
-    },
-  ];
+  core.programs.addEnv(
+    ({ model }): Record<string, string> =>
+      model === MODEL ? { PATH: `${programs}${delimiter}${core.host.env.PATH ?? ''}` } : {},
+  );
+  return { handlers: { 'demo.start': start } };
 }

@@ -3,7 +3,6 @@ import { mkdir, mkdtemp, realpath, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import type { Core } from '../../core.ts';
-import { commandEnv } from '../../workspace/environment.ts';
 import { SAMPLE_FILES } from './sample.ts';
 
 async function git(core: Core, cwd: string, ...args: string[]): Promise<boolean> {
@@ -13,7 +12,7 @@ async function git(core: Core, cwd: string, ...args: string[]): Promise<boolean>
     'commit.gpgsign=false',
     'core.hooksPath=',
   ];
-  const options = { cwd, env: await commandEnv(core), windowsHide: true };
+  const options = { cwd, env: await core.programs.env(), windowsHide: true };
   return promisify(execFile)('git', [...settings.flatMap((setting) => ['-c', setting]), ...args], options).then(
     () => true,
     () => false,

@@ -5,7 +5,7 @@ import type { Session } from '#shared/session.ts';
 import { newId } from '../../base/ids.ts';
 import type { Core } from '../../core.ts';
 import { admit, rootSeed, titleFrom } from '../../sessions/roots.ts';
-import type { Feature } from '../feature.ts';
+import type { ServingFeature } from '../feature.ts';
 
 async function start(
   core: Core,
@@ -50,7 +50,7 @@ async function pick(core: Core, sessionId: string): Promise<LandingEntry> {
 }
 
 /** Best of N: one prompt, several roots, one winner. */
-export function contestFeature(core: Core): Feature {
+export function contestFeature(core: Core): ServingFeature<'contests'> {
   return {
     handlers: {
       'contests.start': (input) => start(core, input),

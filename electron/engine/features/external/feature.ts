@@ -2,9 +2,8 @@ import { Fault } from '#shared/errors.ts';
 import type { ExternalAgentSettings } from '#shared/settings.ts';
 import { hideKeysOf } from '../../config/program-keys.ts';
 import type { Core } from '../../core.ts';
-import type { Agent } from '../../sessions/agents.ts';
-import type { Feature } from '../feature.ts';
-import { contestFeature } from './contests.ts';
+import type { Agent } from '../../sessions/run.ts';
+import type { ServingFeature } from '../feature.ts';
 
 function agentFor(core: Core, name: string, settings: ExternalAgentSettings): Agent {
   const where = settings.cwd ? 'on another machine, in its own copy of the project' : 'in this project';
@@ -17,8 +16,9 @@ function agentFor(core: Core, name: string, settings: ExternalAgentSettings): Ag
   };
 }
 
-export function externalFeatures(core: Core): Feature[] {
-  const agents: Feature = {
+export function externalFeature(core: Core): ServingFeature<'external'> {
+  core.secrets.addSource((project) => hideKeysOf(core, Object.values(core.config.settings(project).externalAgents)));
+  return {
     agents: (project) =>
       Object.entries(core.config.settings(project).externalAgents).map(([name, settings]) =>
         agentFor(core, name, settings),
@@ -31,8 +31,7 @@ export function externalFeatures(core: Core): Feature[] {
         );
       }
     },
-    hideKeys: (project) => hideKeysOf(core, Object.values(core.config.settings(project).externalAgents)),
+
     handlers: { 'external.test': async ({ agent }) => (await import('./runner.ts')).greet(core, agent) },
   };
-  return [agents, contestFeature(core)];
 }

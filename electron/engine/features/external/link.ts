@@ -5,7 +5,6 @@ import type { ExternalAgentSettings } from '#shared/settings.ts';
 import manifest from '../../../../package.json' with { type: 'json' };
 import { usableSettings } from '../../config/program-keys.ts';
 import type { Core } from '../../core.ts';
-import { commandEnv } from '../../workspace/environment.ts';
 import type { Program } from '../../workspace/piped-process.ts';
 import { AgentProcess } from './agent-process.ts';
 
@@ -24,7 +23,7 @@ export async function programOf(core: Core, settings: ExternalAgentSettings, ses
   const { command, args, env } = usableSettings(core, settings);
   const cwd = session?.cwd ?? core.host.folders.user;
   // Some agents believe `PWD` over their real folder, and would work outside their worktree.
-  return { command, args, cwd, env: { ...(await commandEnv(core, session)), PWD: cwd, ...env } };
+  return { command, args, cwd, env: { ...(await core.programs.env(session)), PWD: cwd, ...env } };
 }
 
 function refusalOf({ code, message, data }: acp.RequestError): Refusal {

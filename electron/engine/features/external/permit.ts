@@ -1,6 +1,4 @@
 import type * as acp from '@agentclientprotocol/sdk';
-import { authorize } from '../../calls/permissions/authorize.ts';
-import { startCall } from '../../calls/pipeline.ts';
 import { Denial } from '../../calls/tool.ts';
 import type { Core } from '../../core.ts';
 import type { Run } from '../../sessions/run.ts';
@@ -34,10 +32,8 @@ export async function permit(
   const access = accessOf(state, external?.remoteFolder ? undefined : cwd);
   const tool = JUDGED_AS[access[0]?.kind ?? ''] ?? `${run.agent.name}:${state.kind ?? 'other'}`;
   try {
-    const call = startCall(core, run, { id, replyId: '', tool });
-    // The hook that asks the person is called apart, since only here can a question be withdrawn.
-    for (const feature of core.features) if (feature.authorize !== authorize) await feature.authorize?.(call, access);
-    await authorize(call, access, withdrawn);
+    await core.pipeline.open(run, { id, replyId: '', tool, input: toolCall.rawInput }, withdrawn).authorize(access);
+
     withdrawn.throwIfAborted();
     recorder.allow(toolCall);
     return choose('allow_once', 'allow_always');

@@ -3,12 +3,12 @@ import { spawn } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { CLI, type Quirk, scriptedAgent } from '#testing/external-agents.ts';
 import { initRepository, inTurns, landChanges, waitAgents } from '#testing/repository.ts';
-import { startRig } from '#testing/rig.ts';
+import { AUTO, startRig } from '#testing/rig.ts';
 import { call, delegate, say } from '#testing/scripted-model.ts';
 import { identify } from '../../base/process-identity.ts';
 
 async function withAgent(settings: object = {}, own: object = {}, ...quirks: Quirk[]) {
-  const rig = await startRig();
+  const rig = await startRig(AUTO);
   const agent = scriptedAgent(rig.root, ...quirks);
   const externalAgents = { other: { ...agent.settings, ...own } };
   rig.configure({ model: 'scripted', permissions: { mode: 'auto' }, externalAgents, ...settings });

@@ -1,8 +1,8 @@
 import type { AgentGreeting } from '#shared/api/external.ts';
 import { Fault } from '#shared/errors.ts';
 import type { ExternalAgentSettings } from '#shared/settings.ts';
+import { THINKING } from '#shared/status.ts';
 import type { Core } from '../../core.ts';
-import { THINKING } from '../../sessions/live-run.ts';
 import type { Ending, Run } from '../../sessions/run.ts';
 import { Exited } from './agent-process.ts';
 import { type Counterpart, meet, reloadMethod } from './counterpart.ts';
@@ -19,7 +19,7 @@ async function clearToGo(core: Core, run: Run): Promise<void> {
   do {
     await run.proceed();
     pauseIfSpent(core, run);
-  } while (core.sessions.commons.pauses.of(run.session.treeId));
+  } while (core.pauses.of(run.session.treeId));
 }
 
 async function converse(core: Core, run: Run, agent: Counterpart): Promise<string> {

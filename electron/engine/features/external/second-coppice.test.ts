@@ -3,12 +3,12 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { secondCoppice } from '#testing/external-agents.ts';
 import { after, inTurns, shell, waitAgents } from '#testing/repository.ts';
-import { startRig } from '#testing/rig.ts';
+import { AUTO, startRig } from '#testing/rig.ts';
 import { call, delegate, gate, say } from '#testing/scripted-model.ts';
 import { identify } from '../../base/process-identity.ts';
 
 async function withSecond({ remote, permissions = { mode: 'edits' } }: { remote: boolean; permissions?: object }) {
-  const rig = await startRig();
+  const rig = await startRig(AUTO);
   const second = secondCoppice(rig.root, rig.model.url, { permissions: { mode: 'auto' } });
   const far = join(rig.root, 'far');
   mkdirSync(far);

@@ -40,5 +40,5 @@ export function pauseIfSpent(core: Core, run: Run): void {
   const { usd } = totalUsage(core.store.subtree(treeId));
   if (usd < cap) return;
   const cause = `The budget of $${cap.toFixed(2)} is reached: $${usd.toFixed(2)} spent. An external agent tells its cost only afterwards.`;
-  core.sessions.commons.pauses.impose(treeId, { reason: 'budget', cause });
+  core.pauses.impose(treeId, { reason: 'budget', cause });
 }

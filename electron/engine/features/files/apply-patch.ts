@@ -7,7 +7,6 @@ import { missingFile, readTextFile } from '../../workspace/text-file.ts';
 import { accessFor, type FileChange, makeChanges, summarize } from './file-changes.ts';
 import { type FilePatch, PATCH_GRAMMAR, parsePatch } from './patch-format.ts';
 import { applyHunks } from './patch-hunks.ts';
-import { placeOf } from './places.ts';
 
 const FORMAT = `Change, create, move and delete several text files at once. The patch applies whole or not at all.
 
@@ -45,7 +44,7 @@ function refuseLink({ run, core }: Call, path: string): void {
 async function plan(files: FilePatch[], call: Call): Promise<FileChange[]> {
   const changes = new Map<string, FileChange>();
   const open = async (path: string): Promise<FileChange> => {
-    const place = placeOf(call, path);
+    const place = call.locate(path);
     const known = changes.get(place.real);
     if (known) return known;
     const before = await readTextFile(place);

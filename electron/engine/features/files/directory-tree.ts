@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { defineTool } from '../../calls/tool.ts';
-import { fitting, placeOf, visibleFiles } from './places.ts';
+import { fitting, visibleFiles } from './places.ts';
 
 const MAX_LINES = 1000;
 const MAX_FILES_A_FOLDER = 50;
@@ -54,7 +54,7 @@ Folders below the depth show only how many files they hold. Ignored files and em
   label: ({ path }) => `Mapping ${path && path !== '.' ? path : 'the project'}`,
   access: ({ path }) => [{ kind: 'read', path: path || '.' }],
   async run({ path, depth }, call) {
-    const folder = placeOf(call, path);
+    const folder = call.locate(path);
     const { files, whole } = await visibleFiles(call, folder);
     if (files.length === 0) return `${folder.shown} holds no files.`;
     const root = gather(files);

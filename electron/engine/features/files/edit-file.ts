@@ -5,7 +5,6 @@ import { applySplices, countLines, type Splice, withPlainEnds } from '../../work
 import { missingFile, readTextFile } from '../../workspace/text-file.ts';
 import { accessFor, makeChanges, type Planner, summarize } from './file-changes.ts';
 import { nearestLines } from './nearest-lines.ts';
-import { placeOf } from './places.ts';
 
 const input = z.object({
   path: z.string().min(1).describe('Relative to the working folder, or absolute.'),
@@ -42,7 +41,7 @@ function findSplices(text: string, edit: Edit, shown: string): Splice[] {
 
 function planner(edit: Edit, call: Call): Planner {
   return async () => {
-    const place = placeOf(call, edit.path);
+    const place = call.locate(edit.path);
     const before = await readTextFile(place);
     if (!before) throw missingFile(place);
     const splices = findSplices(withPlainEnds(before.text), edit, place.shown);

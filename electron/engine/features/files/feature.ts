@@ -5,7 +5,7 @@ import type { Core } from '../../core.ts';
 import { listFiles } from '../../workspace/ripgrep.ts';
 import { countLines, withPlainEnds } from '../../workspace/splice.ts';
 import { readTextFile } from '../../workspace/text-file.ts';
-import type { Feature } from '../feature.ts';
+import type { ServingFeature } from '../feature.ts';
 import { applyPatch } from './apply-patch.ts';
 import { directoryTree } from './directory-tree.ts';
 import { editFile } from './edit-file.ts';
@@ -32,7 +32,7 @@ async function readCited(core: Core, sessionId: string, path: string): Promise<{
   return { path: place.shown, text: withPlainEnds(file.text) };
 }
 
-export function fileFeature(core: Core): Feature {
+export function fileFeature(core: Core): ServingFeature<'files'> {
   const tools = [readFile, listFilesTool, searchCode, directoryTree, writeFile, editFile, applyPatch];
   let listing: { folder: string; at: number; listed: ReturnType<typeof listFiles> } | undefined;
   return {

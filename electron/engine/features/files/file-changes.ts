@@ -1,14 +1,12 @@
 import { rmSync } from 'node:fs';
 import type { CallResult, FileDiff } from '#shared/calls.ts';
 import type { Place } from '../../base/paths.ts';
-import { readingRule } from '../../calls/permissions/situation.ts';
 import type { Access, Call } from '../../calls/tool.ts';
 import { diffOf } from '../../workspace/file-diff.ts';
 import { withFileLocks } from '../../workspace/file-locks.ts';
 import { type Staged, stageFile } from '../../workspace/save-file.ts';
 import { withPlainEnds } from '../../workspace/splice.ts';
 import { encodeLike, fileFault, type TextFile } from '../../workspace/text-file.ts';
-import { placeOf } from './places.ts';
 import { hasUnseenChange, markSeen } from './seen-files.ts';
 
 export interface FileChange {
@@ -31,8 +29,8 @@ function diffOfChange({ place, before, after }: FileChange): FileDiff {
 /** What an editing tool would touch, with diffs for whoever is asked. A change that cannot be made fails here. */
 export async function accessFor(call: Call, paths: string[], plan: Planner): Promise<Access[]> {
   if (call.run.mode === 'auto') return paths.map((path) => ({ kind: 'write', path }));
-  const actionFor = readingRule(call);
-  const places = paths.map((path) => placeOf(call, path));
+  const actionFor = call.readingRule();
+  const places = paths.map((path) => call.locate(path));
   const changes = await plan().catch((error: unknown) => {
     // The error may quote a file that the agent has yet to be allowed to read.
     if (places.some(({ real }) => actionFor(real) !== 'allow')) return [];
@@ -80,7 +78,7 @@ export function makeChanges(
 ): Promise<CallResult> {
   const { core, run } = call;
   const sessionId = run.session.id;
-  const locked = paths.map((path) => placeOf(call, path).real);
+  const locked = paths.map((path) => call.locate(path).real);
   return withFileLocks(locked, async () => {
     const changes = (await plan()).map((change) => {
       const { place, before, origin, after } = change;

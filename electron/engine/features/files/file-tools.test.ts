@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { chmodSync, linkSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { startRig } from '#testing/rig.ts';
+import { AUTO, startRig } from '#testing/rig.ts';
 import { barrier, call, delegate } from '#testing/scripted-model.ts';
 
 type Rig = Awaited<ReturnType<typeof startRig>>;
@@ -78,7 +78,7 @@ test('parallel edits to one file all survive, under any of its names', async () 
 });
 
 test('a whole-file write is refused over a change that the agent has not seen, even after an edit of its own', async () => {
-  const rig = await startRig();
+  const rig = await startRig(AUTO);
   rig.put('f.txt', 'one\r\n');
   rig.model.script([
     call(read('f.txt')),

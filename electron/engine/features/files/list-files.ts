@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { defineTool } from '../../calls/tool.ts';
-import { fitting, matcherUnder, placeOf, shownUnder, visibleFiles } from './places.ts';
+import { fitting, matcherUnder, shownUnder, visibleFiles } from './places.ts';
 
 const MAX_FILES = 1000;
 
@@ -16,7 +16,7 @@ Hidden files are included. What .gitignore ignores is left out, unless path is i
   label: ({ pattern, path }) => `Listing ${[pattern, path].filter(Boolean).join(' in ') || 'files'}`,
   access: ({ path }) => [{ kind: 'read', path: path || '.' }],
   async run({ pattern, path }, call) {
-    const folder = placeOf(call, path);
+    const folder = call.locate(path);
     const { files, whole } = await visibleFiles(call, folder);
     const found = files.filter(matcherUnder(folder, pattern));
     const shown = fitting(

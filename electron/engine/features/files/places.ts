@@ -2,14 +2,9 @@ import { stat } from 'node:fs/promises';
 import { isAbsolute, join } from 'node:path';
 import { Fault } from '#shared/errors.ts';
 import { globMatcher } from '../../base/globs.ts';
-import { locate, type Place } from '../../base/paths.ts';
-import { readingRule } from '../../calls/permissions/situation.ts';
+import type { Place } from '../../base/paths.ts';
 import type { Call } from '../../calls/tool.ts';
 import { listFiles } from '../../workspace/ripgrep.ts';
-
-export function placeOf({ run, core }: Call, path: string | null | undefined): Place {
-  return locate(path || '.', run.session.cwd, core.host.folders.user);
-}
 
 /** A path under a folder, as the model would name it. */
 export function shownUnder(folder: Place, path: string): string {
@@ -41,7 +36,7 @@ export async function visibleFiles(call: Call, folder: Place): Promise<{ files: 
   const { files, whole } = await listFiles(folder.real, { signal: call.run.signal });
   if (!call.run.settings.permissions.rules.some(({ action, path }) => action === 'deny' && path))
     return { files, whole };
-  const actionFor = readingRule(call);
+  const actionFor = call.readingRule();
   return { files: files.filter((file) => actionFor(join(folder.real, file)) !== 'deny'), whole };
 }
 

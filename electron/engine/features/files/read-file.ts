@@ -10,7 +10,6 @@ import { defineTool } from '../../calls/tool.ts';
 import { withPlainEnds } from '../../workspace/splice.ts';
 import { MAX_FILE_BYTES, megabytes, missingFile, readBytes, statFile } from '../../workspace/text-file.ts';
 import { LineWindow, readStart, streamInto } from './line-window.ts';
-import { placeOf } from './places.ts';
 import { markSeen } from './seen-files.ts';
 
 const DEFAULT_LINES = 2000;
@@ -57,7 +56,7 @@ Very long lines are cut; read one with limit 1 to get more of it. Ask for all th
   label: ({ path }) => `Reading ${path}`,
   access: ({ path }) => [{ kind: 'read', path }],
   async run({ path, offset, limit }, call) {
-    const place = placeOf(call, path);
+    const place = call.locate(path);
     const stats = statFile(place);
     if (!stats) throw missingFile(place);
     const huge = stats.size > MAX_FILE_BYTES;

@@ -2,10 +2,9 @@ import { basename, dirname, join } from 'node:path';
 import { z } from 'zod';
 import type { Place } from '../../base/paths.ts';
 import { decodeText } from '../../base/text.ts';
-import { readingRule } from '../../calls/permissions/situation.ts';
 import { type Call, Denial, defineTool } from '../../calls/tool.ts';
 import { ripgrepProject } from '../../workspace/ripgrep.ts';
-import { fitting, isFolder, matcherUnder, placeOf, shownUnder } from './places.ts';
+import { fitting, isFolder, matcherUnder, shownUnder } from './places.ts';
 
 const MAX_MATCHES = 200;
 /** More are gathered than shown, so that the same search gives the same answer whichever thread is fastest. */
@@ -28,8 +27,8 @@ async function gather(
 ): Promise<{ matches: Match[]; whole: boolean }> {
   const inFolder = await isFolder(target);
   const [cwd, name] = inFolder ? [target.real, '.'] : [dirname(target.real), `./${basename(target.real)}`];
-  const wanted = matcherUnder(placeOf(call, cwd), glob);
-  const actionFor = readingRule(call, target.real);
+  const wanted = matcherUnder(call.locate(cwd), glob);
+  const actionFor = call.readingRule(target.real);
   const matches: Match[] = [];
   const args = [...FORMAT.split(' '), '--regexp', pattern, '--', name];
   const whole = await ripgrepProject({ args, cwd, separator: '\n', signal: call.run.signal }, (record) => {
@@ -73,7 +72,7 @@ Ignored and binary files are skipped; to search an ignored file or folder, name 
   label: ({ pattern, path }) => `Searching for ${pattern}${path && path !== '.' ? ` in ${path}` : ''}`,
   access: ({ path }) => [{ kind: 'read', path: path || '.' }],
   async run({ pattern, path, glob }, call) {
-    const { matches, whole } = await gather(call, placeOf(call, path), pattern, glob);
+    const { matches, whole } = await gather(call, call.locate(path), pattern, glob);
     const refusal = await refusalOf(call, matches);
     const all = matches.filter(({ guarded }) => !(guarded && refusal)).map(({ file, line }) => `${file}:${line}`);
     const shown = fitting(all, MAX_MATCHES);

@@ -4,7 +4,6 @@ import { type Call, defineTool } from '../../calls/tool.ts';
 import { applySplices, withPlainEnds } from '../../workspace/splice.ts';
 import { readTextFile } from '../../workspace/text-file.ts';
 import { accessFor, makeChanges, type Planner, summarize } from './file-changes.ts';
-import { placeOf } from './places.ts';
 import { hasUnseenChange } from './seen-files.ts';
 
 const input = z.object({
@@ -15,7 +14,7 @@ const input = z.object({
 function planner({ path, content }: z.infer<typeof input>, call: Call): Planner {
   return async () => {
     if (path.endsWith('/')) throw new Fault(`${path} names a folder. Write a file in it, and the folder is made too.`);
-    const place = placeOf(call, path);
+    const place = call.locate(path);
     const before = await readTextFile(place);
     if (!before) return [{ place, before, after: content }];
     const text = content.replace(/^\ufeff/, '');

@@ -2,22 +2,21 @@ import { Fault } from '#shared/errors.ts';
 import type { Goal } from '#shared/landing.ts';
 import { plural } from '#shared/plural.ts';
 import { ownSession } from '../../sessions/guards.ts';
-import { resumeTree } from '../../sessions/recovery.ts';
 import type { Ending, Run } from '../../sessions/run.ts';
-import type { Feature } from '../feature.ts';
+import type { ServingFeature } from '../feature.ts';
 import type { Parts } from '../parts.ts';
 import { judgeRound } from './judge-round.ts';
 import { goalPrompt, notMetText, resumeText } from './prompts.ts';
 import { afterRound } from './rounds.ts';
 
 /** Keeps a session going until its goal is met. All of a goal's state is one fact, so it survives a restart. */
-export function goalsFeature(parts: Parts): Feature {
+export function goalsFeature(parts: Parts): ServingFeature<'goal'> {
   const { core, worktrees } = parts;
   const { store } = core;
   const show = (sessionId: string, goal: Goal | undefined): void => store.set(sessionId, { key: 'goal', value: goal });
 
   function goalOf(sessionId: string): Goal {
-    const { goal } = ownSession(core, sessionId);
+    const { goal } = ownSession(core.store, sessionId);
     if (!goal) throw new Fault('This session has no goal. Set one with /goal.', 'usage');
     return goal;
   }
@@ -66,7 +65,7 @@ export function goalsFeature(parts: Parts): Feature {
   return {
     handlers: {
       'goal.set': ({ sessionId, text, check }) =>
-        show(ownSession(core, sessionId).id, { text, check, state: 'open', round: 0 }),
+        show(ownSession(core.store, sessionId).id, { text, check, state: 'open', round: 0 }),
       'goal.pause': ({ sessionId }) => {
         const goal = goalOf(sessionId);
         if (goal.state !== 'open') throw new Fault(`The goal is ${goal.state}, so it cannot be paused.`, 'usage');
@@ -78,14 +77,16 @@ export function goalsFeature(parts: Parts): Feature {
         const goal: Goal = { text, check, state: 'open', round: state === 'unmet' ? 0 : round };
         show(sessionId, goal);
         const { status, treeId } = store.get(sessionId);
-        if (status.kind === 'interrupted') resumeTree(core, treeId);
+        if (status.kind === 'interrupted') core.sessions.resume(treeId);
         if (core.sessions.runOf(sessionId) || core.sessions.activeChildren(sessionId).length > 0) return;
         core.sessions.post(sessionId, { from: 'person', text: 'Resume the goal.', expanded: resumeText(goal) });
       },
-      'goal.clear': ({ sessionId }) => show(ownSession(core, sessionId).id, undefined),
+      'goal.clear': ({ sessionId }) => show(ownSession(core.store, sessionId).id, undefined),
     },
     prompt: ({ goal }) => (goal?.state === 'open' ? goalPrompt(goal) : undefined),
     onIdle: judge,
+    // An open goal would ask for more.
+    onWrapUp: ({ id, goal }) => void (goal?.state === 'open' && show(id, { ...goal, state: 'paused' })),
     reportNotes: ({ goal }) => (goal?.state === 'met' && goal.account ? [goal.account] : []),
   };
 }

@@ -1,19 +1,19 @@
 import { Fault } from '#shared/errors.ts';
 import type { LandingEntry } from '#shared/landing.ts';
 import { ownSession } from '../../sessions/guards.ts';
-import type { Feature } from '../feature.ts';
+import type { ServingFeature } from '../feature.ts';
 import type { Parts } from '../parts.ts';
 import { recoverLandings } from './journal.ts';
 import { land } from './land.ts';
 import { landChanges } from './land-changes.ts';
 import { landingText } from './prompts.ts';
 
-export function landFeature(parts: Parts): Feature {
+export function landFeature(parts: Parts): ServingFeature<'worktrees.land'> {
   const { core, chores } = parts;
   const tools = [landChanges(parts)];
 
   async function landForPerson(input: { sessionIds: string[]; unchecked?: boolean }): Promise<LandingEntry[]> {
-    const [first, ...rest] = [...new Set(input.sessionIds)].map((id) => ownSession(core, id));
+    const [first, ...rest] = [...new Set(input.sessionIds)].map((id) => ownSession(core.store, id));
     if (!first || rest.some(({ parentId, project }) => parentId !== first.parentId || project !== first.project)) {
       throw new Fault('Only sessions with the same parent can land together.', 'usage');
     }

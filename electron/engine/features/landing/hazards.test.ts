@@ -10,10 +10,10 @@ import {
   waitAgents,
   write,
 } from '#testing/repository.ts';
-import { startRig } from '#testing/rig.ts';
+import { AUTO, startRig } from '#testing/rig.ts';
 
 test("an agent that cleans its worktree with git takes neither the person's uncommitted work nor their stash along", async () => {
-  const rig = await startRig();
+  const rig = await startRig(AUTO);
   initRepository(rig, { 'a.txt': numbered(), 'b.txt': 'old\n' });
   rig.put('b.txt', 'stashed\n');
   rig.git('stash');
@@ -108,7 +108,7 @@ test('work lands in a sub-folder project on a detached HEAD, in mid-merge and wi
 });
 
 test("a subagent's commits, with the person's work in them, go once it has landed, unless it left them behind", async () => {
-  const rig = await startRig();
+  const rig = await startRig(AUTO);
   initRepository(rig, {});
   rig.put('diary.txt', 'private\n');
   rig.model.script(

@@ -13,7 +13,7 @@ import {
   waitAgents,
   write,
 } from '#testing/repository.ts';
-import { startRig } from '#testing/rig.ts';
+import { AUTO, startRig } from '#testing/rig.ts';
 import { barrier, say } from '#testing/scripted-model.ts';
 
 type Rig = Awaited<ReturnType<typeof startRig>>;
@@ -21,7 +21,7 @@ const landAll = (rig: Rig, id: string, unchecked?: boolean) =>
   rig.call('worktrees.land', { sessionIds: rig.children(id).map((child) => child.id), unchecked });
 
 test('five children edit in parallel and all land on a dirty checkout, whose work, index and stash survive', async () => {
-  const rig = await startRig({ checks: ['test -f notes.txt'] });
+  const rig = await startRig({ ...AUTO, checks: ['test -f notes.txt'] });
   initRepository(rig, { 'shared.txt': numbered(), 'staged.txt': 'old\n', 'gone.txt': 'x\n' });
   rig.put('staged.txt', 'stashed\n');
   rig.git('stash');
@@ -75,6 +75,7 @@ test('five children edit in parallel and all land on a dirty checkout, whose wor
 
 test('of two that pass alone and fail together the first lands, and the second is told why and lands once mended', async () => {
   const rig = await startRig({
+    ...AUTO,
     checks: ['if [ $(cat *.port | sort | uniq -d) ]; then echo "port taken twice"; exit 1; fi'],
   });
   initRepository(rig, { 'web.port': '80\n' });
@@ -102,7 +103,7 @@ test('of two that pass alone and fail together the first lands, and the second i
 });
 
 test('a conflict goes back to its author with markers, which never land', async () => {
-  const rig = await startRig();
+  const rig = await startRig(AUTO);
   initRepository(rig, { 'a.txt': numbered() });
   rig.model.script(
     inTurns({
@@ -168,7 +169,7 @@ test('what the person edits while the checks run is merged, and stops the landin
 });
 
 test('files that git does not show are never overwritten or deleted', async () => {
-  const rig = await startRig();
+  const rig = await startRig(AUTO);
   initRepository(rig, { '.gitignore': 'local.txt\n', 'quiet.txt': 'old\n', 'doomed.txt': 'x\n' });
   rig.put('local.txt', 'mine\n');
   rig.put('notes.txt', 'mine\n');
@@ -199,7 +200,7 @@ test('files that git does not show are never overwritten or deleted', async () =
 });
 
 test('a worktree is kept for an ignored file that its agent wrote, and a branch for its commits', async () => {
-  const rig = await startRig();
+  const rig = await startRig(AUTO);
   initRepository(rig, { '.gitignore': '*.local\n' });
   rig.model.script([write('plan.local', 'work'), shell('touch cache.local a.txt; git add .; git commit -qm Mine')]);
   const sessionId = await rig.run('Begin.', { isolation: 'worktree' });
@@ -211,7 +212,7 @@ test('a worktree is kept for an ignored file that its agent wrote, and a branch 
 });
 
 test('odd names, bytes, links, modes and swapped files and folders land exactly', async () => {
-  const rig = await startRig();
+  const rig = await startRig(AUTO);
   initRepository(rig, { 'was-file': 'x', 'was-folder/inner': 'x', 'private.txt': 'a\r\n', 'run.sh': 'x' });
   rig.put('.gitattributes', '* text=auto\n');
   chmodSync(rig.path('private.txt'), 0o600);

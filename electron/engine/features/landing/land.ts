@@ -118,7 +118,7 @@ async function landHeld(parts: Parts, order: Order, folder: string, target: Chec
     journals(parts).put(journal.id, journal);
     for (const id of sessionIds) {
       const { worktree } = core.store.get(id);
-      if (isBusy(core, id)) refused.set(id, { kind: 'skipped', why: 'it is still working.' });
+      if (isBusy(core.store, id)) refused.set(id, { kind: 'skipped', why: 'it is still working.' });
       else if (worktree && worktrees.of(id))
         core.store.set(id, { key: 'worktree', value: { ...worktree, state: 'landing' } });
     }

@@ -1,6 +1,7 @@
 import { Fault } from '#shared/errors.ts';
 import { isObject } from '#shared/json.ts';
-import { type Agent, mayUse } from '../../sessions/agents.ts';
+import { mayUse } from '../../sessions/agents.ts';
+import type { Agent } from '../../sessions/run.ts';
 import { flagOf, lineOf } from './front-matter.ts';
 import { READING, toolsFor } from './tool-names.ts';
 

@@ -1,7 +1,7 @@
 import type { PromptCommand } from '#shared/api/library.ts';
 import { Fault } from '#shared/errors.ts';
-import type { Agent } from '../../sessions/agents.ts';
 import { mayUse } from '../../sessions/agents.ts';
+import type { Agent } from '../../sessions/run.ts';
 import { confine, isLimited, toolLimits } from './agent-tools.ts';
 import { type Document, firstLine, flagOf, lineOf } from './front-matter.ts';
 

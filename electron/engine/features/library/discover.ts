@@ -2,7 +2,7 @@ import { dirname, join } from 'node:path';
 import type { LibraryEntry, LibraryKind } from '#shared/api/library.ts';
 import { messageOf } from '#shared/errors.ts';
 import type { Core } from '../../core.ts';
-import type { Agent } from '../../sessions/agents.ts';
+import type { Agent } from '../../sessions/run.ts';
 import { agentOf, type Command, commandOf, type Definition, type Skill, skillOf } from './definitions.ts';
 import { type Document, parseDocument } from './front-matter.ts';
 import { type Instructions, standingInstructions } from './instructions.ts';

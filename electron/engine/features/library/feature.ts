@@ -1,22 +1,16 @@
 import type { LibraryEntry } from '#shared/api/library.ts';
 import type { Access } from '../../calls/tool.ts';
 import type { Core } from '../../core.ts';
-import type { Feature } from '../feature.ts';
+import type { Feature, ServingFeature } from '../feature.ts';
 import type { Library } from './discover.ts';
 import { nestedInstructions } from './instructions.ts';
-import { Libraries } from './libraries.ts';
-import { memoryFeature } from './memory.ts';
+import type { Libraries } from './libraries.ts';
 import { instructionsPrompt, skillsPrompt } from './prompts.ts';
 import { skillTool } from './skill-tool.ts';
 import { commandsOf, expandCommand } from './slash-commands.ts';
 
-export function libraryFeatures(core: Core): Feature[] {
-  const libraries = new Libraries(core);
-  return [filesFeature(core, libraries), skillsFeature(libraries), memoryFeature(core)];
-}
-
 /** Agents, instructions and commands. */
-function filesFeature(core: Core, libraries: Libraries): Feature {
+export function libraryFeature(core: Core, libraries: Libraries): ServingFeature<'library'> {
   let unsubscribe: (() => void) | undefined;
   const warned = new Set<string>();
 
@@ -63,7 +57,7 @@ function writesLibraryFile(access: Access): boolean {
   return access.kind === 'write' && /\.(coppice|claude|agents|opencode)[\\/]|(AGENTS|CLAUDE)\.md$/.test(access.path);
 }
 
-function skillsFeature(libraries: Libraries): Feature {
+export function skillsFeature(libraries: Libraries): Feature {
   const tool = skillTool(libraries);
   const offered = async (project: string): Promise<Library['skills']> =>
     (await libraries.of(project)).skills.filter(({ forModel }) => forModel);

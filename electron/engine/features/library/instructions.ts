@@ -3,9 +3,8 @@ import { basename, dirname, join, relative, resolve } from 'node:path';
 import type { LibraryEntry } from '#shared/api/library.ts';
 import { messageOf } from '#shared/errors.ts';
 import { isWithin, realPath } from '../../base/paths.ts';
-import type { Access, Call } from '../../calls/tool.ts';
+import type { Access, Call, Caller } from '../../calls/tool.ts';
 import type { Core } from '../../core.ts';
-import type { Run } from '../../sessions/run.ts';
 import { firstLine } from './front-matter.ts';
 import { instructionsTag, nestedInstructionsText } from './prompts.ts';
 import { readMarkdown, type Source } from './sources.ts';
@@ -60,7 +59,7 @@ export function standingInstructions(
 }
 
 /** The reply whose call last dealt with each file. Calls of one reply overlap before any result is in the history. */
-const handled = new WeakMap<Run, Map<string, string>>();
+const handled = new WeakMap<Caller, Map<string, string>>();
 const FAILED = 'failed';
 
 /** The instructions of the folders that a call touched, unless the session's history still holds them. */
@@ -91,7 +90,7 @@ export function nestedInstructions({ run, core, replyId }: Call, access: Access[
   return found.length > 0 ? nestedInstructionsText(found) : undefined;
 }
 
-function inHistory(run: Run, path: string): boolean {
+function inHistory(run: Caller, path: string): boolean {
   const tag = instructionsTag(path);
   return run.conversation.some((event) => event.type === 'result' && event.result.output.includes(tag));
 }

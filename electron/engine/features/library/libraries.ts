@@ -30,7 +30,7 @@ export class Libraries {
     const before = await last?.catch(() => undefined);
     const library = await discover(this.#core, project, before);
     if (before && !isDeepStrictEqual(before.entries, library.entries)) {
-      for (const topic of ['library', 'agents']) this.#core.publish({ type: 'stale', topic });
+      for (const topic of ['library', 'agents'] as const) this.#core.publish({ type: 'stale', topic });
     }
     return library;
   }

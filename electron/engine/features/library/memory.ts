@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { noteNameSchema } from '#shared/api/library.ts';
 import { Fault } from '#shared/errors.ts';
+import type { Caller } from '../../calls/tool.ts';
 import { defineTool } from '../../calls/tool.ts';
 import type { Core } from '../../core.ts';
-import type { Run } from '../../sessions/run.ts';
-import type { Feature } from '../feature.ts';
+import type { ServingFeature } from '../feature.ts';
 import { firstLine } from './front-matter.ts';
 import { changeNote, listNotes, readNote } from './notes.ts';
 import { memoryPrompt } from './prompts.ts';
@@ -12,7 +12,7 @@ import { memoryPrompt } from './prompts.ts';
 const VERBS = { read: 'Reading', append: 'Adding to', write: 'Writing', delete: 'Deleting' };
 
 /** Each note as a run last saw it, so that nobody overwrites what a sibling or the person has just written. */
-const seenBy = new WeakMap<Run, Map<string, string | undefined>>();
+const seenBy = new WeakMap<Caller, Map<string, string | undefined>>();
 
 const memoryTool = defineTool({
   name: 'memory',
@@ -58,7 +58,7 @@ const memoryTool = defineTool({
   },
 });
 
-export function memoryFeature(core: Core): Feature {
+export function memoryFeature(core: Core): ServingFeature<'memory'> {
   // A tree keeps the list that it began with: a new note would otherwise cost each session its provider's cache.
   const promptOfTree = new Map<string, string>();
 

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { expect, onTestFinished, test } from 'vitest';
 import { startScriptedMcp } from '#testing/mcp-servers.ts';
-import { startRig } from '#testing/rig.ts';
+import { AUTO, startRig } from '#testing/rig.ts';
 import { barrier, call } from '#testing/scripted-model.ts';
 
 /** An MCP server that is its own authorization server. It checks PKCE, and each refresh token is good for one use. */
@@ -59,7 +59,7 @@ async function setUp(encrypted: boolean) {
   const saved = new Map<string, string>();
   const forged: number[] = [];
   const rig = await startRig(
-    { mcpServers: { desk: { url: mcp.url } } },
+    { ...AUTO, mcpServers: { desk: { url: mcp.url } } },
     {
       keys: {
         encrypted: () => encrypted,

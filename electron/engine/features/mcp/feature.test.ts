@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { everything, startEverythingOverHttp, startScriptedMcp } from '#testing/mcp-servers.ts';
-import { startRig } from '#testing/rig.ts';
+import { AUTO, startRig } from '#testing/rig.ts';
 import { makeScratch } from '#testing/scratch.ts';
 import { barrier, call, delegate, frame } from '#testing/scripted-model.ts';
 import { identify } from '../../base/process-identity.ts';
@@ -34,7 +34,7 @@ test('the reference server works over both transports, and one that dies fails i
   const { path, pids } = pidFile();
   const remote = await startEverythingOverHttp();
   onTestFinished(remote.kill);
-  const rig = await startRig({ mcpServers: { local: everything(path), remote: { url: remote.url } } });
+  const rig = await startRig({ ...AUTO, mcpServers: { local: everything(path), remote: { url: remote.url } } });
   const both = ['local', 'remote'];
   rig.model.script(
     both.map((server) =>
@@ -90,7 +90,11 @@ test('the reference server works over both transports, and one that dies fails i
 
 test('twenty children share one server process, which ends with the engine', async () => {
   const { path, pids } = pidFile();
-  const rig = await startRig({ mcpServers: { all: stubborn(path) }, subagents: { concurrency: 20, perTurn: 20 } });
+  const rig = await startRig({
+    ...AUTO,
+    mcpServers: { all: stubborn(path) },
+    subagents: { concurrency: 20, perTurn: 20 },
+  });
   const names = Array.from({ length: 20 }, (_, index) => `child${index}`);
   const together = barrier(20);
   rig.model.script(async ({ who, step }) => {
@@ -124,7 +128,7 @@ test('no server outlives a kill -9 of the app', async () => {
 test("a call that hangs fails after the server's timeout", async () => {
   const mcp = await startScriptedMcp({ 'tools/call': () => undefined });
   onTestFinished(mcp.close);
-  const rig = await startRig({ mcpServers: { slow: { url: mcp.url, timeout: 0.05 } } });
+  const rig = await startRig({ ...AUTO, mcpServers: { slow: { url: mcp.url, timeout: 0.05 } } });
   rig.model.script([call(['mcp__slow__hello', {}])]);
   expect(resultsOf(rig, await rig.run())[0].output).toContain('did not answer within 0.05 s');
 });
@@ -147,7 +151,7 @@ test('.mcp.json counts only once the project is trusted, and its keys reach the 
     }),
   });
   onTestFinished(mcp.close);
-  const rig = await startRig({}, { env: { GH_PAT: key } });
+  const rig = await startRig(AUTO, { env: { GH_PAT: key } });
   const servers = {
     hub: { type: 'http', url: mcp.url, headers: { Authorization: 'Bearer ${GH_PAT}' } },
     missing: { command: 'no-such-program-here' },
@@ -220,7 +224,7 @@ test('a tool that appears later is offered from the next run, and one that must 
     'tasks/result': ({ params }) => ({ content: [{ type: 'text', text: `result of ${params.taskId}` }] }),
   });
   onTestFinished(mcp.close);
-  const rig = await startRig({ mcpServers: { lab: { url: mcp.url } } });
+  const rig = await startRig({ ...AUTO, mcpServers: { lab: { url: mcp.url } } });
   rig.model.script([call(['mcp__lab__unlock', {}])]);
   await rig.run();
   await expect.poll(async () => (await views(rig))[0].tools).toHaveLength(2);

@@ -4,7 +4,7 @@ import type { Session } from '#shared/session.ts';
 import type { Tool } from '../../calls/tool.ts';
 import type { Core } from '../../core.ts';
 import type { Run } from '../../sessions/run.ts';
-import type { Feature } from '../feature.ts';
+import type { ServingFeature } from '../feature.ts';
 import type { Account } from './account.ts';
 import { readDefinitions } from './definitions.ts';
 import { hideKeys } from './keys.ts';
@@ -29,9 +29,10 @@ async function startAll(servers: Server[], run: Run | undefined): Promise<void> 
   await untilAborted(Promise.all(starts), run?.signal);
 }
 
-export function mcpFeature(core: Core): Feature {
+export function mcpFeature(core: Core): ServingFeature<'mcp'> {
   const servers = new Servers(core);
   const watches = new Watches(core, servers);
+  core.secrets.addSource((project) => hideKeys(core, project, readDefinitions(core.config, project).servers));
   /** What each tree has been told, so that no warning comes with every run. */
   const warned = new Map<string, string[]>();
 
@@ -74,7 +75,6 @@ export function mcpFeature(core: Core): Feature {
       'mcp.attach': (input) => servers.attach(core.store.get(input.treeId), input.servers),
     },
 
-    hideKeys: (project) => hideKeys(core, project, readDefinitions(core.config, project).servers),
     async tools(session): Promise<Tool[]> {
       const run = core.sessions.runOf(session.id);
       if (run?.agent.tools?.every((name) => !/^mcp|^\*/.test(name))) return [];

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { startScriptedMcp } from '#testing/mcp-servers.ts';
-import { startRig } from '#testing/rig.ts';
+import { AUTO, startRig } from '#testing/rig.ts';
 import { call } from '#testing/scripted-model.ts';
 
 test('a server is reached through the proxy that the environment names, and through a redirect', async () => {
@@ -11,7 +11,7 @@ test('a server is reached through the proxy that the environment names, and thro
   });
   onTestFinished(proxy.close);
   const mcpServers = { far: { url: 'http://tools.invalid/mcp' } };
-  const rig = await startRig({ mcpServers }, { env: { HTTP_PROXY: proxy.origin } });
+  const rig = await startRig({ ...AUTO, mcpServers }, { env: { HTTP_PROXY: proxy.origin } });
   rig.model.script([call(['mcp__far__hello', {}])]);
   await rig.run();
   expect(rig.model.requests[1]?.results).toEqual(['ran hello']);
@@ -26,7 +26,7 @@ test('an answer that never ends fails its call at the size limit', async () => {
     },
   });
   onTestFinished(mcp.close);
-  const rig = await startRig({ mcpServers: { flood: { url: mcp.url, timeout: 20 } } });
+  const rig = await startRig({ ...AUTO, mcpServers: { flood: { url: mcp.url, timeout: 20 } } });
   rig.model.script([call(['mcp__flood__hello', {}])]);
   await rig.run();
   expect(rig.model.requests[1]?.results[0]).toContain('more than 10 MB');

@@ -1,6 +1,6 @@
+import type { Definition } from '../../config/mcp-json.ts';
 import { hideKeysOf } from '../../config/program-keys.ts';
 import type { Core } from '../../core.ts';
-import type { Definition } from './definitions.ts';
 
 /** Makes all of a project's keys known before any server starts, or the first would inherit those of the rest. */
 export function hideKeys(core: Core, project: string | undefined, definitions: Definition[]): void {

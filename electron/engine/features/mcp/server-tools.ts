@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import type { Caller } from '../../calls/tool.ts';
 import { defineTool, type Tool } from '../../calls/tool.ts';
-import type { Run } from '../../sessions/run.ts';
 import { clip, resultOf } from './content.ts';
 import type { Server } from './server.ts';
 import { nameTools } from './tool-names.ts';
@@ -30,7 +30,7 @@ export function serverTools(servers: readonly Server[], current: (name: string) 
   });
 }
 
-async function callTool(server: Server, spec: ServerTool, input: object, run: Run): Promise<unknown> {
+async function callTool(server: Server, spec: ServerTool, input: object, run: Caller): Promise<unknown> {
   const params = { name: spec.name, arguments: input };
   const asking = { signal: run.signal, onProgress: () => run.pulse() };
   if (spec.execution?.taskSupport !== 'required') return server.request('tools/call', params, asking);

@@ -3,11 +3,10 @@ import { stripVTControlCharacters } from 'node:util';
 import type { Notification, ServerCapabilities } from '@modelcontextprotocol/sdk/types.js';
 import type { McpServerView, McpState } from '#shared/api/workbench.ts';
 import { Fault, messageOf } from '#shared/errors.ts';
+import type { Definition } from '../../config/mcp-json.ts';
 import { usableSettings } from '../../config/program-keys.ts';
 import type { Core } from '../../core.ts';
-import { commandEnv } from '../../workspace/environment.ts';
 import type { Account } from './account.ts';
-import type { Definition } from './definitions.ts';
 import { Refusal, SessionExpired, SignInNeeded } from './failures.ts';
 import type { Asking, Endpoint, Link } from './link.ts';
 import { untilAborted } from './until-aborted.ts';
@@ -134,7 +133,7 @@ export class Server extends EventEmitter<{ notification: [Notification]; down: [
   async #endpoint(): Promise<Endpoint> {
     const settings = usableSettings(this.#core, this.definition.settings, this.definition.source === 'editor');
     if ('command' in settings) {
-      return { ...settings, cwd: this.#cwd, env: { ...(await commandEnv(this.#core)), ...settings.env } };
+      return { ...settings, cwd: this.#cwd, env: { ...(await this.#core.programs.env()), ...settings.env } };
     }
     const hasToken = Object.keys(settings.headers).some((name) => name.toLowerCase() === 'authorization');
     this.account = hasToken ? undefined : this.#accountOf(settings.url);

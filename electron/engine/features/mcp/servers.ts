@@ -2,9 +2,10 @@ import { isDeepStrictEqual } from 'node:util';
 import { Fault } from '#shared/errors.ts';
 import type { Session } from '#shared/session.ts';
 import type { McpServerSettings } from '#shared/settings.ts';
+import type { Definition } from '../../config/mcp-json.ts';
 import type { Core } from '../../core.ts';
 import { Account } from './account.ts';
-import { type Definition, readDefinitions } from './definitions.ts';
+import { readDefinitions } from './definitions.ts';
 import { hideKeys } from './keys.ts';
 import { Server } from './server.ts';
 

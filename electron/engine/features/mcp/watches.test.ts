@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { type Exchange, everything, type Methods, startScriptedMcp } from '#testing/mcp-servers.ts';
-import { startRig } from '#testing/rig.ts';
+import { AUTO, startRig } from '#testing/rig.ts';
 import { call } from '#testing/scripted-model.ts';
 import { MAX_EVENTS } from './watches.ts';
 
@@ -14,7 +14,7 @@ async function watching(delivery: string, methods: Methods) {
     ...methods,
   });
   onTestFinished(mcp.close);
-  const rig = await startRig({ experimental, mcpServers: { ci: { url: mcp.url } } });
+  const rig = await startRig({ ...AUTO, experimental, mcpServers: { ci: { url: mcp.url } } });
   rig.model.script([call(['mcp_watch', { server: 'ci', event: 'build', arguments: { branch: 'main' } }])]);
   const id = await rig.start();
   await expect.poll(() => rig.events(id, 'reply')).toHaveLength(2);

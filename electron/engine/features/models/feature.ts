@@ -1,17 +1,30 @@
-import type { Core } from '../../core.ts';
-import type { Feature } from '../feature.ts';
+import { Fault } from '#shared/errors.ts';
+import type { Models } from '../../sessions/model/models.ts';
+import type { Sessions } from '../../sessions/sessions.ts';
+import type { Store } from '../../store/store.ts';
+import type { ServingFeature } from '../feature.ts';
 
-export function modelFeatures(core: Core): Feature[] {
-  return [
-    {
-      // A resumed session has had no message in this process, so nothing has checked its providers.
-      beforeRun: ({ settings }) => core.models.hideKeys(settings),
-      handlers: {
-        'models.list': ({ project }) => core.models.list(project),
-        'models.test': ({ name, provider, key }) => core.models.test(name, provider, key),
-        'models.captures': ({ sessionId }) => core.models.captures(sessionId),
-        'models.compact': ({ sessionId }) => core.models.compact(sessionId),
-      },
+interface Deps {
+  store: Store;
+  sessions: Sessions;
+  models: Models;
+}
+
+export function modelsFeature({ store, sessions, models }: Deps): ServingFeature<'models'> {
+  async function compact(sessionId: string): Promise<void> {
+    if (store.get(sessionId).external) throw new Fault('An external agent keeps its own history.', 'usage');
+    const running = sessions.runOf(sessionId);
+    if (running) running.compactFirst = true;
+    else if (!(await sessions.borrow(sessionId, models.compact)))
+      throw new Fault('There is nothing to compact yet.', 'usage');
+  }
+
+  return {
+    handlers: {
+      'models.list': ({ project }) => models.list(project),
+      'models.test': ({ name, provider, key }) => models.test(name, provider, key),
+      'models.captures': ({ sessionId }) => models.captures(sessionId),
+      'models.compact': ({ sessionId }) => compact(sessionId),
     },
-  ];
+  };
 }

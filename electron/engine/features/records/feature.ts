@@ -1,6 +1,6 @@
 import { messageOf } from '#shared/errors.ts';
 import type { Core } from '../../core.ts';
-import type { Feature } from '../feature.ts';
+import type { ServingFeature } from '../feature.ts';
 import { digestOf } from './digest.ts';
 import { exportTree } from './export.ts';
 import { findIn } from './find.ts';
@@ -10,7 +10,7 @@ import { Timelines } from './timeline.ts';
 
 const INDEX_AFTER_MS = 3000;
 
-export function recordFeature(core: Core): Feature {
+export function recordFeature(core: Core): ServingFeature<'records' | 'transcript'> {
   const { store, host } = core;
   const index = new SearchIndex(store, host.folders.data);
   const timelines = new Timelines(store);

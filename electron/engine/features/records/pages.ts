@@ -1,6 +1,6 @@
 import type { Page, PromptEntry } from '#shared/api/sessions.ts';
 import type { Core } from '../../core.ts';
-import { draftShelf } from '../../sessions/draft.ts';
+import { savedDrafts } from '../../sessions/draft.ts';
 import type { Store } from '../../store/store.ts';
 
 const PAGE_EVENTS = 300;
@@ -27,7 +27,7 @@ export function pageOf(
   const events = store.log.range(sessionId, from, to);
   if (to < eventCount) return { events };
   const run = sessions.runOf(sessionId);
-  const draft = run ? run.draft.current : draftShelf(store).get(sessionId);
+  const draft = run ? run.draft.current : savedDrafts(store).get(sessionId);
   return { events, draft: draft && { ...draft } };
 }
 

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { edit, initRepository, shell } from '#testing/repository.ts';
-import { startRig } from '#testing/rig.ts';
+import { AUTO, startRig } from '#testing/rig.ts';
 import { call, chunk, delegate, frames, refuse, say } from '#testing/scripted-model.ts';
 
 async function withTree() {
@@ -80,7 +80,7 @@ test('the timeline, the digest and the exports tell what happened', async () => 
 });
 
 test('find reads thoughts, arguments and diffs, and the digest lists what a command changed', async () => {
-  const rig = await startRig();
+  const rig = await startRig(AUTO);
   initRepository(rig, { 'a.txt': 'an emu\n' });
   rig.model.script([
     call(['read_file', { path: 'a.txt' }], ['search_code', { pattern: 'emu', glob: '*.ibis' }]),

@@ -6,7 +6,7 @@ import type { KeyValueTable } from '../../store/store.ts';
 import type { Checkout } from '../../workspace/git/checkout.ts';
 import { describeChanges, withoutHunk } from '../../workspace/git/diff.ts';
 import { readEntries, touchesRepository } from '../../workspace/git/trees.ts';
-import type { Feature } from '../feature.ts';
+import type { ServingFeature } from '../feature.ts';
 import type { Parts } from '../parts.ts';
 import { pickSeen, undo } from '../undo/undo.ts';
 import { committedInheritance } from '../worktrees/inherited.ts';
@@ -15,7 +15,7 @@ import { commitChanges, currentBranch } from './commit.ts';
 import { destinationOf, openPullRequest } from './pull-request.ts';
 import { sessionChanges } from './session-changes.ts';
 
-export function reviewFeature(parts: Parts): Feature {
+export function reviewFeature(parts: Parts): ServingFeature<'changes'> {
   const { core, checkouts, worktrees } = parts;
   /** By session: the version of each file that the person marked as viewed. */
   const viewedShelf = (): KeyValueTable<[path: string, version: string][]> => core.store.shelf('viewed');
@@ -23,7 +23,7 @@ export function reviewFeature(parts: Parts): Feature {
     core.store.append(id, { type: 'notice', level: 'info', text });
 
   function restingRoot(sessionId: string): Session {
-    const session = restingSession(core, sessionId);
+    const session = restingSession(core.store, sessionId);
     if (session.parentId) throw new Fault('Only a root session is committed. Land this one in its parent.', 'usage');
     return session;
   }
@@ -65,7 +65,7 @@ export function reviewFeature(parts: Parts): Feature {
         viewedShelf().put(sessionId, [...marks], sessionId);
       },
       'changes.revert': async ({ sessionId, file, hunk }) => {
-        const session = ownSession(core, sessionId);
+        const session = ownSession(core.store, sessionId);
         const checkout = await checkouts.of(session);
         for (const change of pickSeen(await sessionChanges(parts, session, checkout), [file])) {
           if (touchesRepository(change))

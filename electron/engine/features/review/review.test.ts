@@ -2,7 +2,7 @@ import { chmodSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { edit, initRepository, numbered, shell, write } from '#testing/repository.ts';
-import { startRig } from '#testing/rig.ts';
+import { AUTO, startRig } from '#testing/rig.ts';
 import { put } from '#testing/scratch.ts';
 import { say } from '#testing/scripted-model.ts';
 
@@ -17,7 +17,7 @@ function putScript(path: string, script: string) {
 }
 
 test('a viewed mark clears when the file changes again, and a hunk is reverted byte for byte', async () => {
-  const rig = await startRig();
+  const rig = await startRig(AUTO);
   const legacy = (changed: Record<number, string>) =>
     Buffer.from(numbered({ 2: 'caf\xe9\r', ...changed }).trimEnd(), 'latin1');
   initRepository(rig, { 'a.txt': legacy({}) });
@@ -119,7 +119,7 @@ test('a commit ends although a hook has left a process running', async () => {
 });
 
 test("a branch on which the agent committed the person's uncommitted work is not pushed", async () => {
-  const rig = await startRig();
+  const rig = await startRig(AUTO);
   rig.host.env.PATH = `${join(rig.root, 'bin')}:${rig.host.env.PATH}`;
   putScript(join(rig.root, 'bin', 'gh'), 'true');
   initRepository(rig, {});

@@ -1,26 +1,39 @@
 import { isDeepStrictEqual } from 'node:util';
+import { z } from 'zod';
 import { Fault, messageOf } from '#shared/errors.ts';
+import type { Publish } from '#shared/push.ts';
+import type { Host } from '../../base/host.ts';
+import type { Secrets } from '../../base/secrets.ts';
+import type { Config } from '../../config/config.ts';
 import { withRules } from '../../config/project-records.ts';
-import type { Core } from '../../core.ts';
-import type { KeyValueTable } from '../../store/store.ts';
-import type { Feature } from '../feature.ts';
-import { projectsFeature } from './projects.ts';
+import type { Store } from '../../store/store.ts';
+import type { ServingFeature } from '../feature.ts';
 
 /** File watchers miss folders that do not exist yet, network drives and other processes' database writes. */
 const POLL_MS = 1000;
 
-export function configFeatures(core: Core): Feature[] {
-  return [settingsFeature(core), keysFeature(core), projectsFeature(core)];
+interface KeyDeps {
+  host: Pick<Host, 'keys' | 'env'>;
+  publish: Publish;
+  secrets: Secrets;
+  store: Store;
+  config: Config;
 }
 
-function settingsFeature(core: Core): Feature {
+export function settingsFeature({
+  host,
+  config,
+}: {
+  host: Pick<Host, 'log'>;
+  config: Config;
+}): ServingFeature<'settings.get' | 'settings.set' | 'settings.trust' | 'settings.remember'> {
   let timer: NodeJS.Timeout | undefined;
 
   function poll(): void {
     try {
-      core.config.refresh();
+      config.refresh();
     } catch (error) {
-      core.host.log('warn', `Settings could not be refreshed: ${messageOf(error)}`);
+      host.log('warn', `Settings could not be refreshed: ${messageOf(error)}`);
     }
   }
 
@@ -30,18 +43,18 @@ function settingsFeature(core: Core): Feature {
     },
     close: () => clearInterval(timer),
     admit(seed): void {
-      if (!seed.parentId) core.config.refresh();
+      if (!seed.parentId) config.refresh();
     },
     handlers: {
       'settings.get': ({ project }) => {
-        core.config.refresh();
-        return core.config.view(project);
+        config.refresh();
+        return config.view(project);
       },
-      'settings.set': ({ project, path, value }) => core.config.set(project, path, value),
+      'settings.set': ({ project, path, value }) => config.set(project, path, value),
       'settings.trust': ({ project, trusted }) =>
-        core.config.update(project, () => ({ trust: trusted ? 'trusted' : 'declined' })),
+        config.update(project, () => ({ trust: trusted ? 'trusted' : 'declined' })),
       'settings.remember': ({ project, add, drop }) =>
-        core.config.update(project, ({ rules }) => {
+        config.update(project, ({ rules }) => {
           const added = add ? [add] : [];
           return {
             rules: withRules(
@@ -54,18 +67,24 @@ function settingsFeature(core: Core): Feature {
   };
 }
 
-function keysFeature(core: Core): Feature {
+export function keysFeature({
+  host,
+  publish,
+  secrets,
+  store,
+  config,
+}: KeyDeps): ServingFeature<'settings.keys' | 'settings.saveKey'> {
   // A key outlives a provider that is deleted by hand, and must not pass to the next one that is given its name.
-  const everSaved = (): KeyValueTable<string> => core.store.shelf('key-names');
+  const everSaved = store.table('key-names', z.string());
 
   return {
     handlers: {
       'settings.keys': ({ project }) => {
-        const { keys, env } = core.host;
-        const { files } = core.config.view(project);
+        const { keys, env } = host;
+        const { files } = config.view(project);
         const names = new Set([
           ...Object.keys({ ...files.home.providers, ...files.project?.providers }),
-          ...everSaved().list(),
+          ...everSaved.list(),
         ]);
         return {
           encrypted: keys.encrypted(),
@@ -74,13 +93,13 @@ function keysFeature(core: Core): Feature {
         };
       },
       'settings.saveKey': ({ provider, key, allowUnencrypted }) => {
-        if (key && !allowUnencrypted && !core.host.keys.encrypted()) {
+        if (key && !allowUnencrypted && !host.keys.encrypted()) {
           throw new Fault('This system has no keyring, so the key would be saved unencrypted.', 'usage');
         }
-        core.secrets.add(key);
-        everSaved().put(provider, provider);
-        core.host.keys.set(`provider:${provider}`, key);
-        for (const topic of ['settings.keys', 'models.list']) core.publish({ type: 'stale', topic });
+        secrets.add(key);
+        everSaved.put(provider, provider);
+        host.keys.set(`provider:${provider}`, key);
+        for (const topic of ['settings.keys', 'models.list'] as const) publish({ type: 'stale', topic });
       },
     },
   };

@@ -1,7 +1,7 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { startRig } from '#testing/rig.ts';
+import { AUTO, startRig } from '#testing/rig.ts';
 import { put } from '#testing/scratch.ts';
 import { call, delegate } from '#testing/scripted-model.ts';
 import { identify } from '../../base/process-identity.ts';
@@ -26,7 +26,7 @@ const notices = (rig: Rig) => rig.model.requests.at(-1)?.heard.match(/The backgr
 
 test("a command gets no input and none of our keys, and the login shell's PATH", async () => {
   const env = { ELECTRON_RUN_AS_NODE: '1', COPY: 'Bearer sk-test-0123456789', KEPT: 'yes', folder: 'mine' };
-  const rig = await startRig({}, { env });
+  const rig = await startRig(AUTO, { env });
   put(join(rig.user, '.bash_profile'), 'echo Welcome; PATH=$PATH:/from/login');
   rig.model.script([
     call(shell('cat; env'), shell("printf '\\e[31m10%%\\r100%%\\e[0m\\n' >&2; exit 3"), shell('kill 0')),
@@ -60,7 +60,7 @@ test('a flood keeps its head and tail, is bounded on disk, and the rest can be r
 });
 
 test('a process left behind holds up nothing, and ends with the engine', async () => {
-  const rig = await startRig();
+  const rig = await startRig(AUTO);
   rig.model.script([call(shell('sleep 600 & echo $! > pid; echo over'))]);
   await rig.run();
   const pid = await pidIn(rig);
@@ -71,7 +71,7 @@ test('a process left behind holds up nothing, and ends with the engine', async (
 });
 
 test('Stop ends foreground and background commands, with processes that ignore TERM or left the group', async () => {
-  const rig = await startRig();
+  const rig = await startRig(AUTO);
   const stubborn = `set -m; bash -c 'trap "" TERM; echo $$ > stubborn; exec sleep 600' & wait`;
   rig.model.script([call(shell(GATED, { background: true }), shell(stubborn))]);
   const id = await rig.start();
@@ -101,7 +101,7 @@ test('a timeout stops a command, in the foreground, in the background and in a c
 });
 
 test("a child's report is interim while its command runs, and it is told of the end once", async () => {
-  const rig = await startRig({ experimental: { shell_timeout_background: true } });
+  const rig = await startRig({ ...AUTO, experimental: { shell_timeout_background: true } });
   rig.model.script(({ who, step }) =>
     step > 0 ? undefined : call(who === 'lead' ? delegate('a') : shell(GATED, { timeout: 0.1 })),
   );
@@ -120,7 +120,7 @@ test("a child's report is interim while its command runs, and it is told of the 
 });
 
 test('the person moves a command to the background, and the agent reads it and stops it', async () => {
-  const rig = await startRig();
+  const rig = await startRig(AUTO);
   rig.model.script(({ step, heard }) => {
     const id = /Its id is (\S+)\./.exec(heard)?.[1];
     return [
@@ -143,7 +143,7 @@ test('the person moves a command to the background, and the agent reads it and s
 });
 
 test('a background command outlives a restart, and a process that took its id is left alone', async () => {
-  const rig = await startRig();
+  const rig = await startRig(AUTO);
   rig.model.script([call(shell(GATED, { background: true }), shell('sleep 600', { background: true }))]);
   const id = await rig.start();
   await expect.poll(() => rig.session(id).status.kind).toBe('waiting');
@@ -165,7 +165,7 @@ test('a background command outlives a restart, and a process that took its id is
 });
 
 test('an engine that was already open takes over the command of one that quit', async () => {
-  const rig = await startRig();
+  const rig = await startRig(AUTO);
   const second = await createEngine(rig.host);
   rig.model.script([call(shell(GATED, { background: true }))]);
   const id = await rig.start();

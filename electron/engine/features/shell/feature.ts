@@ -3,7 +3,7 @@ import { Fault, messageOf } from '#shared/errors.ts';
 import { isActive } from '#shared/status.ts';
 import type { Core } from '../../core.ts';
 import { commandFolder, outputFolder, outputTail } from '../../workspace/command-files.ts';
-import type { Feature } from '../feature.ts';
+import type { ServingFeature } from '../feature.ts';
 import { brief } from './command-notices.ts';
 import { commandOutput } from './command-output.ts';
 import { Commands } from './commands.ts';
@@ -12,7 +12,7 @@ import { stopCommandTool } from './stop-command.ts';
 
 const SHOWN_CHARS = 50_000;
 
-export function commandFeature(core: Core): Feature {
+export function commandFeature(core: Core): ServingFeature<'commands'> {
   const commands = new Commands(core);
   const tools = [shellTool(commands), commandOutput, stopCommandTool(commands)];
   const mustOwn = (sessionId: string): void => {

@@ -1,46 +1,53 @@
-import type { Core } from '../../core.ts';
-import { agentsOf } from '../../sessions/agent-catalogue.ts';
-import { projectLane } from '../../sessions/lanes.ts';
-import { resumeTree } from '../../sessions/recovery.ts';
+import type { Publish } from '#shared/push.ts';
+import type { Config } from '../../config/config.ts';
+import type { Pool } from '../../sessions/pool.ts';
+import { projectLane } from '../../sessions/pool.ts';
+import type { Requests } from '../../sessions/requests.ts';
 import { createRoot, fork } from '../../sessions/roots.ts';
-import type { Feature } from '../feature.ts';
-import { broadcast, pause, remove, retry, send, update, withdraw, wrapUp } from './steering.ts';
+import type { ServingFeature } from '../feature.ts';
+import { broadcast, pause, remove, retry, type SteeringDeps, send, update, withdraw, wrapUp } from './steering.ts';
 
-export function sessionFeature(core: Core): Feature {
-  core.config.onChange(() => {
-    for (const project of new Set(core.sessions.active().map((session) => session.project))) {
-      core.sessions.commons.pool.resize(projectLane(core.config, project));
+interface Deps extends SteeringDeps {
+  publish: Publish;
+  config: Config;
+  pool: Pool;
+  requests: Requests;
+}
+
+export function steeringFeature(deps: Deps): ServingFeature<'sessions' | 'requests' | 'agents' | 'pool'> {
+  const { publish, secrets, store, config, agents, pool, requests, sessions } = deps;
+  config.onChange(() => {
+    for (const project of new Set(sessions.active().map((session) => session.project))) {
+      pool.resize(projectLane(config, project));
     }
-    core.publish({ type: 'stale', topic: 'pool' });
-    core.publish({ type: 'stale', topic: 'agents' });
+    publish({ type: 'stale', topic: 'pool' });
+    publish({ type: 'stale', topic: 'agents' });
   });
   return {
     handlers: {
-      'sessions.list': () => core.store.all(),
-      'sessions.create': (options) => createRoot(core, options),
-      'sessions.send': ({ sessionId, text, images }) => send(core, sessionId, text, images),
-      'sessions.broadcast': ({ sessionId, text }) => broadcast(core, sessionId, text),
-      'sessions.withdraw': ({ sessionId, messageId }) => withdraw(core, sessionId, messageId),
-      'sessions.wrapUp': ({ sessionId }) => wrapUp(core, sessionId),
-      'sessions.stop': ({ sessionId, subtree }) =>
-        core.sessions.stop(sessionId, { subtree, cause: 'Stopped by the user.' }),
-      'sessions.retry': ({ sessionId }) => retry(core, sessionId),
-      'sessions.pause': ({ sessionId }) => pause(core, sessionId),
-      'sessions.resume': ({ sessionId }) => resumeTree(core, core.store.get(sessionId).treeId),
-      'sessions.update': (choices) => update(core, choices),
-      'sessions.delete': ({ sessionId }) => remove(core, sessionId),
-      'sessions.fork': ({ sessionId, index }) => fork(core, sessionId, index),
-      'requests.answer': ({ requestIds, answer }) =>
-        core.sessions.commons.requests.answer(requestIds, core.secrets.redactAll(answer)),
+      'sessions.list': () => store.all(),
+      'sessions.create': (options) => createRoot(deps, options),
+      'sessions.send': ({ sessionId, text, images }) => send(deps, sessionId, text, images),
+      'sessions.broadcast': ({ sessionId, text }) => broadcast(deps, sessionId, text),
+      'sessions.withdraw': ({ sessionId, messageId }) => withdraw(deps, sessionId, messageId),
+      'sessions.wrapUp': ({ sessionId }) => wrapUp(deps, sessionId),
+      'sessions.stop': ({ sessionId, subtree }) => sessions.stop(sessionId, { subtree, cause: 'Stopped by the user.' }),
+      'sessions.retry': ({ sessionId }) => retry(deps, sessionId),
+      'sessions.pause': ({ sessionId }) => pause(deps, sessionId),
+      'sessions.resume': ({ sessionId }) => sessions.resume(store.get(sessionId).treeId),
+      'sessions.update': (choices) => update(deps, choices),
+      'sessions.delete': ({ sessionId }) => remove(deps, sessionId),
+      'sessions.fork': ({ sessionId, index }) => fork(deps, sessionId, index),
+      'requests.answer': ({ requestIds, answer }) => requests.answer(requestIds, secrets.redactAll(answer)),
       'agents.list': async ({ project }) =>
-        (await agentsOf(core, project)).map(({ name, description, runner }) => ({
+        (await agents.list(project)).map(({ name, description, runner }) => ({
           name,
           description,
           external: Boolean(runner),
         })),
       'pool.state': ({ project }) => {
-        const { key, width } = projectLane(core.config, project);
-        return { busy: core.sessions.commons.pool.busy(key), width };
+        const { key, width } = projectLane(config, project);
+        return { busy: pool.busy(key), width };
       },
     },
   };

@@ -1,36 +1,42 @@
 // What a person can do to a session that exists.
+
 import type { Input } from '#shared/api/index.ts';
 import { Fault } from '#shared/errors.ts';
 import type { Image } from '#shared/messages.ts';
-import type { Fact } from '#shared/session.ts';
+import type { Fact, Session } from '#shared/session.ts';
 import { isActive, isHalted } from '#shared/status.ts';
 import { totalUsage } from '#shared/usage.ts';
-import type { Core } from '../../core.ts';
-import { agentOf } from '../../sessions/agent-catalogue.ts';
+import type { Secrets } from '../../base/secrets.ts';
 import { CARRY_ON, WRAP_UP } from '../../sessions/notices.ts';
-import { resumeTree } from '../../sessions/recovery.ts';
-import { titleFrom, UNTITLED } from '../../sessions/roots.ts';
+import type { Pauses } from '../../sessions/pauses.ts';
+import { type RootDeps, titleFrom, UNTITLED } from '../../sessions/roots.ts';
+import type { Sessions } from '../../sessions/sessions.ts';
 
-export async function send(core: Core, sessionId: string, typed: string, images?: Image[]): Promise<void> {
-  const { store, sessions, secrets } = core;
+export interface SteeringDeps extends RootDeps {
+  secrets: Secrets;
+  pauses: Pauses;
+  sessions: Sessions;
+}
+
+export async function send(deps: SteeringDeps, sessionId: string, typed: string, images?: Image[]): Promise<void> {
+  const { store, sessions, secrets } = deps;
   if (!typed.trim() && !images?.length) throw new Fault('The message is empty.', 'usage');
   const target = store.get(sessionId);
-  if (!(await agentOf(core, target)).runner) await core.models.check(target.project, target.model);
+  if (!(await deps.agents.of(target)).runner) await deps.models.check(target.project, target.model);
   const text = secrets.redact(typed);
-  let expanded: string | undefined;
-  for (const feature of core.features) expanded ??= await feature.expand?.(target, text);
+  const [expanded] = await deps.hooks.before((feature) => feature.expand?.(target, text));
 
   store.transact(() => {
     const session = store.get(sessionId);
     if (session.title === UNTITLED) store.set(sessionId, { key: 'title', value: titleFrom(text) });
     if (session.archived) store.set(sessionId, { key: 'archived', value: undefined });
     if (session.spawned) store.set(sessionId, { key: 'spawned', value: undefined });
-    if (session.status.kind === 'interrupted') resumeTree(core, session.treeId);
+    if (session.status.kind === 'interrupted') sessions.resume(session.treeId);
     sessions.post(sessionId, { from: 'person', text, expanded: expanded && secrets.redact(expanded), images });
   });
 }
 
-export function broadcast({ store, sessions, secrets }: Core, sessionId: string, text: string): number {
+export function broadcast({ store, sessions, secrets }: SteeringDeps, sessionId: string, text: string): number {
   if (!text.trim()) throw new Fault('The message is empty.', 'usage');
   return store.transact(() => {
     const targets = store.subtree(sessionId).filter(({ id, status }) => id !== sessionId && isActive(status));
@@ -39,7 +45,7 @@ export function broadcast({ store, sessions, secrets }: Core, sessionId: string,
   });
 }
 
-export function withdraw({ store }: Core, sessionId: string, messageId: string): Image[] | undefined {
+export function withdraw({ store }: SteeringDeps, sessionId: string, messageId: string): Image[] | undefined {
   return store.transact(() => {
     const message = store.inbox.list(sessionId).find(({ id }) => id === messageId);
     if (message?.from !== 'person') return undefined;
@@ -49,24 +55,24 @@ export function withdraw({ store }: Core, sessionId: string, messageId: string):
   });
 }
 
-/** Children that it waits for are told too, or it could not finish. An open goal is paused, or it would ask for more. */
-export function wrapUp({ store, sessions }: Core, sessionId: string): void {
+/** Children that it waits for are told too, or it could not finish.  */
+export function wrapUp({ store, sessions, hooks }: SteeringDeps, sessionId: string): void {
   const targets = store.subtree(sessionId).filter(({ status }) => isActive(status));
   if (targets.length === 0) throw new Fault('The session is not running.', 'usage');
   if (targets[0]?.elsewhere) throw new Fault('Another Coppice process is running this session.');
   store.transact(() => {
-    for (const { id, goal } of targets) {
-      if (goal?.state === 'open') store.set(id, { key: 'goal', value: { ...goal, state: 'paused' } });
-      sessions.post(id, WRAP_UP);
+    for (const session of targets) {
+      hooks.now((feature) => feature.onWrapUp?.(session));
+      sessions.post(session.id, WRAP_UP);
     }
   });
 }
 
-export function retry(core: Core, sessionId: string): void {
-  const { store, sessions } = core;
+export function retry(deps: SteeringDeps, sessionId: string): void {
+  const { store, sessions } = deps;
   const { status, treeId } = store.get(sessionId);
   if (status.kind === 'interrupted') {
-    resumeTree(core, treeId);
+    sessions.resume(treeId);
   } else if (isHalted(status)) {
     store.transact(() => {
       sessions.post(sessionId, CARRY_ON);
@@ -77,21 +83,24 @@ export function retry(core: Core, sessionId: string): void {
   }
 }
 
-export function pause({ store, sessions }: Core, sessionId: string): void {
+export function pause({ store, pauses }: SteeringDeps, sessionId: string): void {
   const { treeId } = store.get(sessionId);
   if (!store.subtree(treeId).some(({ status }) => isActive(status)))
     throw new Fault('Nothing in this tree is running.', 'usage');
-  sessions.commons.pauses.impose(treeId, { reason: 'person', cause: 'You paused this tree.' });
+  pauses.impose(treeId, { reason: 'person', cause: 'You paused this tree.' });
 }
 
-export async function update(core: Core, { sessionId, budget, ...choices }: Input<'sessions.update'>): Promise<void> {
-  const { store, sessions } = core;
+export async function update(
+  deps: SteeringDeps,
+  { sessionId, budget, ...choices }: Input<'sessions.update'>,
+): Promise<void> {
+  const { store, pauses } = deps;
   const session = store.get(sessionId);
   const { title, archived, dismissed, verbosity, model, mode } = choices;
   const root = store.get(session.treeId);
-  if (model && !(await agentOf(core, session)).runner) await core.models.check(session.project, model, root.budget);
-  if (budget?.usd !== undefined && !(await agentOf(core, root)).runner)
-    await core.models.check(root.project, root.model, budget);
+  if (model && !(await deps.agents.of(session)).runner) await deps.models.check(session.project, model, root.budget);
+  if (budget?.usd !== undefined && !(await deps.agents.of(root)).runner)
+    await deps.models.check(root.project, root.model, budget);
   if (archived && store.subtree(sessionId).some(({ status }) => isActive(status))) {
     throw new Fault('Stop the session before archiving it, or its work would go on unseen.', 'usage');
   }
@@ -108,20 +117,17 @@ export async function update(core: Core, { sessionId, budget, ...choices }: Inpu
     store.set(sessionId, ...facts.filter(({ key }) => given.has(key)));
     if (budget === undefined) return;
     store.set(session.treeId, { key: 'budget', value: budget ?? undefined });
-    const { pauses } = sessions.commons;
+
     if (pauses.of(session.treeId)?.reason === 'budget') pauses.lift(session.treeId);
   });
 }
 
-export async function remove(core: Core, sessionId: string): Promise<void> {
-  const { store, features } = core;
-  const eachSession = async (hook: 'beforeDelete' | 'onDelete'): Promise<void> => {
-    for (const session of store.subtree(sessionId).reverse())
-      for (const feature of features) await feature[hook]?.(session);
-  };
-  await eachSession('beforeDelete');
-  await core.sessions.stop(sessionId, { subtree: true, cause: 'The user deleted this session.' });
-  await eachSession('onDelete');
+export async function remove(deps: SteeringDeps, sessionId: string): Promise<void> {
+  const { store, hooks } = deps;
+  const childrenFirst = (): Session[] => store.subtree(sessionId).reverse();
+  for (const session of childrenFirst()) await hooks.before((feature) => feature.beforeDelete?.(session));
+  await deps.sessions.stop(sessionId, { subtree: true, cause: 'The user deleted this session.' });
+  for (const session of childrenFirst()) await hooks.before((feature) => feature.onDelete?.(session));
   store.transact(() => {
     const doomed = store.subtree(sessionId);
     if (doomed.some(({ status }) => isActive(status)))

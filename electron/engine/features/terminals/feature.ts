@@ -5,13 +5,13 @@ import { Fault, messageOf } from '#shared/errors.ts';
 import { newId } from '../../base/ids.ts';
 import type { Core } from '../../core.ts';
 import type { KeyValueTable } from '../../store/store.ts';
-import type { Feature } from '../feature.ts';
+import type { ServingFeature } from '../feature.ts';
 import { personalShell } from './shell.ts';
 import { Terminal } from './terminal.ts';
 
 const MAX_TERMINALS = 12;
 
-export function terminalsFeature(core: Core): Feature {
+export function terminalsFeature(core: Core): ServingFeature<'terminals'> {
   const live = new Map<string, Terminal>();
   const infos = (): KeyValueTable<TerminalInfo> => core.store.shelf('terminals');
   const scrollbacks = (): KeyValueTable<string> => core.store.shelf('terminal-scrollback');

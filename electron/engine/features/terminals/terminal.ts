@@ -3,7 +3,6 @@ import type { IPty } from '@lydell/node-pty';
 import type { TerminalInfo, TerminalReplay } from '#shared/api/workbench.ts';
 import { Fault, messageOf } from '#shared/errors.ts';
 import type { Core } from '../../core.ts';
-import { commandEnv } from '../../workspace/environment.ts';
 import { restored, SCROLLBACK_CHARS, tail } from './scrollback.ts';
 import { folderOf, personalShell } from './shell.ts';
 
@@ -93,7 +92,7 @@ export class Terminal {
 
   async #start({ cols, rows }: Size): Promise<void> {
     const session = this.#core.store.get(this.info.sessionId);
-    const [{ spawn }, env] = await Promise.all([import('@lydell/node-pty'), commandEnv(this.#core, session)]);
+    const [{ spawn }, env] = await Promise.all([import('@lydell/node-pty'), this.#core.programs.env(session)]);
     const cwd = [this.info.cwd, session.cwd, session.project].find((folder) => existsSync(folder));
     if (!cwd) throw new Fault(`The folder ${session.project} no longer exists.`);
     const { program, args } = personalShell(env);

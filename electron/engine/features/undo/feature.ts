@@ -4,13 +4,13 @@ import { plural } from '#shared/plural.ts';
 import type { Session } from '#shared/session.ts';
 import { isHalted } from '#shared/status.ts';
 import { Locks } from '../../base/locks.ts';
-import type { Access } from '../../calls/tool.ts';
+import type { Access, Caller } from '../../calls/tool.ts';
 import { isRemote, restingSession } from '../../sessions/guards.ts';
 import type { Run } from '../../sessions/run.ts';
 import { nearestRepository } from '../../workspace/git/checkout.ts';
 import { describeChanges } from '../../workspace/git/diff.ts';
 import { unpin } from '../../workspace/git/trees.ts';
-import type { Feature } from '../feature.ts';
+import type { ServingFeature } from '../feature.ts';
 import { LAND_CHANGES } from '../landing/prompts.ts';
 import type { Parts } from '../parts.ts';
 import { resetsFiles } from '../worktrees/git-commands.ts';
@@ -19,29 +19,24 @@ import { Tracker } from './tracker.ts';
 import { pickSeen, planRewind, redo, undo } from './undo.ts';
 
 /** Keeps track of who changed what, and rewinds it. */
-export function historyFeature(parts: Parts): Feature {
+export function historyFeature(parts: Parts): ServingFeature<'rewind'> {
   const { core, checkouts, history } = parts;
   const tracker = new Tracker(parts);
   const settling = new Locks();
-  const warned = new WeakSet<Run>();
 
   /** The work goes on without its undo history, and the person is told once. */
-  function orWarn(run: Run, work: Promise<unknown>): Promise<unknown> {
-    return work.catch((error: unknown) => {
-      if (warned.has(run)) return;
-      warned.add(run);
-      run.record({ type: 'notice', level: 'warning', text: `Some changes cannot be rewound. ${messageOf(error)}` });
-    });
+  function orWarn(run: Caller, work: Promise<unknown>): Promise<unknown> {
+    return work.catch((error: unknown) => run.warnOnce('undo', `Some changes cannot be rewound. ${messageOf(error)}`));
   }
 
   /** An external agent's edits pass no call hooks, so a whole turn of it is watched like one command. */
   async function watchExternal(run: Run): Promise<void> {
-    if (!run.agent.runner || isRemote(core, run.session)) return;
+    if (!run.agent.runner || isRemote(core.config, run.session)) return;
     await orWarn(run, tracker.close(run.session.id));
     await orWarn(run, tracker.open(run.session.id, run));
   }
 
-  async function watchCall(id: string, run: Run, access: Access[]): Promise<void> {
+  async function watchCall(id: string, run: Caller, access: Access[]): Promise<void> {
     const written = access.flatMap((one) => (one.kind === 'write' ? [one.path] : []));
     // Outside a repository, what a command changed matters only for whether the checks must run.
     const watchable = run.settings.checks.length > 0 || nearestRepository(run.session.cwd) !== undefined;
@@ -49,7 +44,7 @@ export function historyFeature(parts: Parts): Feature {
     else if (written.length > 0) await tracker.open(id, run, written);
   }
 
-  async function settleCall(id: string, run: Run, access: Access[]): Promise<void> {
+  async function settleCall(id: string, run: Caller, access: Access[]): Promise<void> {
     const paths = (await tracker.close(id)).map(({ path }) => path);
     if (resetsFiles(access)) parts.worktrees.note(run.session, 'reset', paths);
   }
@@ -82,20 +77,20 @@ export function historyFeature(parts: Parts): Feature {
         return (await describeChanges(checkout, plan)).map((file, at) => ({ ...file, doubt: plan[at]?.doubt }));
       },
       'rewind.apply': async ({ sessionId, index, files }) => {
-        const session = restingSession(core, sessionId);
+        const session = restingSession(core.store, sessionId);
         if (files.length === 0) throw new Fault('Choose at least one file to rewind.', 'usage');
         const checkout = await checkouts.of(session);
         const chosen = pickSeen(await planRewind(parts, session, checkout, index), files);
         await undo(parts, session, checkout, chosen, `Rewound ${plural(chosen.length, 'file')}`);
       },
       'rewind.redo': async ({ sessionId }) => {
-        const session = restingSession(core, sessionId);
+        const session = restingSession(core.store, sessionId);
         await redo(parts, session, await checkouts.of(session));
       },
     },
     beforeRun: watchExternal,
     beforeCall: async ({ id, tool, run }, access) => {
-      if (tool === LAND_CHANGES || run.agent.runner) return;
+      if (tool === LAND_CHANGES) return;
       if (access.some(({ kind }) => kind === 'write' || kind === 'command' || kind === 'opaque'))
         await orWarn(run, watchCall(id, run, access));
     },

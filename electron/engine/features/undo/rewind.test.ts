@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { edit, initRepository, inTurns, numbered, shell, waitAgents, write } from '#testing/repository.ts';
-import { startRig } from '#testing/rig.ts';
+import { AUTO, startRig } from '#testing/rig.ts';
 import { call, delegate, say } from '#testing/scripted-model.ts';
 
 type Rig = Awaited<ReturnType<typeof startRig>>;
@@ -16,7 +16,7 @@ async function previewOf(rig: Rig, sessionId: string, promptsBack = 0) {
 }
 
 test('a rewind takes back one session, keeps what a sibling and the person did to the same file, and can be redone', async () => {
-  const rig = await startRig();
+  const rig = await startRig(AUTO);
   initRepository(rig, { 'a.txt': numbered(), 'b.txt': 'old\n', 'mine.txt': 'old\n' });
   rig.model.script(
     inTurns({
@@ -125,7 +125,7 @@ test('a project in a sub-folder of its repository survives the rewind of its onl
 });
 
 test('a further edit of a file starts one git process, and a command that changes nothing two', async () => {
-  const rig = await startRig();
+  const rig = await startRig(AUTO);
   initRepository(rig, { 'a.txt': numbered() });
   rig.put('../trace', '');
   rig.git('config', '--global', 'trace2.normalTarget', join(rig.root, 'trace'));

@@ -1,7 +1,7 @@
 import type { Doubt } from '#shared/landing.ts';
 import type { Session } from '#shared/session.ts';
 import { locate, pathWithin } from '../../base/paths.ts';
-import type { Run } from '../../sessions/run.ts';
+import type { Caller } from '../../calls/tool.ts';
 import type { Checkout } from '../../workspace/git/checkout.ts';
 import { FileVersions } from '../../workspace/git/file-versions.ts';
 import { firstNonFolder, snapshot } from '../../workspace/git/snapshot.ts';
@@ -33,7 +33,7 @@ function crowds(one: Span, other: Span): boolean {
 export class Tracker {
   readonly #parts: Parts;
   readonly #spans = new Map<string, Span>();
-  readonly #versions = new WeakMap<Run, FileVersions>();
+  readonly #versions = new WeakMap<Caller, FileVersions>();
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -41,7 +41,7 @@ export class Tracker {
   }
 
   /** `written` are the paths that a file tool names; without them, anything may change. */
-  async open(id: string, run: Run, written?: string[]): Promise<void> {
+  async open(id: string, run: Caller, written?: string[]): Promise<void> {
     const { core, checkouts } = this.#parts;
     const { session } = run;
     const checkout = (await checkouts.findRepository(session.cwd)) ?? checkouts.plain(session);
@@ -96,7 +96,7 @@ export class Tracker {
     }
   }
 
-  async #checkpoint(run: Run, checkout: Checkout, tree?: string): Promise<void> {
+  async #checkpoint(run: Caller, checkout: Checkout, tree?: string): Promise<void> {
     const { history } = this.#parts;
     const prompt = run.conversation.findLast(
       (event) => event.type === 'message' && ['person', 'parent'].includes(event.message.from),
@@ -106,7 +106,7 @@ export class Tracker {
     history.checkpoint(run.session, checkout, id, tree ?? (await snapshot(checkout, { warm: true })));
   }
 
-  async #watchFiles(run: Run, checkout: Checkout, paths: string[]): Promise<Span['finish']> {
+  async #watchFiles(run: Caller, checkout: Checkout, paths: string[]): Promise<Span['finish']> {
     await this.#checkpoint(run, checkout);
     const versions = this.#versions.get(run) ?? new FileVersions();
     this.#versions.set(run, versions);
@@ -125,7 +125,7 @@ export class Tracker {
     };
   }
 
-  async #watchAll(run: Run, checkout: Checkout): Promise<Span['finish']> {
+  async #watchAll(run: Caller, checkout: Checkout): Promise<Span['finish']> {
     if (!checkout.repository) {
       if (run.settings.checks.length === 0) return async () => undefined;
       const was = await fingerprint(checkout.root);

@@ -3,7 +3,7 @@ import { createServer, type RequestListener } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { gzipSync } from 'node:zlib';
 import { expect, onTestFinished, test } from 'vitest';
-import { startRig } from '#testing/rig.ts';
+import { AUTO, startRig } from '#testing/rig.ts';
 import { call } from '#testing/scripted-model.ts';
 
 async function serve(listener: RequestListener) {
@@ -19,7 +19,7 @@ const PAGE = `<!doctype html><html><head><script>hidden()</script></head><body><
 <p><a href="/next">More</a></p><pre>a_b &lt; 1</pre><table><tr><th>A<th>B<tr><td>1<td>2</table></body></html>`;
 
 test('a page comes as Markdown, an endless one is bounded, and what is not a page is refused', async () => {
-  const rig = await startRig();
+  const rig = await startRig(AUTO);
   const site = await serve(({ url }, response) => {
     const pour = () => void response.write('word '.repeat(20_000), (error) => error ?? pour());
     const html = { 'content-type': 'text/html; charset=iso-8859-15', 'content-encoding': 'gzip' };

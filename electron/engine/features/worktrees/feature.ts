@@ -5,7 +5,7 @@ import type { Session } from '#shared/session.ts';
 import { Denial } from '../../calls/tool.ts';
 import { restingSession } from '../../sessions/guards.ts';
 import type { Run } from '../../sessions/run.ts';
-import type { Feature } from '../feature.ts';
+import type { ServingFeature } from '../feature.ts';
 import type { Parts } from '../parts.ts';
 import { bytesUnder } from './disk-use.ts';
 import { changesStash } from './git-commands.ts';
@@ -14,13 +14,13 @@ import { IN_WORKTREE, SHARED_STASH, unlandedNote, WORKTREE_BRIEFING } from './pr
 import { isReady } from './worktree.ts';
 import { PORTS_EACH } from './worktrees.ts';
 
-export function isolationFeature(parts: Parts): Feature {
+export function isolationFeature(parts: Parts): ServingFeature<'worktrees.discard' | 'worktrees.list'> {
   const { core, checkouts, worktrees } = parts;
 
   async function discard({ sessionId }: { sessionId: string }): Promise<void> {
     const path = worktrees.of(sessionId)?.path ?? sessionId;
     await worktrees.locks.hold([sessionId, path], async () => {
-      const session = restingSession(core, sessionId);
+      const session = restingSession(core.store, sessionId);
       if (!worktrees.of(sessionId)) throw new Fault(`"${session.title}" has no worktree.`, 'usage');
       await worktrees.close(session, 'discarded');
       const text = `The user discarded the worktree of "${session.title}" (${sessionId}), with all its changes.`;
@@ -55,6 +55,11 @@ export function isolationFeature(parts: Parts): Feature {
     if (!told) core.sessions.post(session.id, WORKTREE_BRIEFING);
   }
 
+  core.programs.addEnv((session): Record<string, string> => {
+    const port = worktrees.around(session)?.port;
+    return port ? { COPPICE_PORT: String(port), COPPICE_PORT_LAST: String(port + PORTS_EACH - 1) } : {};
+  });
+
   return {
     handlers: { 'worktrees.discard': discard, 'worktrees.list': list },
     admit: async ({ isolation, project, contest }) => {
@@ -69,14 +74,11 @@ export function isolationFeature(parts: Parts): Feature {
       await openWorktree(parts, run);
       if (run.agent.runner && worktrees.around(run.session)) briefExternal(run);
     },
-    authorize: async ({ run }, access) => {
+    refuse: async ({ run }, access) => {
       if ((await changesStash(access)) && worktrees.around(run.session)) throw new Denial(SHARED_STASH);
     },
     prompt: (session) => (worktrees.around(session) ? IN_WORKTREE : undefined),
-    env: (session): Record<string, string> => {
-      const port = worktrees.around(session)?.port;
-      return port ? { COPPICE_PORT: String(port), COPPICE_PORT_LAST: String(port + PORTS_EACH - 1) } : {};
-    },
+
     reportNotes: ({ worktree }) => (worktree?.state === 'open' ? [unlandedNote(worktree.branch)] : []),
     beforeDelete: keepUnlanded,
     onDelete: ({ id }) => worktrees.locks.hold(id, () => worktrees.remove(id)),

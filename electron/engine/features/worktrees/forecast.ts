@@ -5,7 +5,7 @@ import { Locks } from '../../base/locks.ts';
 import { ownSession } from '../../sessions/guards.ts';
 import { mergeTrees } from '../../workspace/git/merge.ts';
 import { changesBetween } from '../../workspace/git/trees.ts';
-import type { Feature } from '../feature.ts';
+import type { ServingFeature } from '../feature.ts';
 import type { Parts } from '../parts.ts';
 import { collisionText } from './prompts.ts';
 import { isReady, type ReadyWorktree } from './worktree.ts';
@@ -22,7 +22,7 @@ interface Work {
 }
 
 /** Trial-merges sibling worktrees as they change, and keeps each session's `collisions` true. */
-export function forecastFeature({ core, worktrees, history }: Parts): Feature {
+export function forecastFeature({ core, worktrees, history }: Parts): ServingFeature<'worktrees.tellBoth'> {
   const { store } = core;
   const seen = new Map<string, Work>();
   const timers = new Map<string, NodeJS.Timeout>();
@@ -113,7 +113,7 @@ export function forecastFeature({ core, worktrees, history }: Parts): Feature {
   });
 
   function tellBoth({ sessionId, otherId }: { sessionId: string; otherId: string }): void {
-    const [one, other] = [ownSession(core, sessionId), ownSession(core, otherId)];
+    const [one, other] = [ownSession(core.store, sessionId), ownSession(core.store, otherId)];
     const files = one.collisions?.find((collision) => collision.sessionId === otherId)?.files;
     if (!files) throw new Fault('Those two no longer collide.', 'usage');
     const oneIsFirst = (one.createdAt - other.createdAt || one.order - other.order) < 0;

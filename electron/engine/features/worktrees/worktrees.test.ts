@@ -12,7 +12,7 @@ import {
   waitAgents,
   write,
 } from '#testing/repository.ts';
-import { startRig } from '#testing/rig.ts';
+import { AUTO, startRig } from '#testing/rig.ts';
 import { call, delegate, gate, say } from '#testing/scripted-model.ts';
 
 test('a worktree has uncommitted and named ignored files, its setup and ports of its own, and none of it counts as work', async () => {
@@ -103,7 +103,7 @@ test('a worktree that was deleted from outside is replaced, and the person is to
 });
 
 test('a collision shows while both children work, both can be told, and it clears when one gives way', async () => {
-  const rig = await startRig();
+  const rig = await startRig(AUTO);
   initRepository(rig, { 'a.txt': numbered() });
   const [told, finish] = [gate(), gate()];
   rig.model.script(

@@ -1,14 +1,21 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import type { WireCapture } from '#shared/api/models.ts';
-import type { Core } from '../../core.ts';
+import type { Publish } from '#shared/push.ts';
+import type { Secrets } from '../../base/secrets.ts';
 import { Failure } from '../../providers/wire/failure.ts';
-import type { KeyValueTable } from '../../store/store.ts';
+import type { KeyValueTable, Store } from '../../store/store.ts';
 import type { Run } from '../run.ts';
 import type { Attempt } from './attempt.ts';
 
 const KEPT = { reply: 3, failure: 20 };
 /** Frames repeat themselves so much that packing is cheaper than writing, once there are more than a few. */
 const PACK_ABOVE_CHARS = 4096;
+
+interface Deps {
+  publish: Publish;
+  secrets: Secrets;
+  store: Store;
+}
 
 interface Stored extends WireCapture {
   /** Counts the session's captures of this kind. */
@@ -18,19 +25,19 @@ interface Stored extends WireCapture {
 
 /** The raw responses of each session's last replies and failures. */
 export class Captures {
-  readonly #core: Core;
+  readonly #deps: Deps;
   readonly #next = new WeakMap<Run, typeof KEPT>();
 
-  constructor(core: Core) {
-    this.#core = core;
+  constructor(deps: Deps) {
+    this.#deps = deps;
   }
 
   get #shelf(): KeyValueTable<Stored> {
-    return this.#core.store.shelf('captures');
+    return this.#deps.store.shelf('captures');
   }
 
   keep(run: Run, model: string, { result, url, status, tape }: Attempt): void {
-    const { secrets } = this.#core;
+    const { secrets } = this.#deps;
     const sessionId = run.session.id;
     const failure = result instanceof Failure ? secrets.redact(result.message) : undefined;
     const kind = failure ? 'failure' : 'reply';
@@ -40,7 +47,7 @@ export class Captures {
     const frames = packed ? deflateRawSync(text, { level: 1 }).toString('base64') : text;
     const stored = { at: Date.now(), model, url, status, failure, frames, truncated: tape.truncated, number, packed };
     this.#shelf.put(`${sessionId} ${kind} ${number % KEPT[kind]}`, stored, sessionId);
-    this.#core.publish({ type: 'stale', topic: 'models.captures' });
+    this.#deps.publish({ type: 'stale', topic: 'models.captures' });
   }
 
   /** Newest first. */

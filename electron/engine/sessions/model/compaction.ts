@@ -3,6 +3,7 @@ import { NO_USAGE } from '#shared/usage.ts';
 import type { Model } from '../../providers/model.ts';
 import { SUMMARISER } from '../../providers/prompts.ts';
 import { likelyTokens, weigh } from '../../providers/weight.ts';
+import { backgroundWork } from '../hooks.ts';
 import { messageText } from '../message-text.ts';
 import type { Run } from '../run.ts';
 import { askAside, type Services } from './exchange.ts';
@@ -63,7 +64,7 @@ async function takeNotes(services: Services, run: Run, model: Model, turns: Turn
 
 /** Replaces the older turns with a summary, for the model only. Returns false if that would gain nothing. */
 export async function compact(services: Services, run: Run, model: Model, occasion: Occasion): Promise<boolean> {
-  const { store, features } = services.core;
+  const { store, hooks } = services;
   const placed = placedTurns(run.conversation);
   const writer = model.writer();
   const weights = placed.map(({ turn }) => writer.weightOf(turn));
@@ -83,7 +84,7 @@ export async function compact(services: Services, run: Run, model: Model, occasi
     .events(id, 'message')
     .filter(({ index, message }) => index < keepFrom && (message.from === 'person' || message.from === 'parent'))
     .map(({ message }) => messageText(message));
-  const running = features.flatMap((feature) => feature.running?.(run.session) ?? []);
+  const running = backgroundWork(hooks, run.session);
   const facts = { notes, requests, children: store.children(id), running, plan: run.session.plan };
   const summary = summaryText(facts, size * SHARE.requests);
   const context = { tokens: likelyTokens(weigh(summary) + sum(from)), limit: model.context };

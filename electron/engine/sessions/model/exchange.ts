@@ -1,7 +1,8 @@
 import type { EventBody } from '#shared/events.ts';
 import type { Usage } from '#shared/usage.ts';
+import type { Hooks } from '../../base/hooks.ts';
 import { newId } from '../../base/ids.ts';
-import type { Core } from '../../core.ts';
+import type { Secrets } from '../../base/secrets.ts';
 import type { Model } from '../../providers/model.ts';
 import type { Price } from '../../providers/prices.ts';
 import { isLasting, type Quirk, suspects } from '../../providers/quirks.ts';
@@ -10,6 +11,8 @@ import type { WrittenRequest } from '../../providers/request-writer.ts';
 import { likelyTokens } from '../../providers/weight.ts';
 import type { Decoded } from '../../providers/wire/decoder.ts';
 import { Failure, namedContext } from '../../providers/wire/failure.ts';
+import type { Store } from '../../store/store.ts';
+import type { SessionHooks } from '../hooks.ts';
 import type { Run } from '../run.ts';
 import { admit } from './admission.ts';
 import { type Attempt, attempt } from './attempt.ts';
@@ -19,7 +22,9 @@ import { Retries } from './retries.ts';
 
 /** What every request goes through. */
 export interface Services {
-  core: Core;
+  store: Store;
+  secrets: Secrets;
+  hooks: Hooks<SessionHooks>;
   registry: Registry;
   ledger: Ledger;
   captures: Captures;
@@ -79,7 +84,7 @@ export async function exchange<Value>(
   model: Model,
   errand: Errand<Value>,
 ): Promise<Value> {
-  const { core, ledger, captures } = services;
+  const { store, secrets, ledger, captures } = services;
   const { throttle } = model.endpoint;
   const retries = new Retries(run, throttle);
   const quirks = new Set(runQuirks.get(run));
@@ -102,7 +107,7 @@ export async function exchange<Value>(
       errand.confirm?.();
       run.show({ kind: 'working', phase: 'model', activity: errand.activity });
       const draftId = errand.watched ? id : undefined;
-      const made = await attempt(run, model, { ...request, body, draftId }, core.secrets);
+      const made = await attempt(run, model, { ...request, body, draftId }, secrets);
       const { result } = made;
       if (result instanceof Failure) {
         failure = result;
@@ -114,7 +119,7 @@ export async function exchange<Value>(
         model.surplus = Math.max(model.surplus, (made.counts?.input ?? 0) - weight);
         const usage = usageOf(made, weight, await model.price());
         const { value, events } = errand.settle({ id, decoded: result, usage, weight });
-        core.store.transact(() => {
+        store.transact(() => {
           run.record(...events);
           captures.keep(run, model.target.ref, made);
         });
@@ -138,7 +143,7 @@ export async function exchange<Value>(
       if (kind === 'refused') model.maxOutput = output;
       continue;
     }
-    await retries.after(failure, core.secrets.redact(message));
+    await retries.after(failure, secrets.redact(message));
   }
 }
 

@@ -1,8 +1,8 @@
 import type { Budget } from '#shared/settings.ts';
 import { tokensOf, totalUsage } from '#shared/usage.ts';
 import { Signal } from '../../base/signal.ts';
-import type { Core } from '../../core.ts';
 import type { Price } from '../../providers/prices.ts';
+import type { Store } from '../../store/store.ts';
 import type { Run } from '../run.ts';
 
 /** The least output that is worth a request, when nothing else is left to wait for. */
@@ -52,15 +52,15 @@ function dollars(usd: number): string {
 
 /** Keeps each tree within its budget: a request starts only once the most that it can cost has been set aside. */
 export class Ledger {
-  readonly #core: Core;
+  readonly #store: Store;
   readonly #holds = new Map<string, Holds>();
 
-  constructor(core: Core) {
-    this.#core = core;
+  constructor(store: Store) {
+    this.#store = store;
   }
 
   budgetOf({ session, settings }: Run): Budget {
-    return this.#core.store.get(session.treeId).budget ?? settings.budget;
+    return this.#store.get(session.treeId).budget ?? settings.budget;
   }
 
   /** Checks and takes in one synchronous step, so that siblings cannot overshoot together. */
@@ -68,7 +68,7 @@ export class Ledger {
     const { tokens = Infinity, usd = Infinity } = this.budgetOf(run);
     if (tokens === Infinity && usd === Infinity) return UNLIMITED;
     const { treeId } = run.session;
-    const spent = totalUsage(this.#core.store.subtree(treeId));
+    const spent = totalUsage(this.#store.subtree(treeId));
     const holds = this.#holds.get(treeId) ?? { open: new Set(), settled: new Signal() };
     const left = { tokens: tokens - tokensOf(spent), usd: usd - spent.usd };
     for (const hold of holds.open) {

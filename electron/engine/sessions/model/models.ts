@@ -1,13 +1,19 @@
 import type { ModelChoice, ProviderModels, WireCapture } from '#shared/api/models.ts';
 import type { Reply } from '#shared/calls.ts';
 import { Fault, messageOf } from '#shared/errors.ts';
+import type { Publish } from '#shared/push.ts';
 import type { ProviderSettings, Settings } from '#shared/settings.ts';
+import type { Hooks } from '../../base/hooks.ts';
+import type { Host } from '../../base/host.ts';
+import type { Secrets } from '../../base/secrets.ts';
 import type { Tool } from '../../calls/tool.ts';
-import type { Core } from '../../core.ts';
+import type { Config } from '../../config/config.ts';
 import type { Model } from '../../providers/model.ts';
 import { unpricedFault } from '../../providers/prices.ts';
 import { Registry } from '../../providers/registry.ts';
 import type { InProcessProvider } from '../../providers/target.ts';
+import type { Store } from '../../store/store.ts';
+import type { SessionHooks } from '../hooks.ts';
 import type { Run } from '../run.ts';
 import { Captures } from './captures.ts';
 import { compact } from './compaction.ts';
@@ -27,14 +33,13 @@ export interface Prompt {
 export interface Models {
   /** Throws a `Fault` of kind `settings` unless `model` (default: the project's) can be run within `budget` (default: the project's). */
   check(project: string, model?: string, budget?: Settings['budget']): Promise<void>;
-  /** Makes every provider's key known, so that it is removed wherever it turns up. */
-  hideKeys(settings: Settings): void;
+
   /** Gets the next reply to `run.conversation`, and commits it with its usage. Throws a `Fault` when it gives up. */
   reply(run: Run, prompt: Prompt): Promise<Reply>;
   /** Puts a yes-or-no question about `evidence` to a chat or decision model, at the session's cost. */
   judge(run: Run, ask: { model?: string; question: string; evidence: string }): Promise<Judgement>;
-  /** Summarises a session's history now, or before its next request if it is running. */
-  compact(sessionId: string): Promise<void>;
+  /** Summarises the run's history now. Returns false if there is nothing to summarise. */
+  compact(run: Run): Promise<boolean>;
   /** Adds a provider that lives in this process. It is never listed, and never chosen unless it is named. */
   register(provider: InProcessProvider): void;
   list(project?: string): Promise<ProviderModels[]>;
@@ -52,16 +57,35 @@ function requireChat({ discovered, target }: Model): void {
   );
 }
 
-export function createModels(core: Core): Models {
-  const registry = new Registry(core);
+interface Deps {
+  host: Pick<Host, 'env' | 'keys'>;
+  publish: Publish;
+  secrets: Secrets;
+  store: Store;
+  config: Config;
+  hooks: Hooks<SessionHooks>;
+}
+
+export function createModels({ host, publish, secrets, store, config, hooks }: Deps): Models {
+  const registry = new Registry({ host, secrets });
   const { providers } = registry;
-  const services: Services = { core, registry, ledger: new Ledger(core), captures: new Captures(core) };
-  const toCompact = new Set<string>();
+  const services: Services = {
+    store,
+    secrets,
+    hooks,
+    registry,
+    ledger: new Ledger(store),
+    captures: new Captures({ publish, secrets, store }),
+  };
+  secrets.addSource((project) => providers.hideKeys(config.settings(project)));
 
   async function reply(run: Run, prompt: Prompt): Promise<Reply> {
     const model = registry.modelOf(run);
     requireChat(model);
-    if (toCompact.delete(run.session.id)) await compact(services, run, model, 'asked');
+    if (run.compactFirst) {
+      run.compactFirst = false;
+      await compact(services, run, model, 'asked');
+    }
     try {
       return await nextReply(services, run, model, prompt);
     } catch (error) {
@@ -83,14 +107,14 @@ export function createModels(core: Core): Models {
 
   return {
     check: async (project, name, budget) => {
-      const settings = core.config.settings(project);
+      const settings = config.settings(project);
       providers.hideKeys(settings);
       const model = registry.model(settings, name);
       if (model.local) await registry.survey(model);
       requireChat(model);
       if ((budget ?? settings.budget).usd !== undefined && !(await model.price())) throw unpricedFault(model.target);
     },
-    hideKeys: (settings) => providers.hideKeys(settings),
+
     reply,
     judge: async (run, ask) => {
       const own = registry.modelOf(run);
@@ -98,20 +122,11 @@ export function createModels(core: Core): Models {
       if (model !== own) await registry.survey(model);
       return judge(services, run, model, ask.question, ask.evidence);
     },
-    compact: async (sessionId) => {
-      if (core.store.get(sessionId).external) throw new Fault('An external agent keeps its own history.', 'usage');
-      if (core.sessions.runOf(sessionId)) {
-        toCompact.add(sessionId);
-        return;
-      }
-      const done = await core.sessions.borrow(sessionId, (run) =>
-        compact(services, run, registry.modelOf(run), 'asked'),
-      );
-      if (!done) throw new Fault('There is nothing to compact yet.', 'usage');
-    },
+    compact: (run) => compact(services, run, registry.modelOf(run), 'asked'),
+
     register: (provider) => providers.register(provider),
     list: (project) => {
-      const settings = core.config.settings(project);
+      const settings = config.settings(project);
       return Promise.all(providers.names(settings).map((name) => listOne(settings, name)));
     },
     test: (name, provider, key) => registry.list(providers.withKey(name, provider, key)),

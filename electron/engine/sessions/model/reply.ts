@@ -78,7 +78,7 @@ function ask(
       const empty = !decoded.cut && decoded.calls.length === 0 && decoded.text.trim() === '';
       if (empty && !takeEmpty) return { value: undefined, events: [counted] };
 
-      const { secrets } = services.core;
+      const { secrets } = services;
       const calls = identifyCalls(decoded.calls, run.conversation).map((call) =>
         withField(withoutKeys(call, secrets), question.tools),
       );

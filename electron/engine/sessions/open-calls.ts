@@ -1,15 +1,13 @@
 import type { CallKind, CallResult, ToolCall } from '#shared/calls.ts';
 import type { EventBody } from '#shared/events.ts';
+import type { Hooks } from '../base/hooks.ts';
 import type { Store } from '../store/store.ts';
-import { draftShelf } from './draft.ts';
+import { savedDrafts } from './draft.ts';
+import type { SessionHooks } from './hooks.ts';
 
-/** Tools that only wait, so that cutting one off leaves nothing in doubt. */
-const WAITING_TOOLS = new Set(['wait_agents', 'ask_user', 'submit_plan']);
-
-function resultFor(call: ToolCall, startedAs: CallKind | undefined): CallResult {
+function resultFor(startedAs: CallKind | undefined, onlyWaits: boolean): CallResult {
   // A child is created in the transaction that stores its call's result, so without a result there is no child.
-  const harmless =
-    startedAs === 'read' || startedAs === 'search' || startedAs === 'delegate' || WAITING_TOOLS.has(call.name);
+  const harmless = startedAs === 'read' || startedAs === 'search' || startedAs === 'delegate' || onlyWaits;
   if (!startedAs || harmless) {
     return {
       outcome: 'stopped',
@@ -24,7 +22,10 @@ function resultFor(call: ToolCall, startedAs: CallKind | undefined): CallResult 
 }
 
 /** Leaves a broken-off session with a valid history: no open request, a result for every call, and its partial text kept. */
-export function closeOpenCalls(store: Store, sessionId: string): void {
+export function closeOpenCalls(
+  { store, hooks }: { store: Store; hooks: Hooks<SessionHooks> },
+  sessionId: string,
+): void {
   const session = store.get(sessionId);
   const events = store.log.ofTypes(
     sessionId,
@@ -38,11 +39,12 @@ export function closeOpenCalls(store: Store, sessionId: string): void {
     else Object.assign(open.get(event.callId) ?? {}, { startedAs: event.kind });
   }
 
+  const waitingTools = hooks.now((feature) => feature.waitingTools).flat();
   const ends: EventBody[] = session.requests.map(({ id }) => ({ type: 'answer', requestId: id }));
   for (const { call, startedAs } of open.values())
-    ends.push({ type: 'result', callId: call.id, result: resultFor(call, startedAs) });
+    ends.push({ type: 'result', callId: call.id, result: resultFor(startedAs, waitingTools.includes(call.name)) });
 
-  const drafts = draftShelf(store);
+  const drafts = savedDrafts(store);
   const draft = drafts.get(sessionId);
   drafts.delete(sessionId);
   if (draft?.text) {

@@ -1,0 +1,124 @@
+import type { Answer, Approval } from '#shared/requests.ts';
+import type { Rule } from '#shared/rules.ts';
+import type { Session } from '#shared/session.ts';
+import type { Host } from '../../base/host.ts';
+import { realPath } from '../../base/paths.ts';
+import type { Secrets } from '../../base/secrets.ts';
+import type { Config } from '../../config/config.ts';
+import type { Store } from '../../store/store.ts';
+import { outputFolder } from '../../workspace/command-files.ts';
+import { type Access, type Call, Denial, ExplainedDenial } from '../tool.ts';
+import { approvalFor } from './approval.ts';
+import { judge } from './judge.ts';
+import { judgeFile } from './judge-file.ts';
+import type { Situation } from './rule-matching.ts';
+import { type Ruling, strictest } from './ruling.ts';
+
+interface Deps {
+  host: Pick<Host, 'folders' | 'answers'>;
+  secrets: Secrets;
+  store: Store;
+  config: Config;
+}
+
+/** Puts calls before the rules and the mode, and asks the person what those leave open. */
+export class Permissions {
+  readonly #deps: Deps;
+
+  constructor(deps: Deps) {
+    this.#deps = deps;
+  }
+
+  /** Returns once the call may go ahead. A refusal is a `Denial`, worded for the model. Rejects once `withdrawn` aborts. */
+  async authorize(call: Call, accesses: Access[], withdrawn?: AbortSignal): Promise<void> {
+    const { config, host, secrets } = this.#deps;
+    const { mode, settings, session } = call.run;
+    if (mode === 'auto' && settings.permissions.rules.length === 0 && session.cwd === session.project) return;
+    for (;;) {
+      const ruling = await this.#rule(call, accesses);
+      if (ruling.action === 'allow') return;
+      if (ruling.action === 'deny') throw new Denial(`Refused: ${ruling.reason} Do not try to get round this.`);
+      if (host.answers === 'nothing') {
+        throw new Denial(
+          `Refused: this needs approval, and nobody is here to give it. ${ruling.reason} The person can allow it with a permission rule, or by running again with --auto.`,
+        );
+      }
+      const approval = approvalFor(secrets, call.tool, accesses, ruling);
+      const answer = await this.#ask(call, accesses, approval, withdrawn);
+      withdrawn?.throwIfAborted();
+      if (!answer) continue;
+      if (answer.kind !== 'allow') {
+        const reason = answer.kind === 'deny' ? answer.reason?.trim() : undefined;
+        if (reason) throw new ExplainedDenial(`The person denied this, and said: ${reason}`);
+        throw new Denial('The person denied this. Do not retry it or get round it.');
+      }
+      if (answer.always && approval.always) config.remember(session.project, approval.always.rules);
+      return;
+    }
+  }
+
+  readingRule(call: Call, granted?: string): (real: string) => Rule['action'] {
+    const situation = this.#situationOf(call);
+    return (real) => judgeFile(situation, { use: 'read', real, granted }).action;
+  }
+
+  async #rule(call: Call, accesses: Access[]): Promise<Ruling> {
+    const situation = this.#situationOf(call);
+    const judged = accesses.length > 0 ? accesses : [undefined];
+    return strictest(await Promise.all(judged.map((access) => judge(situation, access))));
+  }
+
+  /** No answer means that the rules or the mode changed so that there is nothing left to ask. */
+  async #ask(call: Call, accesses: Access[], approval: Approval, withdrawn?: AbortSignal): Promise<Answer | undefined> {
+    const { config, store } = this.#deps;
+    const { run } = call;
+    const lapse = new AbortController();
+    const reconsider = (): void => {
+      this.#rule(call, accesses).then(
+        ({ action }) => action !== 'ask' && lapse.abort(),
+        // Settings that are broken for the moment decide nothing.
+        () => {},
+      );
+    };
+    const subscriptions = [
+      config.onChange(reconsider),
+      store.onEvent((event) => {
+        if (event.type === 'set' && event.fact.key === 'mode' && event.treeId === run.session.treeId) reconsider();
+      }),
+    ];
+    // They may have changed while the first ruling was being reached.
+    reconsider();
+    try {
+      return await run.ask(approval, {
+        callId: call.id,
+        lapse: withdrawn ? AbortSignal.any([lapse.signal, withdrawn]) : lapse.signal,
+      });
+    } finally {
+      for (const unsubscribe of subscriptions) unsubscribe();
+    }
+  }
+
+  #situationOf({ run, tool }: Call): Situation {
+    const { folders } = this.#deps.host;
+    const { session } = run;
+    return {
+      mode: run.mode,
+      rules: run.settings.permissions.rules,
+      tool,
+      agent: session.agent,
+      root: realPath(session.cwd),
+      project: realPath(session.project),
+      otherCheckouts: this.#foldersAbove(session)
+        .filter((folder) => folder !== session.cwd)
+        .map((folder) => realPath(folder)),
+      output: outputFolder(realPath(folders.data), session.id),
+      config: realPath(folders.config),
+      home: realPath(folders.user),
+    };
+  }
+
+  #foldersAbove({ parentId, project }: Session): string[] {
+    const parent = parentId === undefined ? undefined : this.#deps.store.find(parentId);
+    return parent ? [parent.cwd, ...this.#foldersAbove(parent)] : [project];
+  }
+}
