@@ -60,13 +60,13 @@ export function isWithin(folder: string, path: string): boolean {
   return pathWithin(folder, path) !== undefined;
 }
 
-export interface Place {
+export interface ResolvedPath {
   real: string;
   /** Relative when it is in the session's folder. */
   shown: string;
 }
 
-export function locate(path: string, cwd: string, home: string): Place {
+export function locate(path: string, cwd: string, home: string): ResolvedPath {
   const real = realPath(absolutePath(path, cwd, home));
   return { real, shown: (pathWithin(realPath(cwd), real) ?? real) || '.' };
 }

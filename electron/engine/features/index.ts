@@ -10,7 +10,7 @@ import type { AllHandlers } from './dispatch.ts';
 import { contestFeature } from './external/contests.ts';
 import { externalFeature } from './external/feature.ts';
 import type { Feature } from './feature.ts';
-import { fileFeature } from './files/feature.ts';
+import { filesFeature } from './files/feature.ts';
 import { goalsFeature } from './goals/feature.ts';
 import { landFeature } from './landing/feature.ts';
 import { libraryFeature, skillsFeature } from './library/feature.ts';
@@ -61,7 +61,7 @@ export function createFeatures(core: Core): { features: Feature[]; handlers: All
 
   const modelList = modelsFeature({ store, sessions, models });
 
-  const files = fileFeature(core);
+  const files = filesFeature({ host, secrets, store });
 
   const shell = commandFeature(core);
 

@@ -2,7 +2,7 @@ import { readFileSync, type Stats, statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { Fault } from '#shared/errors.ts';
 import { decodeAnyText } from '../base/legacy-text.ts';
-import type { Place } from '../base/paths.ts';
+import type { ResolvedPath } from '../base/paths.ts';
 import { type Decoded, isBinary } from '../base/text.ts';
 
 /** The largest file that is held in memory, and so the largest that can be changed. */
@@ -37,13 +37,13 @@ const CAUSES: Record<string, string> = {
 };
 
 /** Puts a failure of the file system into words. */
-export function fileFault(verb: string, { shown }: Place, error: unknown): unknown {
+export function fileFault(verb: string, { shown }: ResolvedPath, error: unknown): unknown {
   const cause = CAUSES[String(errorCode(error))];
   return cause ? new Fault(`Cannot ${verb} ${shown}: ${cause}.`) : error;
 }
 
 /** Undefined if there is nothing at the path. Refuses pipes and devices, since reading one may never end. */
-export function statFile(place: Place): Stats | undefined {
+export function statFile(place: ResolvedPath): Stats | undefined {
   let stats: Stats | undefined;
   try {
     stats = statSync(place.real);
@@ -55,11 +55,11 @@ export function statFile(place: Place): Stats | undefined {
   return stats;
 }
 
-export function missingFile({ shown }: Place): Fault {
+export function missingFile({ shown }: ResolvedPath): Fault {
   return new Fault(`${shown} does not exist. Find the right path with list_files.`);
 }
 
-export async function readBytes(place: Place, { size }: Stats): Promise<Buffer> {
+export async function readBytes(place: ResolvedPath, { size }: Stats): Promise<Buffer> {
   try {
     return size <= SMALL_BYTES ? readFileSync(place.real) : await readFile(place.real);
   } catch (error) {
@@ -67,7 +67,7 @@ export async function readBytes(place: Place, { size }: Stats): Promise<Buffer> 
   }
 }
 
-export async function readTextFile(place: Place): Promise<TextFile | undefined> {
+export async function readTextFile(place: ResolvedPath): Promise<TextFile | undefined> {
   const stats = statFile(place);
   if (!stats) return undefined;
   if (stats.size > MAX_FILE_BYTES) {
@@ -79,7 +79,7 @@ export async function readTextFile(place: Place): Promise<TextFile | undefined> 
 }
 
 /** The bytes of the file's next text. Refuses to change more than was asked for. */
-export function encodeLike(file: TextFile | undefined, text: string, { shown }: Place): Buffer {
+export function encodeLike(file: TextFile | undefined, text: string, { shown }: ResolvedPath): Buffer {
   const bytes = file ? file.encode(text) : Buffer.from(text);
   if (bytes.length > MAX_FILE_BYTES) {
     throw new Fault(`${shown} would be ${megabytes(bytes.length)}, and the limit is ${megabytes(MAX_FILE_BYTES)}.`);

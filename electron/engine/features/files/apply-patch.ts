@@ -2,9 +2,9 @@ import { lstatSync } from 'node:fs';
 import { z } from 'zod';
 import { Fault } from '#shared/errors.ts';
 import { absolutePath } from '../../base/paths.ts';
-import { type Call, defineTool } from '../../calls/tool.ts';
+import { type Call, defineTool, type Tool } from '../../calls/tool.ts';
 import { missingFile, readTextFile } from '../../workspace/text-file.ts';
-import { accessFor, type FileChange, makeChanges, summarize } from './file-changes.ts';
+import { accessFor, type EditDeps, type FileChange, makeChanges } from './file-changes.ts';
 import { type FilePatch, PATCH_GRAMMAR, parsePatch } from './patch-format.ts';
 import { applyHunks } from './patch-hunks.ts';
 
@@ -32,16 +32,14 @@ function pathsOf(files: FilePatch[]): string[] {
 }
 
 /** Files are known by their real paths, so removing a link would remove what it points at. */
-function refuseLink({ run, core }: Call, path: string): void {
-  if (
-    lstatSync(absolutePath(path, run.session.cwd, core.host.folders.user), { throwIfNoEntry: false })?.isSymbolicLink()
-  ) {
+function refuseLink({ host }: EditDeps, { run }: Call, path: string): void {
+  if (lstatSync(absolutePath(path, run.session.cwd, host.folders.user), { throwIfNoEntry: false })?.isSymbolicLink()) {
     throw new Fault(`${path} is a link. Move or delete it with the shell.`);
   }
 }
 
 /** Later parts of a patch see what its earlier parts did. */
-async function plan(files: FilePatch[], call: Call): Promise<FileChange[]> {
+async function plan(deps: EditDeps, files: FilePatch[], call: Call): Promise<FileChange[]> {
   const changes = new Map<string, FileChange>();
   const open = async (path: string): Promise<FileChange> => {
     const place = call.locate(path);
@@ -64,7 +62,7 @@ async function plan(files: FilePatch[], call: Call): Promise<FileChange[]> {
       continue;
     }
     if (change.after === undefined) throw missingFile(change.place);
-    if (file.kind === 'delete' || file.moveTo) refuseLink(call, file.path);
+    if (file.kind === 'delete' || file.moveTo) refuseLink(deps, call, file.path);
     const text = file.kind === 'update' ? applyHunks(change.after, file.hunks, file.path) : undefined;
     change.after = undefined;
     if (file.kind === 'update' && text !== undefined) {
@@ -79,26 +77,28 @@ async function plan(files: FilePatch[], call: Call): Promise<FileChange[]> {
     .sort((a, b) => Number(a.after === undefined) - Number(b.after === undefined));
 }
 
-export const applyPatch = defineTool({
-  name: 'apply_patch',
-  kind: 'edit',
-  description: FORMAT,
-  input: z.object({ patch: z.string().min(1).describe('From "*** Begin Patch" to "*** End Patch".') }),
-  freeform: {
-    field: 'patch',
-    description: `${FORMAT}\nSend the patch as raw text, not as JSON.`,
-    grammar: PATCH_GRAMMAR,
-  },
-  label: ({ patch }) => {
-    const paths = [...patch.matchAll(/^\*\*\* \w+ File: (.+)/gm)].map(([, path]) => path);
-    return `Editing ${paths.length === 1 ? paths[0] : `${paths.length} files`}`;
-  },
-  access: ({ patch }, call) => {
-    const files = parsePatch(patch);
-    return accessFor(call, pathsOf(files), () => plan(files, call));
-  },
-  run: ({ patch }, call) => {
-    const files = parsePatch(patch);
-    return makeChanges(call, pathsOf(files), () => plan(files, call), summarize);
-  },
-});
+export function applyPatchTool(deps: EditDeps): Tool {
+  return defineTool({
+    name: 'apply_patch',
+    kind: 'edit',
+    description: FORMAT,
+    input: z.object({ patch: z.string().min(1).describe('From "*** Begin Patch" to "*** End Patch".') }),
+    freeform: {
+      field: 'patch',
+      description: `${FORMAT}\nSend the patch as raw text, not as JSON.`,
+      grammar: PATCH_GRAMMAR,
+    },
+    label: ({ patch }) => {
+      const paths = [...patch.matchAll(/^\*\*\* \w+ File: (.+)/gm)].map(([, path]) => path);
+      return `Editing ${paths.length === 1 ? paths[0] : `${paths.length} files`}`;
+    },
+    access: ({ patch }, call) => {
+      const files = parsePatch(patch);
+      return accessFor(call, pathsOf(files), () => plan(deps, files, call));
+    },
+    run: ({ patch }, call) => {
+      const files = parsePatch(patch);
+      return makeChanges(deps, call, pathsOf(files), () => plan(deps, files, call));
+    },
+  });
+}

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { defineTool } from '../../calls/tool.ts';
-import { fitting, visibleFiles } from './places.ts';
+import { fitting, visibleFiles } from './listing.ts';
 
 const MAX_LINES = 1000;
 const MAX_FILES_A_FOLDER = 50;
@@ -42,7 +42,7 @@ function draw({ folders, files }: Folder, depth: number, indent: string): string
   ];
 }
 
-export const directoryTree = defineTool({
+export const directoryTreeTool = defineTool({
   name: 'directory_tree',
   kind: 'search',
   description: `Show how a folder is laid out, as an indented tree: a good first look at a project.

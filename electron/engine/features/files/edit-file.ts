@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { Fault } from '#shared/errors.ts';
-import { type Call, defineTool } from '../../calls/tool.ts';
+import { type Call, defineTool, type Tool } from '../../calls/tool.ts';
 import { applySplices, countLines, type Splice, withPlainEnds } from '../../workspace/splice.ts';
 import { missingFile, readTextFile } from '../../workspace/text-file.ts';
-import { accessFor, makeChanges, type Planner, summarize } from './file-changes.ts';
+import { accessFor, type EditDeps, makeChanges, type Planner } from './file-changes.ts';
 import { nearestLines } from './nearest-lines.ts';
 
 const input = z.object({
@@ -49,15 +49,17 @@ function planner(edit: Edit, call: Call): Planner {
   };
 }
 
-export const editFile = defineTool({
-  name: 'edit_file',
-  kind: 'edit',
-  description: `Replace exact text in a file. Copy old_text from the file with its indentation, without read_file's line numbers.
+export function editFileTool(deps: EditDeps): Tool {
+  return defineTool({
+    name: 'edit_file',
+    kind: 'edit',
+    description: `Replace exact text in a file. Copy old_text from the file with its indentation, without read_file's line numbers.
 It must occur exactly once unless replace_all is set, so include just enough of the lines around it to make it unique.
 Write line ends as \\n: the file keeps its own, and its encoding. Several edits in one reply are made in order, and edits by
 other agents to other parts of the file are kept. A miss changes nothing and shows the nearest lines; a success needs no re-reading.`,
-  input,
-  label: ({ path }) => `Editing ${path}`,
-  access: (edit, call) => accessFor(call, [edit.path], planner(edit, call)),
-  run: (edit, call) => makeChanges(call, [edit.path], planner(edit, call), summarize),
-});
+    input,
+    label: ({ path }) => `Editing ${path}`,
+    access: (edit, call) => accessFor(call, [edit.path], planner(edit, call)),
+    run: (edit, call) => makeChanges(deps, call, [edit.path], planner(edit, call)),
+  });
+}

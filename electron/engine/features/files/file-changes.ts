@@ -1,22 +1,31 @@
 import { rmSync } from 'node:fs';
 import type { CallResult, FileDiff } from '#shared/calls.ts';
-import type { Place } from '../../base/paths.ts';
+import type { Host } from '../../base/host.ts';
+import type { ResolvedPath } from '../../base/paths.ts';
+import type { Secrets } from '../../base/secrets.ts';
 import type { Access, Call } from '../../calls/tool.ts';
 import { diffOf } from '../../workspace/file-diff.ts';
 import { withFileLocks } from '../../workspace/file-locks.ts';
 import { type Staged, stageFile } from '../../workspace/save-file.ts';
 import { withPlainEnds } from '../../workspace/splice.ts';
 import { encodeLike, fileFault, type TextFile } from '../../workspace/text-file.ts';
-import { hasUnseenChange, markSeen } from './seen-files.ts';
+import type { SeenFiles } from './seen-files.ts';
 
 export interface FileChange {
-  place: Place;
+  place: ResolvedPath;
   /** Undefined for a new file. */
   before: TextFile | undefined;
   /** Undefined deletes the file. */
   after: string | undefined;
   /** The file whose encoding and mode a new one takes, when it is moved. */
   origin?: TextFile;
+}
+
+/** What the editing tools use. */
+export interface EditDeps {
+  host: Pick<Host, 'folders'>;
+  secrets: Secrets;
+  seen: SeenFiles;
 }
 
 /** Works out changes from the files as they are now, and writes nothing. */
@@ -42,7 +51,7 @@ export async function accessFor(call: Call, paths: string[], plan: Planner): Pro
   });
 }
 
-function stage({ real }: Place, bytes: Buffer | undefined, like: TextFile | undefined): Promise<Staged> {
+function stage({ real }: ResolvedPath, bytes: Buffer | undefined, like: TextFile | undefined): Promise<Staged> {
   if (bytes) return stageFile(real, bytes, like?.stats);
   return Promise.resolve({ commit: () => rmSync(real), discard: async () => {} });
 }
@@ -51,7 +60,7 @@ function stage({ real }: Place, bytes: Buffer | undefined, like: TextFile | unde
 async function saveAll(changes: (FileChange & { bytes: Buffer | undefined })[]): Promise<void> {
   const ready: (FileChange & Staged)[] = [];
   const done: FileChange[] = [];
-  let current: Place | undefined;
+  let current: ResolvedPath | undefined;
   try {
     for (const change of changes) {
       current = change.place;
@@ -70,13 +79,8 @@ async function saveAll(changes: (FileChange & { bytes: Buffer | undefined })[]):
 }
 
 /** Plans afresh under the files' locks, so that parallel edits all survive, and makes all of the changes or none. */
-export function makeChanges(
-  call: Call,
-  paths: string[],
-  plan: Planner,
-  describe: (diffs: FileDiff[]) => string,
-): Promise<CallResult> {
-  const { core, run } = call;
+export function makeChanges({ seen }: EditDeps, call: Call, paths: string[], plan: Planner): Promise<CallResult> {
+  const { run } = call;
   const sessionId = run.session.id;
   const locked = paths.map((path) => call.locate(path).real);
   return withFileLocks(locked, async () => {
@@ -88,17 +92,17 @@ export function makeChanges(
     await saveAll(changes);
     for (const { place, before, bytes } of changes) {
       // Editing one part of a file does not show the agent what others did to the rest.
-      const unseen = before && hasUnseenChange(core, sessionId, place.real, before);
-      if (bytes && !unseen) markSeen(core, sessionId, place.real, bytes);
+      const unseen = before && seen.hasUnseenChange(sessionId, place.real, before);
+      if (bytes && !unseen) seen.mark(sessionId, place.real, bytes);
     }
     const diffs = changes.map(diffOfChange);
-    return { outcome: 'ok', output: describe(diffs), detail: { kind: 'diffs', diffs } };
+    return { outcome: 'ok', output: summarize(diffs), detail: { kind: 'diffs', diffs } };
   });
 }
 
 const VERBS: Record<FileDiff['change'], string> = { added: 'Created', modified: 'Changed', deleted: 'Deleted' };
 
-export function summarize(diffs: FileDiff[]): string {
+function summarize(diffs: FileDiff[]): string {
   return diffs
     .map(({ path, change, added, removed }) => `${VERBS[change]} ${path} (+${added} -${removed}).`)
     .join('\n');

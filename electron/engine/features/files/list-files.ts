@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { defineTool } from '../../calls/tool.ts';
-import { fitting, matcherUnder, shownUnder, visibleFiles } from './places.ts';
+import { fitting, matcherUnder, shownUnder, visibleFiles } from './listing.ts';
 
 const MAX_FILES = 1000;
 
-export const listFiles = defineTool({
+export const listFilesTool = defineTool({
   name: 'list_files',
   kind: 'search',
   description: `Find files by name. Lists up to ${MAX_FILES} paths under a folder, at any depth, in alphabetical order.

@@ -1,10 +1,11 @@
 import { basename, dirname, join } from 'node:path';
 import { z } from 'zod';
-import type { Place } from '../../base/paths.ts';
+import type { Host } from '../../base/host.ts';
+import type { ResolvedPath } from '../../base/paths.ts';
 import { decodeText } from '../../base/text.ts';
-import { type Call, Denial, defineTool } from '../../calls/tool.ts';
+import { type Call, Denial, defineTool, type Tool } from '../../calls/tool.ts';
 import { ripgrepProject } from '../../workspace/ripgrep.ts';
-import { fitting, isFolder, matcherUnder, shownUnder } from './places.ts';
+import { fitting, isFolder, matcherUnder, shownUnder } from './listing.ts';
 
 const MAX_MATCHES = 200;
 /** More are gathered than shown, so that the same search gives the same answer whichever thread is fastest. */
@@ -20,8 +21,9 @@ interface Match {
 }
 
 async function gather(
+  host: Pick<Host, 'answers'>,
   call: Call,
-  target: Place,
+  target: ResolvedPath,
   pattern: string,
   glob: string | null | undefined,
 ): Promise<{ matches: Match[]; whole: boolean }> {
@@ -39,7 +41,7 @@ async function gather(
     if (!wanted(path)) return true;
     const action = inFolder ? actionFor(join(cwd, path)) : 'allow';
     // That a file matched says something of its content, so one that nobody can approve is passed over in silence.
-    if (action === 'deny' || (action === 'ask' && call.core.host.answers === 'nothing')) return true;
+    if (action === 'deny' || (action === 'ask' && host.answers === 'nothing')) return true;
     const line = decodeText(record.subarray(split + 1)).text.trimEnd();
     return matches.push({ file, line, guarded: action === 'ask' }) < MAX_GATHERED;
   });
@@ -58,29 +60,31 @@ async function refusalOf(call: Call, matches: Match[]): Promise<string | undefin
   }
 }
 
-export const searchCode = defineTool({
-  name: 'search_code',
-  kind: 'search',
-  description: `Search the contents of files with a regular expression (ripgrep). Gives up to ${MAX_MATCHES} lines as path:line:text.
+export function searchCodeTool(host: Pick<Host, 'answers'>): Tool {
+  return defineTool({
+    name: 'search_code',
+    kind: 'search',
+    description: `Search the contents of files with a regular expression (ripgrep). Gives up to ${MAX_MATCHES} lines as path:line:text.
 Case matters unless the pattern starts with (?i). Escape ( ) [ ] { } . * + ? to match them as text. A match cannot span lines.
 Ignored and binary files are skipped; to search an ignored file or folder, name it as the path. Prefer this to grep in the shell.`,
-  input: z.object({
-    pattern: z.string().min(1).describe('A regular expression, such as "class \\w+Error".'),
-    path: z.string().nullish().describe('A folder or a file. Default: the working folder.'),
-    glob: z.string().nullish().describe('Only files that match, such as "*.py"; "!*.md" leaves those out.'),
-  }),
-  label: ({ pattern, path }) => `Searching for ${pattern}${path && path !== '.' ? ` in ${path}` : ''}`,
-  access: ({ path }) => [{ kind: 'read', path: path || '.' }],
-  async run({ pattern, path, glob }, call) {
-    const { matches, whole } = await gather(call, call.locate(path), pattern, glob);
-    const refusal = await refusalOf(call, matches);
-    const all = matches.filter(({ guarded }) => !(guarded && refusal)).map(({ file, line }) => `${file}:${line}`);
-    const shown = fitting(all, MAX_MATCHES);
-    const lines = all.length > 0 ? [...shown] : ['No matches. Ignored, binary and protected files are not searched.'];
-    if (!whole) lines.push('[The search was cut short. Narrow the pattern, path or glob.]');
-    else if (shown.length < all.length)
-      lines.push(`[${all.length - shown.length} more. Narrow the pattern, path or glob.]`);
-    if (refusal) lines.push(`[Protected files were left out. ${refusal}]`);
-    return lines.join('\n');
-  },
-});
+    input: z.object({
+      pattern: z.string().min(1).describe('A regular expression, such as "class \\w+Error".'),
+      path: z.string().nullish().describe('A folder or a file. Default: the working folder.'),
+      glob: z.string().nullish().describe('Only files that match, such as "*.py"; "!*.md" leaves those out.'),
+    }),
+    label: ({ pattern, path }) => `Searching for ${pattern}${path && path !== '.' ? ` in ${path}` : ''}`,
+    access: ({ path }) => [{ kind: 'read', path: path || '.' }],
+    async run({ pattern, path, glob }, call) {
+      const { matches, whole } = await gather(host, call, call.locate(path), pattern, glob);
+      const refusal = await refusalOf(call, matches);
+      const all = matches.filter(({ guarded }) => !(guarded && refusal)).map(({ file, line }) => `${file}:${line}`);
+      const shown = fitting(all, MAX_MATCHES);
+      const lines = all.length > 0 ? [...shown] : ['No matches. Ignored, binary and protected files are not searched.'];
+      if (!whole) lines.push('[The search was cut short. Narrow the pattern, path or glob.]');
+      else if (shown.length < all.length)
+        lines.push(`[${all.length - shown.length} more. Narrow the pattern, path or glob.]`);
+      if (refusal) lines.push(`[Protected files were left out. ${refusal}]`);
+      return lines.join('\n');
+    },
+  });
+}

@@ -1,17 +1,16 @@
 import { z } from 'zod';
 import { Fault } from '#shared/errors.ts';
-import { type Call, defineTool } from '../../calls/tool.ts';
+import { type Call, defineTool, type Tool } from '../../calls/tool.ts';
 import { applySplices, withPlainEnds } from '../../workspace/splice.ts';
 import { readTextFile } from '../../workspace/text-file.ts';
-import { accessFor, makeChanges, type Planner, summarize } from './file-changes.ts';
-import { hasUnseenChange } from './seen-files.ts';
+import { accessFor, type EditDeps, makeChanges, type Planner } from './file-changes.ts';
 
 const input = z.object({
   path: z.string().min(1).describe('Relative to the working folder, or absolute.'),
   content: z.string().describe('The whole text of the file.'),
 });
 
-function planner({ path, content }: z.infer<typeof input>, call: Call): Planner {
+function planner({ seen, secrets }: EditDeps, { path, content }: z.infer<typeof input>, call: Call): Planner {
   return async () => {
     if (path.endsWith('/')) throw new Fault(`${path} names a folder. Write a file in it, and the folder is made too.`);
     const place = call.locate(path);
@@ -22,26 +21,28 @@ function planner({ path, content }: z.infer<typeof input>, call: Call): Planner 
     const after = text.includes('\r\n')
       ? text
       : applySplices(before.text, [{ start: 0, end: withPlainEnds(before.text).length, text }]);
-    if (after !== before.text && hasUnseenChange(call.core, call.run.session.id, place.real, before)) {
+    if (after !== before.text && seen.hasUnseenChange(call.run.session.id, place.real, before)) {
       throw new Fault(
         `${place.shown} has changed in a way that you have not seen, and writing it whole would undo that. Read it first, or use edit_file.`,
       );
     }
-    if (text.includes('[key removed]') && call.core.secrets.redact(before.text) !== before.text) {
+    if (text.includes('[key removed]') && secrets.redact(before.text) !== before.text) {
       throw new Fault(`${place.shown} holds a key that was hidden from you, and this would erase it. Use edit_file.`);
     }
     return [{ place, before, after }];
   };
 }
 
-export const writeFile = defineTool({
-  name: 'write_file',
-  kind: 'edit',
-  description: `Create a text file, with any folders it needs, or replace all of one. To change part of a file, use edit_file.
+export function writeFileTool(deps: EditDeps): Tool {
+  return defineTool({
+    name: 'write_file',
+    kind: 'edit',
+    description: `Create a text file, with any folders it needs, or replace all of one. To change part of a file, use edit_file.
 Read an existing file before you replace it: the write is refused if the file has a change that you have not seen.
 An existing file keeps its encoding, line ends and mode.`,
-  input,
-  label: ({ path }) => `Writing ${path}`,
-  access: (args, call) => accessFor(call, [args.path], planner(args, call)),
-  run: (args, call) => makeChanges(call, [args.path], planner(args, call), summarize),
-});
+    input,
+    label: ({ path }) => `Writing ${path}`,
+    access: (args, call) => accessFor(call, [args.path], planner(deps, args, call)),
+    run: (args, call) => makeChanges(deps, call, [args.path], planner(deps, args, call)),
+  });
+}

@@ -2,17 +2,17 @@ import { stat } from 'node:fs/promises';
 import { isAbsolute, join } from 'node:path';
 import { Fault } from '#shared/errors.ts';
 import { globMatcher } from '../../base/globs.ts';
-import type { Place } from '../../base/paths.ts';
+import type { ResolvedPath } from '../../base/paths.ts';
 import type { Call } from '../../calls/tool.ts';
 import { listFiles } from '../../workspace/ripgrep.ts';
 
 /** A path under a folder, as the model would name it. */
-export function shownUnder(folder: Place, path: string): string {
+export function shownUnder(folder: ResolvedPath, path: string): string {
   return folder.shown === '.' ? path : `${folder.shown}/${path}`;
 }
 
 /** Tests paths under a folder. A glob with a slash may start from that folder, from the session's or from the root. */
-export function matcherUnder(folder: Place, glob: string | null | undefined): (path: string) => boolean {
+export function matcherUnder(folder: ResolvedPath, glob: string | null | undefined): (path: string) => boolean {
   if (glob?.startsWith('!')) {
     const excluded = matcherUnder(folder, glob.slice(1));
     return (path) => !excluded(path);
@@ -23,7 +23,7 @@ export function matcherUnder(folder: Place, glob: string | null | undefined): (p
   return (path) => matches(path) || matches(shownUnder(folder, path)) || fromRoot(path);
 }
 
-export async function isFolder({ real, shown }: Place): Promise<boolean> {
+export async function isFolder({ real, shown }: ResolvedPath): Promise<boolean> {
   const stats = await stat(real).catch(() => undefined);
   if (!stats) throw new Fault(`${shown} does not exist.`);
   if (!stats.isFile() && !stats.isDirectory()) throw new Fault(`${shown} is neither a file nor a folder.`);
@@ -31,7 +31,7 @@ export async function isFolder({ real, shown }: Place): Promise<boolean> {
 }
 
 /** The files under a folder, without those that are ignored or that a rule denies. */
-export async function visibleFiles(call: Call, folder: Place): Promise<{ files: string[]; whole: boolean }> {
+export async function visibleFiles(call: Call, folder: ResolvedPath): Promise<{ files: string[]; whole: boolean }> {
   if (!(await isFolder(folder))) throw new Fault(`${folder.shown} is a file, not a folder. Use read_file.`);
   const { files, whole } = await listFiles(folder.real, { signal: call.run.signal });
   if (!call.run.settings.permissions.rules.some(({ action, path }) => action === 'deny' && path))
