@@ -1,5 +1,6 @@
 import { Agent, type ClientRequest, type IncomingMessage, type RequestOptions, request } from 'node:http';
-import type { Fetch } from '../providers/target.ts';
+
+export type Fetch = (url: string, init: RequestInit) => Promise<Response>;
 
 /** The SDK adds headers from `OPENAI_*` variables that no option turns off, and those are not for every provider. */
 const SENT_HEADERS = ['authorization', 'content-type', 'accept', 'x-api-key', 'anthropic-version'];

@@ -65,7 +65,8 @@ export function createFeatures(core: Core): { features: Feature[]; handlers: All
 
   const shell = commandFeature(core);
 
-  const web: Feature = { tools: () => [webFetch] };
+  const webTools = [webFetch({ host, secrets })];
+  const web: Feature = { tools: () => webTools };
 
   const delegation = delegationFeature({ host, store, config, models, hooks, agents, sessions });
 
@@ -98,7 +99,7 @@ export function createFeatures(core: Core): { features: Feature[]; handlers: All
   const skills = skillsFeature(libraries);
   const memory = memoryFeature(core);
 
-  const mcp = mcpFeature(core);
+  const mcp = mcpFeature({ host, publish, secrets, store, config, programs: core.programs, sessions });
 
   const terminals = terminalsFeature(core);
 

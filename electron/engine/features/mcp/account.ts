@@ -3,10 +3,16 @@ import type { OAuthClientProvider } from '@modelcontextprotocol/sdk/client/auth.
 import type { OAuthClientInformationMixed, OAuthTokens } from '@modelcontextprotocol/sdk/shared/auth.js';
 import type { FetchLike } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { Fault, messageOf } from '#shared/errors.ts';
-import type { Core } from '../../core.ts';
+import type { Host } from '../../base/host.ts';
+import type { Secrets } from '../../base/secrets.ts';
 import { SignInNeeded } from './failures.ts';
 import { httpFetch } from './http-fetch.ts';
 import { listenForRedirect } from './redirect-listener.ts';
+
+interface Deps {
+  host: Pick<Host, 'env' | 'keys' | 'openLink'>;
+  secrets: Secrets;
+}
 
 interface Grant {
   redirectUrl: string;
@@ -19,7 +25,7 @@ const REQUEST_MS = 30_000;
 
 /** The OAuth sign-in to one address, shared by all projects: a refresh token is often good for one use only. */
 export class Account {
-  readonly #core: Core;
+  readonly #deps: Deps;
   readonly #url: string;
   readonly #key: string;
   readonly #send: FetchLike;
@@ -29,13 +35,13 @@ export class Account {
   #refreshing?: Promise<void>;
   #signingIn?: AbortController;
 
-  constructor(core: Core, url: string) {
-    this.#core = core;
+  constructor(deps: Deps, url: string) {
+    this.#deps = deps;
     this.#url = url;
-    this.#send = httpFetch(core.host.env);
+    this.#send = httpFetch(deps.host.env);
     // The address can hold an expanded key, and the names in the key store are not encrypted.
     this.#key = `mcp:${createHash('sha256').update(url).digest('hex').slice(0, 32)}`;
-    const saved = core.host.keys.get(this.#key);
+    const saved = deps.host.keys.get(this.#key);
     this.#hold(saved ? JSON.parse(saved) : undefined);
   }
 
@@ -66,7 +72,7 @@ export class Account {
   }
 
   async signIn(): Promise<void> {
-    const { host } = this.#core;
+    const { host } = this.#deps;
     if (!host.openLink) throw new Fault('Signing in needs the Coppice window.');
     this.cancelSignIn();
     const attempt = new AbortController();
@@ -129,13 +135,13 @@ export class Account {
   #hold(grant: Grant | undefined): void {
     this.#grant = grant;
     for (const secret of [grant?.tokens?.access_token, grant?.tokens?.refresh_token, grant?.client?.client_secret]) {
-      this.#core.secrets.add(secret);
+      this.#deps.secrets.add(secret);
     }
   }
 
   #save(grant: Grant | undefined): void {
     this.#hold(grant);
-    const { keys } = this.#core.host;
+    const { keys } = this.#deps.host;
     if (!grant) keys.set(this.#key);
     else if (keys.encrypted()) keys.set(this.#key, JSON.stringify(grant));
   }

@@ -2,20 +2,16 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { Fault } from '#shared/errors.ts';
 import type { Session } from '#shared/session.ts';
 import type { Tool } from '../../calls/tool.ts';
-import type { Core } from '../../core.ts';
 import type { Run } from '../../sessions/run.ts';
 import type { ServingFeature } from '../feature.ts';
 import type { Account } from './account.ts';
-import { readDefinitions } from './definitions.ts';
-import { hideKeys } from './keys.ts';
 import { instructionsPrompt, nameOf } from './prompts.ts';
 import { resourceTools } from './resource-tools.ts';
-import type { Server } from './server.ts';
+import { type Server, untilAborted } from './server.ts';
 import { serverTools } from './server-tools.ts';
-import { findServer, Servers } from './servers.ts';
-import { untilAborted } from './until-aborted.ts';
+import { findServer, Servers, type ServersDeps } from './servers.ts';
 import { watchTools } from './watch-tools.ts';
-import { Watches } from './watches.ts';
+import { type WatchDeps, Watches } from './watches.ts';
 
 /** A remote server that has failed before may well hang again, so it holds up a run only this long. */
 const RETRY_WAIT_MS = 2000;
@@ -29,10 +25,9 @@ async function startAll(servers: Server[], run: Run | undefined): Promise<void> 
   await untilAborted(Promise.all(starts), run?.signal);
 }
 
-export function mcpFeature(core: Core): ServingFeature<'mcp'> {
-  const servers = new Servers(core);
-  const watches = new Watches(core, servers);
-  core.secrets.addSource((project) => hideKeys(core, project, readDefinitions(core.config, project).servers));
+export function mcpFeature(deps: ServersDeps & WatchDeps): ServingFeature<'mcp'> {
+  const servers = new Servers(deps);
+  const watches = new Watches(deps, servers);
   /** What each tree has been told, so that no warning comes with every run. */
   const warned = new Map<string, string[]>();
 
@@ -40,7 +35,7 @@ export function mcpFeature(core: Core): ServingFeature<'mcp'> {
     const told = warned.get(session.treeId) ?? [];
     warned.set(session.treeId, warnings);
     for (const text of warnings) {
-      if (!told.includes(text)) core.store.append(session.id, { type: 'notice', level: 'warning', text });
+      if (!told.includes(text)) deps.store.append(session.id, { type: 'notice', level: 'warning', text });
     }
   };
   const named = ({ project, name }: { project?: string; name: string }): Server =>
@@ -58,7 +53,7 @@ export function mcpFeature(core: Core): ServingFeature<'mcp'> {
         return {
           ...found,
           servers: found.servers.map((each) => each.view()),
-          keepsSignIns: core.host.keys.encrypted(),
+          keepsSignIns: deps.host.keys.encrypted(),
         };
       },
       'mcp.restart': (input) => named(input).restart(),
@@ -72,11 +67,11 @@ export function mcpFeature(core: Core): ServingFeature<'mcp'> {
         account.signOut();
         await servers.reconnect(account);
       },
-      'mcp.attach': (input) => servers.attach(core.store.get(input.treeId), input.servers),
+      'mcp.attach': (input) => servers.attach(deps.store.get(input.treeId), input.servers),
     },
 
     async tools(session): Promise<Tool[]> {
-      const run = core.sessions.runOf(session.id);
+      const run = deps.sessions.runOf(session.id);
       if (run?.agent.tools?.every((name) => !/^mcp|^\*/.test(name))) return [];
       const { servers: own, problems } = servers.ofSession(session);
       await startAll(own, run);
@@ -86,7 +81,7 @@ export function mcpFeature(core: Core): ServingFeature<'mcp'> {
       warn(session, [...problems, ...troubles]);
 
       const current = (): Server[] => servers.ofSession(session).servers;
-      const watching = own.length > 0 && core.config.settings(session.project).experimental.mcp_events;
+      const watching = own.length > 0 && deps.config.settings(session.project).experimental.mcp_events;
       if (watching) watches.resume(session.id);
       return [
         ...serverTools(own, (name) => findServer(current(), name)),

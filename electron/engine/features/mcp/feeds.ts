@@ -4,12 +4,15 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { Notification, RequestId } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
 import { Fault } from '#shared/errors.ts';
-import { Refusal } from './failures.ts';
+import { ignoreFault, Refusal } from './failures.ts';
 import type { Server } from './server.ts';
 import { parseAnswer } from './wire.ts';
 
-export type Topic =
-  { kind: 'poll' | 'push'; name: string; arguments: Record<string, unknown> } | { kind: 'resource'; uri: string };
+export const topicSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.enum(['poll', 'push']), name: z.string(), arguments: z.record(z.string(), z.unknown()) }),
+  z.object({ kind: z.literal('resource'), uri: z.string() }),
+]);
+export type Topic = z.infer<typeof topicSchema>;
 
 const occurrenceSchema = z.object({
   eventId: z.string().optional(),
@@ -90,12 +93,9 @@ async function stream(subscription: object, { server, signal, cursor, deliver }:
   }
 }
 
-/** A subscription belongs to the shared connection, so only the last watcher of a resource may end it. */
-const subscribers = new WeakMap<Server, Map<string, number>>();
-
 async function followResource(uri: string, { server, signal, deliver }: Feed): Promise<void> {
-  const counts = subscribers.get(server) ?? new Map<string, number>();
-  subscribers.set(server, counts.set(uri, (counts.get(uri) ?? 0) + 1));
+  const counts = server.subscribers;
+  counts.set(uri, (counts.get(uri) ?? 0) + 1);
   const hear = ({ method, params }: Notification): void => {
     if (method !== 'notifications/resources/updated' || typeof params?.uri !== 'string') return;
     if (params.uri === uri || params.uri.startsWith(uri.replace(/\/?$/, '/'))) {
@@ -111,6 +111,7 @@ async function followResource(uri: string, { server, signal, deliver }: Feed): P
     server.off('notification', hear);
     const left = (counts.get(uri) ?? 1) - 1;
     counts.set(uri, left);
-    if (left === 0 && server.state.kind === 'ready') server.request('resources/unsubscribe', { uri }).catch(() => {});
+    if (left === 0 && server.state.kind === 'ready')
+      server.request('resources/unsubscribe', { uri }).catch(ignoreFault);
   }
 }

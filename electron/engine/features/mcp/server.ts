@@ -3,14 +3,23 @@ import { stripVTControlCharacters } from 'node:util';
 import type { Notification, ServerCapabilities } from '@modelcontextprotocol/sdk/types.js';
 import type { McpServerView, McpState } from '#shared/api/workbench.ts';
 import { Fault, messageOf } from '#shared/errors.ts';
+import type { Publish } from '#shared/push.ts';
+import type { Host } from '../../base/host.ts';
+import type { Secrets } from '../../base/secrets.ts';
 import type { Definition } from '../../config/mcp-json.ts';
 import { usableSettings } from '../../config/program-keys.ts';
-import type { Core } from '../../core.ts';
+import type { Programs } from '../../workspace/programs.ts';
 import type { Account } from './account.ts';
-import { Refusal, SessionExpired, SignInNeeded } from './failures.ts';
+import { ignoreFault, Refusal, SessionExpired, SignInNeeded } from './failures.ts';
 import type { Asking, Endpoint, Link } from './link.ts';
-import { untilAborted } from './until-aborted.ts';
 import { readPages, type ServerTool, toolSchema } from './wire.ts';
+
+export interface ServerDeps {
+  host: Host;
+  publish: Publish;
+  secrets: Secrets;
+  programs: Programs;
+}
 
 const START_SECONDS = 30;
 const CALL_SECONDS = 120;
@@ -27,8 +36,10 @@ export class Server extends EventEmitter<{ notification: [Notification]; down: [
   account?: Account;
   /** The last attempt failed, even if another is under way. */
   hasFailed = false;
+  /** How many watches follow each resource. They share the connection's one subscription, which the last one ends. */
+  readonly subscribers = new Map<string, number>();
 
-  readonly #core: Core;
+  readonly #deps: ServerDeps;
   readonly #cwd: string;
   readonly #accountOf: (url: string) => Account;
   #link?: Link;
@@ -36,10 +47,10 @@ export class Server extends EventEmitter<{ notification: [Notification]; down: [
   #log = '';
   #closed = false;
 
-  constructor(core: Core, definition: Definition, cwd: string, accountOf: (url: string) => Account) {
+  constructor(deps: ServerDeps, definition: Definition, cwd: string, accountOf: (url: string) => Account) {
     super();
     this.setMaxListeners(0);
-    this.#core = core;
+    this.#deps = deps;
     this.definition = definition;
     this.#cwd = cwd;
     this.#accountOf = accountOf;
@@ -55,7 +66,7 @@ export class Server extends EventEmitter<{ notification: [Notification]; down: [
       state: this.state,
       signedIn: this.account?.signedIn ?? false,
       tools: this.tools.map(({ name, description = '' }) => ({ name, description })),
-      log: this.#core.secrets.redact(stripVTControlCharacters(this.#log)),
+      log: this.#deps.secrets.redact(stripVTControlCharacters(this.#log)),
     };
   }
 
@@ -86,7 +97,7 @@ export class Server extends EventEmitter<{ notification: [Notification]; down: [
       return await send().catch((error: unknown) => (error instanceof SessionExpired ? send() : Promise.reject(error)));
     } catch (error) {
       if (error instanceof Refusal || asking.signal?.aborted) throw error;
-      const advice = this.trouble() ? ' The user can mend this in Settings, under MCP servers.' : '';
+      const advice = this.trouble() ? ' The user can fix this in Settings, under MCP servers.' : '';
       throw new Fault(`The MCP server "${this.name}" failed. ${messageOf(error)}${advice}`);
     }
   }
@@ -114,7 +125,7 @@ export class Server extends EventEmitter<{ notification: [Notification]; down: [
           this.#log = (this.#log + text).slice(-LOG_CHARS);
         },
         notification: (notification) => {
-          if (notification.method === 'notifications/tools/list_changed') this.#listTools(link).catch(() => {});
+          if (notification.method === 'notifications/tools/list_changed') this.#listTools(link).catch(ignoreFault);
           this.emit('notification', notification);
         },
         lost: (cause) => this.#fail(cause),
@@ -131,13 +142,13 @@ export class Server extends EventEmitter<{ notification: [Notification]; down: [
   }
 
   async #endpoint(): Promise<Endpoint> {
-    const settings = usableSettings(this.#core, this.definition.settings, this.definition.source === 'editor');
+    const settings = usableSettings(this.#deps, this.definition.settings, this.definition.source === 'editor');
     if ('command' in settings) {
-      return { ...settings, cwd: this.#cwd, env: { ...(await this.#core.programs.env()), ...settings.env } };
+      return { ...settings, cwd: this.#cwd, env: { ...(await this.#deps.programs.env()), ...settings.env } };
     }
     const hasToken = Object.keys(settings.headers).some((name) => name.toLowerCase() === 'authorization');
     this.account = hasToken ? undefined : this.#accountOf(settings.url);
-    return { ...settings, env: this.#core.host.env, account: this.account };
+    return { ...settings, env: this.#deps.host.env, account: this.account };
   }
 
   #startSeconds(): number {
@@ -148,11 +159,11 @@ export class Server extends EventEmitter<{ notification: [Notification]; down: [
     const seconds = this.#startSeconds();
     const tools = await readPages((page) => link.request('tools/list', page, { seconds }), 'tools', toolSchema);
     this.tools = [...new Map(tools.map((tool) => [tool.name, tool])).values()];
-    this.#core.publish({ type: 'stale', topic: 'mcp' });
+    this.#deps.publish({ type: 'stale', topic: 'mcp' });
   }
 
   #fail(error: unknown): void {
-    const cause = this.#core.secrets.redact(messageOf(error));
+    const cause = this.#deps.secrets.redact(messageOf(error));
     this.#settled = Promise.all([this.#settled, this.#drop()]).then(() => {});
     if (error instanceof SessionExpired) this.#become({ kind: 'idle' });
     else this.#become(error instanceof SignInNeeded ? { kind: 'needs-sign-in' } : { kind: 'failed', cause });
@@ -168,6 +179,16 @@ export class Server extends EventEmitter<{ notification: [Notification]; down: [
   #become(state: McpState): void {
     this.state = state;
     if (state.kind !== 'starting') this.hasFailed = state.kind === 'failed';
-    this.#core.publish({ type: 'stale', topic: 'mcp' });
+    this.#deps.publish({ type: 'stale', topic: 'mcp' });
   }
+}
+
+/** Stops waiting when the signal aborts. The work goes on, since other agents share it. */
+export function untilAborted(work: Promise<unknown>, signal: AbortSignal | undefined): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal?.reason);
+    if (signal?.aborted) abort();
+    signal?.addEventListener('abort', abort);
+    void work.then(() => resolve(), reject).finally(() => signal?.removeEventListener('abort', abort));
+  });
 }

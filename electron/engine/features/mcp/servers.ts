@@ -2,16 +2,20 @@ import { isDeepStrictEqual } from 'node:util';
 import { Fault } from '#shared/errors.ts';
 import type { Session } from '#shared/session.ts';
 import type { McpServerSettings } from '#shared/settings.ts';
+import type { Config } from '../../config/config.ts';
 import type { Definition } from '../../config/mcp-json.ts';
-import type { Core } from '../../core.ts';
+import { hideKeysOf } from '../../config/program-keys.ts';
 import { Account } from './account.ts';
 import { readDefinitions } from './definitions.ts';
-import { hideKeys } from './keys.ts';
-import { Server } from './server.ts';
+import { Server, type ServerDeps } from './server.ts';
+
+export interface ServersDeps extends ServerDeps {
+  config: Config;
+}
 
 /** Every server of this process: one for each name in a project, however many agents use it. */
 export class Servers {
-  readonly #core: Core;
+  readonly #deps: ServersDeps;
   readonly #byProject = new Map<string | undefined, Server[]>();
   readonly #byTree = new Map<string, Server[]>();
   readonly #accounts = new Map<string, Account>();
@@ -19,17 +23,18 @@ export class Servers {
   #unsubscribe?: () => void;
   #closed = false;
 
-  constructor(core: Core) {
-    this.#core = core;
+  constructor(deps: ServersDeps) {
+    this.#deps = deps;
+    deps.secrets.addSource((project) => this.#hideKeys(project, readDefinitions(deps.config, project).servers));
   }
 
   /** Brings the project's servers in line with its settings and `.mcp.json`. Starts none. */
   ofProject(project: string | undefined): { servers: Server[]; problems: string[] } {
     if (this.#closed) return { servers: [], problems: [] };
-    this.#unsubscribe ??= this.#core.config.onChange(() => this.#settingsChanged());
-    const { servers: definitions, problems } = readDefinitions(this.#core.config, project);
-    hideKeys(this.#core, project, definitions);
-    const servers = this.#renew(this.#byProject.get(project), definitions, project ?? this.#core.host.folders.user);
+    this.#unsubscribe ??= this.#deps.config.onChange(() => this.#settingsChanged());
+    const { servers: definitions, problems } = readDefinitions(this.#deps.config, project);
+    this.#hideKeys(project, definitions);
+    const servers = this.#renew(this.#byProject.get(project), definitions, project ?? this.#deps.host.folders.user);
     this.#byProject.set(project, servers);
     return { servers, problems };
   }
@@ -61,6 +66,16 @@ export class Servers {
     await Promise.all([...this.#all().map((server) => server.close()), ...this.#closing]);
   }
 
+  /** Makes all of a project's keys known before any server starts, or the first would inherit those of the rest. */
+  #hideKeys(project: string | undefined, definitions: Definition[]): void {
+    const { config, host, secrets } = this.#deps;
+    for (const { apiKeyEnv } of Object.values(config.settings(project).providers)) {
+      if (apiKeyEnv) secrets.add(host.env[apiKeyEnv]);
+    }
+    const settings = definitions.map((definition) => definition.settings);
+    hideKeysOf(this.#deps, settings);
+  }
+
   #all(): Server[] {
     return [...this.#byProject.values(), ...this.#byTree.values()].flat();
   }
@@ -71,7 +86,7 @@ export class Servers {
       .map(
         (definition) =>
           old.find((server) => isDeepStrictEqual(server.definition, definition)) ??
-          new Server(this.#core, definition, cwd, (url) => this.#account(url)),
+          new Server(this.#deps, definition, cwd, (url) => this.#account(url)),
       );
     for (const server of old.filter((each) => !servers.includes(each))) {
       const closing: Promise<void> = server.close().finally(() => this.#closing.delete(closing));
@@ -81,7 +96,7 @@ export class Servers {
   }
 
   #account(url: string): Account {
-    const account = this.#accounts.get(url) ?? new Account(this.#core, url);
+    const account = this.#accounts.get(url) ?? new Account(this.#deps, url);
     this.#accounts.set(url, account);
     return account;
   }
@@ -95,7 +110,7 @@ export class Servers {
         if (!(error instanceof Fault)) throw error;
       }
     }
-    this.#core.publish({ type: 'stale', topic: 'mcp' });
+    this.#deps.publish({ type: 'stale', topic: 'mcp' });
   }
 }
 

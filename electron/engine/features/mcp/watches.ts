@@ -1,24 +1,35 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
+import { z } from 'zod';
 import { Fault, messageOf } from '#shared/errors.ts';
 import { newId } from '../../base/ids.ts';
-import type { Core } from '../../core.ts';
-import type { KeyValueTable } from '../../store/store.ts';
-import { Refusal } from './failures.ts';
-import { type Batch, follow, type Occurrence, type Topic } from './feeds.ts';
+import type { Secrets } from '../../base/secrets.ts';
+import type { Config } from '../../config/config.ts';
+import type { Sessions } from '../../sessions/sessions.ts';
+import type { KeyValueTable, Store } from '../../store/store.ts';
+import { ignoreAbort, Refusal } from './failures.ts';
+import { type Batch, follow, type Occurrence, type Topic, topicSchema } from './feeds.ts';
 import { endedMessage, eventsMessage } from './prompts.ts';
+import { untilAborted } from './server.ts';
 import { findServer, type Servers } from './servers.ts';
-import { untilAborted } from './until-aborted.ts';
 
-export interface Watch {
-  id: string;
-  sessionId: string;
-  server: string;
-  topic: Topic;
-  cursor: string | null;
-  /** One entry for each event delivered: its id, if it had one. */
-  delivered: (string | null)[];
+export interface WatchDeps {
+  secrets: Secrets;
+  store: Store;
+  config: Config;
+  sessions: Sessions;
 }
+
+const watchSchema = z.object({
+  id: z.string(),
+  sessionId: z.string(),
+  server: z.string(),
+  topic: topicSchema,
+  cursor: z.string().nullable(),
+  /** One entry for each event delivered: its id, if it had one. */
+  delivered: z.array(z.string().nullable()),
+});
+type Watch = z.infer<typeof watchSchema>;
 
 const MAX_WATCHES = 8;
 /** Each event can cost a model request, with nobody looking. */
@@ -27,17 +38,15 @@ const RETRY_MS = [1000, 5000, 15_000, 60_000];
 
 /** The server events that sessions wait for. A watch is stored, and goes on from its cursor when its session next runs. */
 export class Watches {
-  readonly #core: Core;
+  readonly #deps: WatchDeps;
   readonly #servers: Servers;
+  readonly #table: KeyValueTable<Watch>;
   readonly #live = new Map<string, { watch: Watch; stop: AbortController }>();
 
-  constructor(core: Core, servers: Servers) {
-    this.#core = core;
+  constructor(deps: WatchDeps, servers: Servers) {
+    this.#deps = deps;
     this.#servers = servers;
-  }
-
-  get #shelf(): KeyValueTable<Watch> {
-    return this.#core.store.shelf('mcp-watches');
+    this.#table = deps.store.table('mcp-watches', watchSchema);
   }
 
   of(sessionId: string): Watch[] {
@@ -60,17 +69,17 @@ export class Watches {
   }
 
   resume(sessionId: string): void {
-    for (const watch of this.#shelf.list(sessionId)) if (!this.#live.has(watch.id)) void this.#keep(watch);
+    for (const watch of this.#table.list(sessionId)) if (!this.#live.has(watch.id)) void this.#keep(watch);
   }
 
   remove(id: string): void {
     this.#live.get(id)?.stop.abort(new Fault('The watch was ended.'));
     this.#live.delete(id);
-    this.#shelf.delete(id);
+    this.#table.delete(id);
   }
 
   removeAll(sessionId: string): void {
-    for (const { id } of [...this.of(sessionId), ...this.#shelf.list(sessionId)]) this.remove(id);
+    for (const { id } of [...this.of(sessionId), ...this.#table.list(sessionId)]) this.remove(id);
   }
 
   close(): void {
@@ -101,19 +110,19 @@ export class Watches {
       if (!opened) {
         if (!signal.aborted) this.remove(watch.id);
         opening?.reject(failure);
-      } else if (wait !== undefined) await delay(wait, undefined, { signal }).catch(() => {});
+      } else if (wait !== undefined) await delay(wait, undefined, { signal }).catch(ignoreAbort);
       else if (!signal.aborted) this.#end(watch, messageOf(failure));
     }
   }
 
   async #follow(watch: Watch, signal: AbortSignal, deliver: (batch: Batch) => void): Promise<void> {
-    const server = findServer(this.#servers.ofSession(this.#core.store.get(watch.sessionId)).servers, watch.server);
+    const server = findServer(this.#servers.ofSession(this.#deps.store.get(watch.sessionId)).servers, watch.server);
     await follow(watch.topic, { server, signal, deliver, cursor: () => watch.cursor });
   }
 
   /** The cursor moves in the transaction that posts the events, so that a crash neither loses nor repeats one. */
   #deliver(watch: Watch, { events, cursor, truncated = false }: Batch): void {
-    const { store, sessions, secrets, config } = this.#core;
+    const { store, sessions, secrets, config } = this.#deps;
     if (!config.settings(store.get(watch.sessionId).project).experimental.mcp_events) {
       this.#end(watch, 'Watching was turned off in the settings.');
       return;
@@ -127,7 +136,7 @@ export class Watches {
     }
     const moved = { ...watch, delivered, cursor: cursor ?? watch.cursor };
     store.transact(() => {
-      this.#shelf.put(watch.id, moved, watch.sessionId);
+      this.#table.put(watch.id, moved, watch.sessionId);
       if (fresh.length > 0 || truncated) {
         const message = eventsMessage(watch, fresh, truncated);
         sessions.post(watch.sessionId, { ...message, text: secrets.redact(message.text) });
@@ -138,9 +147,9 @@ export class Watches {
   }
 
   #end(watch: Watch, cause: string): void {
-    this.#core.store.transact(() => {
+    this.#deps.store.transact(() => {
       this.remove(watch.id);
-      this.#core.sessions.post(watch.sessionId, endedMessage(watch, this.#core.secrets.redact(cause)));
+      this.#deps.sessions.post(watch.sessionId, endedMessage(watch, this.#deps.secrets.redact(cause)));
     });
   }
 }
