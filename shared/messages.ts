@@ -32,6 +32,7 @@ export type Topic =
   | 'goal'
   | 'interrupted'
   | 'landing'
+  | 'left-running'
   | 'mcp'
   | 'plan-reminder'
   | 'steered'

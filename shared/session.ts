@@ -21,6 +21,8 @@ export interface Facts extends LandingFacts {
   pause?: Pause;
   /** On a root: how many children the tree has started since the person last wrote to it. */
   spawned?: number;
+  /** The person asked it to wrap up, so it makes no call until it is given a new task. */
+  wrappingUp?: boolean;
   /** The person has seen this failure or interruption. Cleared by the next status. */
   dismissed?: boolean;
   /** The folder that relative paths and commands start from: the project's, or a worktree. */

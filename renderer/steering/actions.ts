@@ -52,7 +52,7 @@ const STEERING: SessionAction[] = [
     id: 'session.wrapUp',
     title: 'Wrap up now',
     icon: Flag,
-    when: active,
+    when: (session) => active(session) && !session.wrappingUp,
     run: ({ id }) => call('sessions.wrapUp', { sessionId: id }),
   },
   {

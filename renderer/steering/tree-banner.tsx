@@ -1,5 +1,6 @@
-import { Archive, CircleSlash, Coins, Eye, Pause } from 'lucide-react';
+import { Archive, CircleSlash, Coins, Eye, Flag, Pause } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { isActive } from '#shared/status.ts';
 import type { SessionProps } from '../feature.ts';
 import { act } from '../state/act.ts';
 import { subtreeOf } from '../state/session-index.ts';
@@ -18,7 +19,9 @@ function action(label: string, onPress: () => unknown): ReactNode {
 }
 
 /** Says what holds up the session's tree, unless the foot of its transcript says so already. */
-export function TreeBanner({ session: { id, treeId, status, elsewhere, archived } }: SessionProps): ReactNode {
+export function TreeBanner({
+  session: { id, treeId, status, elsewhere, archived, wrappingUp },
+}: SessionProps): ReactNode {
   const pause = useSessionValue(treeId, (root) => root.pause);
   const interrupted = useSessions(
     (index) => subtreeOf(index, id).filter((each) => each.status.kind === 'interrupted').length,
@@ -49,6 +52,9 @@ export function TreeBanner({ session: { id, treeId, status, elsewhere, archived 
         {pause.until ? `It resumes at ${formatTime(pause.until)}.` : 'Each agent holds before its next step.'}
       </Banner>
     );
+  }
+  if (wrappingUp && isActive(status)) {
+    return <Banner icon={Flag}>Wrapping up: it starts nothing new, and will say what is done and what is not.</Banner>;
   }
   if (archived) {
     return (

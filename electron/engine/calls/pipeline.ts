@@ -1,5 +1,6 @@
 import type { CallResult, ToolCall } from '#shared/calls.ts';
 import { Fault, messageOf, traceOf } from '#shared/errors.ts';
+import { quoteOutput } from '../base/engine-voice.ts';
 import type { Hooks, Soon } from '../base/hooks.ts';
 import type { Host } from '../base/host.ts';
 import { locate } from '../base/paths.ts';
@@ -9,7 +10,16 @@ import type { Core } from '../core.ts';
 import type { Store } from '../store/store.ts';
 import { parseArguments } from './arguments.ts';
 import type { Permissions } from './permissions/permissions.ts';
-import { type Access, type Call, type Caller, Denial, type Tool, type ToolOutput, type ToolReturn } from './tool.ts';
+import {
+  type Access,
+  type Call,
+  type Caller,
+  Denial,
+  refuseIfWrappingUp,
+  type Tool,
+  type ToolOutput,
+  type ToolReturn,
+} from './tool.ts';
 
 const MAX_OUTPUT_CHARS = 50_000;
 const MAX_LABEL_CHARS = 500;
@@ -67,6 +77,9 @@ export class Pipeline {
       const call = this.open(run, { id: made.id, replyId, tool: tool.name, input });
       const access = (await tool.access?.(input, call)) ?? [];
       await call.authorize(access);
+      // The person may have paused the tree while they were being asked.
+      await run.proceed();
+      refuseIfWrappingUp(run);
 
       let returned: ToolReturn | undefined;
       try {
@@ -118,11 +131,11 @@ export class Pipeline {
     return { outcome: error instanceof Denial ? 'denied' : 'error', output: messageOf(error) };
   }
 
-  /** Removes keys, and bounds everything but reports, which are passed on whole. */
+  /** Removes keys. Everything but reports, which the engine has framed, is bounded and loses the engine's marks. */
   #tidy({ outcome, images, ...result }: CallResult, additions: string[]): CallResult {
     const { secrets } = this.#deps;
     const output = secrets.redact(result.output) || '(no output)';
-    const bounded = result.detail?.kind === 'reports' ? output : truncate(output, MAX_OUTPUT_CHARS);
+    const bounded = result.detail?.kind === 'reports' ? output : quoteOutput(truncate(output, MAX_OUTPUT_CHARS));
     return {
       outcome,
       images,

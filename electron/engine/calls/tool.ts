@@ -45,7 +45,7 @@ export interface Caller {
   /** Shows the person a warning, unless this run has already shown one under this key. */
   warnOnce(key: string, text: string): void;
 
-  /** Waits for the person, without a slot. No answer means that `lapse` aborted. Rejects on Stop. */
+  /** Waits for the person, without a slot. No answer means that `lapse` aborted. Rejects on Stop and on Wrap up. */
   ask(request: RequestBody, options?: { callId?: string; lapse?: AbortSignal }): Promise<Answer | undefined>;
   /** Gives up the slot and shows `status` until `work` settles, then queues for a slot again. */
   standBy<Value>(status: Status, work: () => Promise<Value>): Promise<Value>;
@@ -77,6 +77,10 @@ export class Denial extends Fault {}
 
 /** The person refused a call, and said why or what to do instead. */
 export class ExplainedDenial extends Denial {}
+
+export function refuseIfWrappingUp({ session }: Caller): void {
+  if (session.wrappingUp) throw new Denial('Not run: the user has asked you to wrap up.');
+}
 
 /** Text alone is a success. */
 export type ToolOutput = string | CallResult;

@@ -1,6 +1,7 @@
 import type { Reply, ToolCall } from '#shared/calls.ts';
 import type { Session } from '#shared/session.ts';
 import { THINKING } from '#shared/status.ts';
+import { quoteOutput } from '../base/engine-voice.ts';
 import type { Hooks } from '../base/hooks.ts';
 import type { Secrets } from '../base/secrets.ts';
 import type { Pipeline } from '../calls/pipeline.ts';
@@ -48,7 +49,7 @@ async function promptOf({ hooks, secrets }: Deps, { session, agent }: Run): Prom
   const tools = offered.flat().filter((tool) => mayUse(agent, tool.name));
   const sections = await hooks.before((feature) => feature.prompt?.(session, tools));
   const system = [agent.prompt, ...sections, surroundings(session)].filter(Boolean).join('\n\n');
-  return { system: secrets.redact(system), tools };
+  return { system: quoteOutput(secrets.redact(system)), tools };
 }
 
 /** The date is the session's first, because a prompt that changed at midnight would miss the provider's cache. */

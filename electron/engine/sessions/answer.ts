@@ -1,22 +1,31 @@
+import type { Reply } from '#shared/calls.ts';
 import { Fault } from '#shared/errors.ts';
 import type { ConversationEvent } from '#shared/events.ts';
 import type { Store } from '../store/store.ts';
-import { CARRY_ON, CUT_OFF } from './notices.ts';
+import { BROKEN_OFF, CUT_OFF } from './notices.ts';
 import type { Run } from './run.ts';
 
 const MAX_CONTINUATIONS = 3;
 
-/** The pieces of the latest answer, which are several if the length limit cut it. */
-function piecesOf(conversation: readonly ConversationEvent[]): string[] {
-  const pieces: string[] = [];
+/** The replies that make up the latest answer, which are several if the length limit or a crash cut it. */
+function piecesOf(conversation: readonly ConversationEvent[]): Reply[] {
+  const pieces: Reply[] = [];
+  let newsSince = false;
   for (let at = conversation.length - 1; at >= 0; at--) {
     const event = conversation[at];
-    if (event?.type === 'reply' && event.reply.calls.length === 0) pieces.unshift(event.reply.text);
-    else if (event?.type === 'compacted') continue;
-    else if (event?.type !== 'message' || event.message.from !== 'engine' || event.message.topic !== CUT_OFF.topic)
-      break;
+    if (event?.type === 'compacted') continue;
+    if (event?.type === 'message' && (event.message.from === 'engine' || event.message.from === 'child'))
+      newsSince = true;
+    else if (event?.type === 'reply' && event.reply.calls.length === 0 && (event.reply.cut || !newsSince))
+      pieces.unshift(event.reply);
+    else break;
   }
   return pieces;
+}
+
+/** The length limit cuts in mid-word. After an interruption a model starts a new sentence. */
+function joined(pieces: Reply[]): string {
+  return pieces.map(({ text }, at) => (pieces[at - 1]?.cut === 'interrupted' ? `\n\n${text}` : text)).join('');
 }
 
 /** The session's answer, if it has given one and nothing calls for another step. A broken-off answer is asked to go on. */
@@ -26,15 +35,16 @@ export function settledAnswer(run: Run): string | undefined {
   if (!last) return run.conversation.length > 0 || run.hasMail() ? undefined : '';
   if (last.type !== 'reply' || last.reply.calls.length > 0 || run.hasMail()) return undefined;
   const pieces = piecesOf(run.conversation);
-  if (!last.reply.cut) return pieces.join('');
-  if (pieces.length > MAX_CONTINUATIONS) {
-    throw new Fault(`The answer was cut off by the model's output limit ${pieces.length} times in a row.`);
+  if (!last.reply.cut) return joined(pieces);
+  const tooLong = pieces.filter(({ cut }) => cut === 'length').length;
+  if (last.reply.cut === 'length' && tooLong > MAX_CONTINUATIONS) {
+    throw new Fault(`The answer was cut off by the model's output limit ${tooLong} times in a row.`);
   }
-  run.post(last.reply.cut === 'length' ? CUT_OFF : CARRY_ON);
+  run.post(last.reply.cut === 'length' ? CUT_OFF : BROKEN_OFF);
   return undefined;
 }
 
-/** The last thing that the session said, if that was an answer. */
+/** The last thing that the session said, if that was an answer or the start of one. */
 export function lastAnswer(store: Store, sessionId: string): string {
-  return piecesOf(store.log.conversation(sessionId)).join('');
+  return joined(piecesOf(store.log.conversation(sessionId)));
 }

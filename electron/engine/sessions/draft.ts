@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Fault } from '#shared/errors.ts';
 import type { Draft, Publish } from '#shared/push.ts';
 import type { Secrets } from '../base/secrets.ts';
 import type { KeyValueTable, Store } from '../store/store.ts';
@@ -17,12 +18,12 @@ export function savedDrafts(store: Store): KeyValueTable<Draft> {
   return store.table('drafts', draftSchema);
 }
 
-/** The reply that a session is streaming. Its tokens are pushed, not logged, and saved now and then in case of a crash. */
+/** The reply that a session is streaming. Its tokens are pushed, not logged, and saved within a second in case of a crash. */
 export class DraftWriter {
   current: Draft | undefined;
   readonly #deps: Deps;
   readonly #sessionId: string;
-  #savedAt = 0;
+  #saving: NodeJS.Timeout | undefined;
   #saved = false;
 
   constructor(deps: Deps, sessionId: string) {
@@ -31,10 +32,7 @@ export class DraftWriter {
   }
 
   add(id: string, { text = '', reasoning = '', receiving }: Partial<Omit<Draft, 'id'>>): void {
-    if (this.current?.id !== id) {
-      this.current = { id, text: '', reasoning: '', receiving: 0 };
-      this.#savedAt = Date.now();
-    }
+    if (this.current?.id !== id) this.current = { id, text: '', reasoning: '', receiving: 0 };
     const draft = this.current;
     const offsets = { textAt: draft.text.length, reasoningAt: draft.reasoning.length };
     draft.text += text;
@@ -42,18 +40,28 @@ export class DraftWriter {
     draft.receiving = receiving ?? draft.receiving;
     const delta = { id, text, reasoning, receiving: draft.receiving, ...offsets };
     this.#deps.publish({ type: 'draft', sessionId: this.#sessionId, delta });
-    if (Date.now() - this.#savedAt >= SAVE_EVERY_MS) this.save();
+    this.#saving ??= setTimeout(() => {
+      this.#saving = undefined;
+      try {
+        this.save();
+      } catch (error) {
+        // A full disk fails the session when the reply is committed, with that cause.
+        if (!(error instanceof Fault && error.kind === 'storage')) throw error;
+      }
+    }, SAVE_EVERY_MS);
   }
 
   save(): void {
     if (!this.current) return;
     const { store, secrets } = this.#deps;
     savedDrafts(store).put(this.#sessionId, secrets.redactAll(this.current), this.#sessionId);
-    this.#savedAt = Date.now();
+
     this.#saved = true;
   }
 
   end(): void {
+    clearTimeout(this.#saving);
+    this.#saving = undefined;
     if (this.#saved) savedDrafts(this.#deps.store).delete(this.#sessionId);
     this.#saved = false;
     if (!this.current) return;

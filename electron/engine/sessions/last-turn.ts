@@ -1,14 +1,12 @@
 import type { Reply } from '#shared/calls.ts';
-import type { Message } from '#shared/messages.ts';
+import type { Message, MessageBody } from '#shared/messages.ts';
 import { CARRY_ON, toolCallsSpent, WRAP_UP } from './notices.ts';
 import type { Run } from './run.ts';
 
-function isNewTask(message: Message): boolean {
-  return (
-    message.from === 'person' ||
-    message.from === 'parent' ||
-    (message.from === 'engine' && message.topic === CARRY_ON.topic)
-  );
+/** A new task gives a session its tools back. Work that is sent back from a landing is one. */
+export function isNewTask(message: MessageBody): boolean {
+  if (message.from !== 'engine') return message.from !== 'child';
+  return message.topic === CARRY_ON.topic || (message.topic === 'landing' && !message.quiet);
 }
 
 /** Decides when a session must answer rather than act: it was told to wrap up, or as a child it has used its tool calls. */
@@ -35,6 +33,8 @@ export class LastTurn {
   takeMessages(): boolean {
     const run = this.#run;
     for (const message of run.takeMessages()) this.#hear(message);
+    // A summary may have taken the place of the message.
+    if (run.session.wrappingUp) return true;
     if (!this.#wrappingUp && run.session.parentId) {
       const cap = run.settings.subagents.toolCalls;
       if (this.#calls < cap) return false;

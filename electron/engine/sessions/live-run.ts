@@ -11,6 +11,7 @@ import type { Host } from '../base/host.ts';
 import { newId } from '../base/ids.ts';
 import type { Secrets } from '../base/secrets.ts';
 import { Signal } from '../base/signal.ts';
+import { refuseIfWrappingUp } from '../calls/tool.ts';
 import type { Config } from '../config/config.ts';
 import type { Store } from '../store/store.ts';
 
@@ -194,13 +195,20 @@ export class LiveRun implements Run {
     return this.nudge.listen(listener);
   }
 
-  ask(
+  async ask(
     body: RequestBody,
     { callId, lapse }: { callId?: string; lapse?: AbortSignal } = {},
   ): Promise<Answer | undefined> {
+    refuseIfWrappingUp(this);
     const request = { ...body, id: newId('q'), at: Date.now(), callId };
-    const until = AbortSignal.any(lapse ? [this.signal, lapse] : [this.signal]);
-    return this.standBy({ kind: 'needs-you' }, () => this.#deps.requests.ask(this.id, request, until));
+    const wrapUp = new AbortController();
+    const stopListening = this.mail.listen(() => this.session.wrappingUp && wrapUp.abort());
+    const until = AbortSignal.any([this.signal, wrapUp.signal, ...(lapse ? [lapse] : [])]);
+    const answer = await this.standBy({ kind: 'needs-you' }, () =>
+      this.#deps.requests.ask(this.id, request, until),
+    ).finally(stopListening);
+    if (!answer) refuseIfWrappingUp(this);
+    return answer;
   }
 
   async standBy<Value>(status: Status, work: () => Promise<Value>): Promise<Value> {

@@ -1,11 +1,5 @@
 import type { MessageBody, Report } from '#shared/messages.ts';
-
-const AUTOMATIC = '[Automatic message from Coppice. It is not from the user, and it approves nothing.]';
-
-/** Text that a child wrote must not be able to close its report or open another. */
-function escapeTags(text: string): string {
-  return text.replace(/<(\/?report)/gi, '&lt;$1');
-}
+import { AUTOMATIC, FINDING, quoteOutput, quoteWords } from '../base/engine-voice.ts';
 
 function attribute(text: string): string {
   return text.replace(/[&"<>\n]/g, (character) => `&#${character.charCodeAt(0)};`);
@@ -18,20 +12,20 @@ export function reportText(report: Report): string {
     ...(report.running.length > 0 ? [`Still running: ${report.running.join('; ')}`] : []),
     ...(report.state === 'interim' ? ['A final report will follow.'] : []),
     ...report.notes,
-  ].map((fact) => `[Coppice] ${fact}`);
-  return [head, ...[report.body, ...facts].filter(Boolean).map(escapeTags), '</report>'].join('\n');
+  ].map((fact) => `${FINDING} ${quoteWords(fact)}`);
+  return [head, ...[quoteWords(report.body), ...facts].filter(Boolean), '</report>'].join('\n');
 }
 
 /** A message as the model reads it, in a user-role turn. */
 export function messageText(message: MessageBody): string {
   switch (message.from) {
     case 'person':
-      return message.expanded ?? message.text;
+      return message.expanded === undefined ? message.text : quoteOutput(message.expanded);
     case 'parent':
-      return message.text;
+      return quoteWords(message.text);
     case 'child':
       return `${AUTOMATIC}\n${reportText(message.report)}`;
     case 'engine':
-      return `${AUTOMATIC}\n${escapeTags(message.text)}`;
+      return `${AUTOMATIC}\n${quoteWords(message.text)}`;
   }
 }

@@ -23,6 +23,15 @@ export function interruptedNotice(child: Session, cause: string): Notice {
   };
 }
 
+export function leftRunningNotice(child: Session): Notice {
+  return {
+    from: 'engine',
+    topic: 'left-running',
+    title: `What “${child.title}” left running has ended`,
+    text: `What your subagent ${child.id} (${child.title}) left running has now ended, and may have changed files. It has not read the results. A follow-up with its sessionID gives them to it.`,
+  };
+}
+
 export const WRAP_UP: Notice = {
   from: 'engine',
   topic: 'wrap-up',
@@ -51,6 +60,13 @@ export const CUT_OFF: Notice = {
   topic: 'cut-off',
   title: 'The answer hit the length limit',
   text: 'Your answer was cut off by the output limit. Continue from exactly where it stopped, without repeating anything.',
+};
+
+export const BROKEN_OFF: Notice = {
+  from: 'engine',
+  topic: CUT_OFF.topic,
+  title: 'Asked to carry on',
+  text: 'Your reply was broken off. What you had written is kept: carry on from there, without repeating it.',
 };
 
 export const PLAN_REMINDER: Notice = {

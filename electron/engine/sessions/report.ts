@@ -1,6 +1,7 @@
 import type { Report } from '#shared/messages.ts';
 import type { Session } from '#shared/session.ts';
 import type { Store } from '../store/store.ts';
+import { lastAnswer } from './answer.ts';
 import type { Ending } from './run.ts';
 
 const MAX_FILES_NAMED = 30;
@@ -47,5 +48,11 @@ export function reportOf(
   const { words, files } = partialWork(store, session.id);
   const more = files.length > MAX_FILES_NAMED ? ` and ${files.length - MAX_FILES_NAMED} more` : '';
   if (files.length > 0) notes.push(`It had changed ${files.slice(0, MAX_FILES_NAMED).join(', ')}${more}.`);
-  return { ...head, state: ending.kind, cause: ending.cause, body: ending.text || words, notes };
+  return {
+    ...head,
+    state: ending.kind,
+    cause: ending.cause,
+    body: ending.text || lastAnswer(store, session.id) || words,
+    notes,
+  };
 }

@@ -8,8 +8,9 @@ import { newId } from '../base/ids.ts';
 import { retryWrite } from '../store/retry-write.ts';
 import type { Agents } from './agents.ts';
 import { backgroundWork, type SessionHooks } from './hooks.ts';
+import { isNewTask } from './last-turn.ts';
 import { LiveRun, type RunDeps } from './live-run.ts';
-import { interruptedNotice } from './notices.ts';
+import { interruptedNotice, leftRunningNotice } from './notices.ts';
 import { closeOpenCalls } from './open-calls.ts';
 import { reportOf } from './report.ts';
 import type { Ending, Run, Runner } from './run.ts';
@@ -72,14 +73,19 @@ export class Sessions {
     return [...this.#active].flatMap((id) => this.#deps.store.find(id) ?? []);
   }
 
-  /** The children that are still to report. */
+  /** The children that are still to report, and in place of a halted one, those of its own that work on. */
   activeChildren(sessionId: string): Session[] {
-    return this.#deps.store.children(sessionId).filter((child) => isActive(this.#ownStatus(child)));
+    return this.#deps.store.children(sessionId).flatMap((child) => {
+      const status = this.#ownStatus(child);
+      if (isActive(status)) return [child];
+      return isHalted(status) ? this.activeChildren(child.id) : [];
+    });
   }
 
-  /** What features still run for the session, such as background commands. */
+  /** What features still run, such as background commands, for the session and for halted sessions beneath it. */
   backgroundWork(session: Session): string[] {
-    return backgroundWork(this.#deps.hooks, session);
+    const halted = this.#deps.store.children(session.id).filter(({ status }) => isHalted(status));
+    return [...backgroundWork(this.#deps.hooks, session), ...halted.flatMap((child) => this.backgroundWork(child))];
   }
 
   /** Puts a message in the session's durable inbox, and wakes it unless the message is quiet or the session halted. */
@@ -92,9 +98,12 @@ export class Sessions {
         store.append(sessionId, { type: 'queued', messageId: message.id, text: message.text });
       store.afterCommit(() => this.runOf(sessionId)?.mail.emit());
 
+      const session = store.get(sessionId);
+      if (session.wrappingUp && isNewTask(message)) store.set(sessionId, { key: 'wrappingUp', value: undefined });
+
       if (message.from === 'person' || message.from === 'parent') return this.wake(sessionId);
-      const sleeps = (message.from === 'engine' && message.quiet) || isHalted(store.get(sessionId).status);
-      if (sleeps || this.#isBusy(sessionId)) return;
+      if (isHalted(session.status)) return this.#releaseAncestor(session);
+      if ((message.from === 'engine' && message.quiet) || this.#isBusy(sessionId)) return;
       if (message.from === 'child' && this.activeChildren(sessionId).length > 0) this.#gather(sessionId);
       else this.wake(sessionId);
     });
@@ -124,7 +133,7 @@ export class Sessions {
       for (const session of store.subtree(treeId).reverse()) {
         const { id, status } = session;
         if (status.kind !== 'interrupted') continue;
-        const waiting = waitingFor(this.activeChildren(id), this.backgroundWork(session));
+        const waiting = this.#waitingFor(session);
         if (waiting && !status.midRun && !store.inbox.callsForRun(id))
           store.append(id, { type: 'status', status: waiting });
         else this.wake(id);
@@ -157,6 +166,10 @@ export class Sessions {
     if (top.elsewhere) throw new Fault('Another Coppice process is running this session. Stop it there.');
     const ending: Ending = as ? { kind: as, text: '' } : { kind: 'stopped', text: '', cause };
     await Promise.all((subtree ? store.subtree(sessionId) : [top]).map((session) => this.#halt(session, ending)));
+    await this.#persist(sessionId, () => {
+      this.#liftIdlePause(top.treeId);
+      if (isHalted(store.get(sessionId).status)) this.#releaseAncestor(top);
+    });
   }
 
   /** Interrupts all that runs here. Background commands go on, for the next engine to take up. */
@@ -177,15 +190,29 @@ export class Sessions {
   /** Ancestors that had finished have a report to wait for again. */
   #awaitAgain(sessionId: string | undefined): void {
     const { store } = this.#deps;
-    const session = sessionId ? store.get(sessionId) : undefined;
-    if (session?.status.kind !== 'done') return;
-    store.append(session.id, { type: 'status', status: { kind: 'waiting', on: 'children' } });
-    this.#awaitAgain(session.parentId);
+    if (!sessionId) return;
+    const { status, parentId } = store.get(sessionId);
+    if (status.kind === 'done')
+      store.append(sessionId, { type: 'status', status: { kind: 'waiting', on: 'children' } });
+    this.#awaitAgain(parentId);
+  }
+
+  /** A halted session reports nothing, so whoever waits for what it left running is told when the last of that ends. */
+  #releaseAncestor(halted: Session): void {
+    const { store } = this.#deps;
+    const above = store.find(halted.parentId ?? '');
+    if (above && isHalted(above.status)) this.#releaseAncestor(above);
+    if (above?.status.kind !== 'waiting' || this.#isBusy(above.id) || store.inbox.callsForRun(above.id)) return;
+    if (!this.#waitingFor(above)) this.post(above.id, leftRunningNotice(halted));
+  }
+
+  #waitingFor(session: Session): Status | undefined {
+    return waitingFor(this.activeChildren(session.id), this.backgroundWork(session));
   }
 
   #giveBack(sessionId: string, resting: Status): void {
     const { store } = this.#deps;
-    const waiting = resting.kind === 'done' ? waitingFor(this.activeChildren(sessionId), []) : undefined;
+    const waiting = resting.kind === 'done' ? this.#waitingFor(store.get(sessionId)) : undefined;
     store.append(sessionId, { type: 'status', status: waiting ?? resting });
     const called = isHalted(resting) ? store.inbox.holdsInstruction(sessionId) : store.inbox.callsForRun(sessionId);
     if (called && !this.#stopping.has(sessionId)) this.wake(sessionId);
@@ -270,7 +297,7 @@ export class Sessions {
 
   /** Records how a session went idle and reports that to its parent, in one transaction: both happen, or neither. */
   #end(sessionId: string, given: Ending, midRun: boolean): void {
-    const { store, hooks, pauses } = this.#deps;
+    const { store, hooks } = this.#deps;
     const run = this.runOf(sessionId);
     store.transact(() => {
       if (run) store.afterCommit(() => this.#forgetRun(sessionId));
@@ -292,7 +319,7 @@ export class Sessions {
         type: 'status',
         status: statusAfter(ending, midRun, waitingFor(children, background)),
       });
-      if (session.pause && children.length === 0) pauses.lift(sessionId);
+
       if (ending.kind === 'interrupted') {
         if (ending.cause) store.append(sessionId, { type: 'notice', level: 'error', text: ending.cause });
         if (ending.cause && session.parentId) this.post(session.parentId, interruptedNotice(session, ending.cause));
@@ -300,9 +327,18 @@ export class Sessions {
         const notes = hooks.now((feature) => feature.reportNotes?.(session)).flat();
         this.post(session.parentId, { from: 'child', report: reportOf(store, session, ending, { running, notes }) });
       }
+      this.#liftIdlePause(session.treeId);
       // Mail can land while an ending waits for room on the disk.
       if (given.kind === 'done' && store.inbox.callsForRun(sessionId)) store.afterCommit(() => this.wake(sessionId));
     });
+  }
+
+  /** A pause with nobody left to hold would keep its card for ever. */
+  #liftIdlePause(treeId: string): void {
+    const { store, pauses } = this.#deps;
+    if (!pauses.of(treeId)) return;
+    const held = ({ id, status }: Session): boolean => isActive(status) && !this.#stopping.has(id);
+    if (!store.subtree(treeId).some(held)) pauses.lift(treeId);
   }
 
   /** An ending must be stored, or the session would show as running for ever. Until it is, the window shows why not. */

@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import type { CallResult } from '#shared/calls.ts';
 import { Fault } from '#shared/errors.ts';
+import { MAX_PROMPT_CHARS } from '#shared/limits.ts';
 import type { SessionSeed } from '#shared/session.ts';
-import { type Call, defineTool, type Tool } from '../../calls/tool.ts';
+import { type Call, defineTool, refuseIfWrappingUp, type Tool } from '../../calls/tool.ts';
 import { childOf } from '../../sessions/family.ts';
 import { admit, type RootDeps } from '../../sessions/roots.ts';
 import type { Sessions } from '../../sessions/sessions.ts';
@@ -13,7 +14,12 @@ const words = z.string().trim().min(1, 'is empty');
 const input = z.object({
   agent: words.describe('One of the agents that the system prompt lists.'),
   description: words.describe('A title of three to six words, shown to the user.'),
-  prompt: words.describe('The whole task. The subagent sees nothing else of this conversation.'),
+  prompt: words
+    .refine(
+      ({ length }) => length <= MAX_PROMPT_CHARS,
+      `can be at most ${MAX_PROMPT_CHARS.toLocaleString('en')} characters long`,
+    )
+    .describe('The whole task. The subagent sees nothing else of this conversation.'),
   sessionID: z
     .string()
     .nullish()
@@ -49,6 +55,7 @@ function takeCaps(store: Store, { run, replyId }: Call): void {
 
 function handOver(sessions: Sessions, { run }: Call, sessionId: string, prompt: string, output: string): CallResult {
   run.signal.throwIfAborted();
+  refuseIfWrappingUp(run);
   sessions.post(sessionId, { from: 'parent', text: prompt });
   return { outcome: 'ok', output, detail: { kind: 'child', sessionId } };
 }

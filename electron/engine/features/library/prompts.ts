@@ -1,3 +1,5 @@
+import { FINDING, quoteOutput } from '../../base/engine-voice.ts';
+
 interface Titled {
   name: string;
   description: string;
@@ -24,8 +26,8 @@ ${files.map(blockOf).join('\n\n')}`;
 }
 
 export function nestedInstructionsText(files: Text[]): string {
-  return `[Coppice] These instructions apply to all work in their folder and beneath it.
-${files.map(blockOf).join('\n')}`;
+  return `${FINDING} These instructions apply to all work in their folder and beneath it.
+${quoteOutput(files.map(blockOf).join('\n'))}`;
 }
 
 export function skillsPrompt(skills: Titled[]): string {

@@ -57,11 +57,15 @@ export function withdraw({ store }: SteeringDeps, sessionId: string, messageId: 
 
 /** Children that it waits for are told too, or it could not finish.  */
 export function wrapUp({ store, sessions, hooks }: SteeringDeps, sessionId: string): void {
-  const targets = store.subtree(sessionId).filter(({ status }) => isActive(status));
-  if (targets.length === 0) throw new Fault('The session is not running.', 'usage');
-  if (targets[0]?.elsewhere) throw new Fault('Another Coppice process is running this session.');
+  const subtree = store.subtree(sessionId);
+  if (!subtree.some(({ status }) => isActive(status))) throw new Fault('The session is not running.', 'usage');
+  const targets = subtree.filter(
+    ({ status, wrappingUp }) => !wrappingUp && (isActive(status) || status.kind === 'interrupted'),
+  );
+  if (subtree[0]?.elsewhere) throw new Fault('Another Coppice process is running this session.');
   store.transact(() => {
     for (const session of targets) {
+      store.set(session.id, { key: 'wrappingUp', value: true });
       hooks.now((feature) => feature.onWrapUp?.(session));
       sessions.post(session.id, WRAP_UP);
     }
