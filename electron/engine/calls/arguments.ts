@@ -1,6 +1,41 @@
-import type { ToolCall } from '#shared/calls.ts';
+import { z } from 'zod';
+import type { Json, ToolCall } from '#shared/calls.ts';
 import { Fault, messageOf } from '#shared/errors.ts';
+import { conform, isObject } from './conform.ts';
 import type { Tool } from './tool.ts';
+
+/** Such as `<|channel|>`, `</arg_value>` and `[TOOL_CALLS]`, which a server failed to take off a name. */
+const TEMPLATE_TOKENS = /<[^<>=]*>|\[[A-Z_]+\]/g;
+const TEMPLATE_WORDS = /^(functions?|tools?|default_api|to|assistant|commentary|analysis|final|json|\d*)$/;
+
+const schemas = new WeakMap<z.ZodType, Record<string, Json>>();
+
+/** For `Tool.parameters`, where a tool takes more than it shows the model. */
+export function jsonSchemaOf(input: z.ZodType): Record<string, Json> {
+  const known = schemas.get(input);
+  if (known) return known;
+  const { $schema: _dialect, ...derived } = z.toJSONSchema(input, {
+    io: 'input',
+    unrepresentable: 'any',
+    // The bounds of a safe integer tell a model nothing, and are paid for in every request.
+    override: ({ jsonSchema }) => {
+      if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+      if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+    },
+  });
+  const schema: Record<string, Json> = JSON.parse(JSON.stringify(derived));
+  schemas.set(input, schema);
+  return schema;
+}
+
+/** The tool of this name, once the pieces of a chat template that stick to it are taken off. */
+export function findTool(tools: readonly Tool[], name: string): Tool | undefined {
+  const exact = tools.find((tool) => tool.name === name);
+  if (exact) return exact;
+  const words = name.replace(TEMPLATE_TOKENS, ' ').split(/[^\w-]+/);
+  const [bare, other] = new Set(words.filter((word) => !TEMPLATE_WORDS.test(word)));
+  return other ? undefined : tools.find((tool) => tool.name === bare);
+}
 
 function decode(tool: Tool, { args, freeform, broken }: ToolCall): unknown {
   if (broken) throw new Fault(`This call was not run. ${broken}`);
@@ -12,12 +47,35 @@ function decode(tool: Tool, { args, freeform, broken }: ToolCall): unknown {
   }
 }
 
-/** Throws a `Fault` that names every field that is missing or wrong. */
-export function parseArguments<Input>(tool: Tool<Input>, call: ToolCall): Input {
-  const parsed = tool.input.safeParse(decode(tool, call), {
+/** Throws a `Fault` that names every argument that is missing, wrong or unknown. */
+function parseArguments(tool: Tool, args: unknown): unknown {
+  const own = jsonSchemaOf(tool.input);
+  const { value, faults } = conform(args, own.properties ? own : (tool.parameters ?? own), tool.aliases);
+  const parsed = tool.input.safeParse(value, {
     error: (issue) => (issue.input === undefined ? 'is missing' : undefined),
   });
-  if (parsed.success) return parsed.data;
-  const faults = parsed.error.issues.map(({ path, message }) => `- ${path.join('.') || 'arguments'}: ${message}`);
-  throw new Fault(`This ${tool.name} call was not run. Mend its arguments and call it again:\n${faults.join('\n')}`);
+  if (parsed.success && faults.length === 0) return parsed.data;
+  const issues = (parsed.error?.issues ?? []).map(
+    ({ path, message }) => `${path.join('.') || 'arguments'}: ${message}`,
+  );
+  const { properties } = tool.parameters ?? own;
+  const names = isObject(properties) ? Object.keys(properties).join(', ') : '';
+  const lines = [...faults, ...issues].map((fault) => `- ${fault}`);
+  if (faults.length > 0) lines.push(`Its arguments are: ${names || 'none'}.`);
+  throw new Fault(`This ${tool.name} call was not run. Fix its arguments and call it again:\n${lines.join('\n')}`);
+}
+
+/** The tool that a call is for, and its validated arguments. Throws a `Fault` that tells the model what to fix. */
+export function resolveCall(tools: readonly Tool[], made: ToolCall): { tool: Tool; input: unknown } {
+  const named = (name: string): Tool => {
+    const tool = findTool(tools, name);
+    if (tool) return tool;
+    throw new Fault(`You have no tool "${name}". Your tools are: ${tools.map((one) => one.name).join(', ')}.`);
+  };
+  const tool = named(made.name);
+  const input = parseArguments(tool, decode(tool, made));
+  const meant = tool.redirect?.(input);
+  if (!meant) return { tool, input };
+  const other = named(meant.tool);
+  return { tool: other, input: parseArguments(other, meant.args) };
 }

@@ -8,7 +8,7 @@ import type { Secrets } from '../base/secrets.ts';
 import { truncate } from '../base/truncate.ts';
 import type { Core } from '../core.ts';
 import type { Store } from '../store/store.ts';
-import { parseArguments } from './arguments.ts';
+import { resolveCall } from './arguments.ts';
 import type { Permissions } from './permissions/permissions.ts';
 import {
   type Access,
@@ -72,8 +72,7 @@ export class Pipeline {
       });
 
     try {
-      const tool = findTool(tools, made.name);
-      const input = parseArguments(tool, made);
+      const { tool, input } = resolveCall(tools, made);
       const call = this.open(run, { id: made.id, replyId, tool: tool.name, input });
       const access = (await tool.access?.(input, call)) ?? [];
       await call.authorize(access);
@@ -143,12 +142,6 @@ export class Pipeline {
       detail: secrets.redactAll(result.detail),
     };
   }
-}
-
-function findTool(tools: readonly Tool[], name: string): Tool {
-  const tool = tools.find((candidate) => candidate.name === name);
-  if (tool) return tool;
-  throw new Fault(`You have no tool "${name}". Your tools are: ${tools.map((one) => one.name).join(', ')}.`);
 }
 
 function resultOf(output: ToolOutput): CallResult {

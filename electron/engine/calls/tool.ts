@@ -99,6 +99,10 @@ export interface Tool<Input = unknown> {
   parameters?: Record<string, Json>;
   /** Models that can send raw text do so, and it becomes the argument `field`. */
   freeform?: { field: string; description?: string; grammar?: string };
+  /** Other agents' names for each argument, in any spelling. Under `ignored` go those that change nothing. */
+  aliases?: Record<string, readonly string[]>;
+  /** Says that a call is really another tool's. It then runs as that one, with that one's rules. */
+  redirect?(input: Input): { tool: string; args: Record<string, Json> } | undefined;
   /** Reads like "Editing src/app.ts". */
   label(input: Input): string;
   /** Throwing refuses the call before anybody is asked. Without this, only rules that name the tool apply. */

@@ -4,6 +4,7 @@ import { THINKING } from '#shared/status.ts';
 import { quoteOutput } from '../base/engine-voice.ts';
 import type { Hooks } from '../base/hooks.ts';
 import type { Secrets } from '../base/secrets.ts';
+import { findTool } from '../calls/arguments.ts';
 import type { Pipeline } from '../calls/pipeline.ts';
 import type { Tool } from '../calls/tool.ts';
 import { mayUse } from './agents.ts';
@@ -80,7 +81,7 @@ function schedule(calls: ToolCall[], tools: readonly Tool[]): ToolCall[][] {
   const batches = [delegations];
   let reads: ToolCall[] | undefined;
   for (const call of calls) {
-    const kind = tools.find(({ name }) => name === call.name)?.kind;
+    const kind = findTool(tools, call.name)?.kind;
     if (kind === 'delegate') {
       delegations.push(call);
     } else if (kind !== 'read' && kind !== 'search') {
