@@ -26,7 +26,7 @@ export function openKeyFile(dataFolder: string, cipher?: Cipher): KeyStore {
     } catch (error) {
       // A parser's message quotes the text around the fault, which here is a key.
       const cause = error instanceof Error && 'code' in error ? messageOf(error) : 'it is damaged';
-      throw new Fault(`Cannot read ${path}: ${cause}. Mend it, or delete it and enter the keys again.`, 'settings');
+      throw new Fault(`Cannot read ${path}: ${cause}. Fix it, or delete it and enter the keys again.`, 'settings');
     }
   }
 

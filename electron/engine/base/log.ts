@@ -1,5 +1,6 @@
 import { appendFileSync, mkdirSync, readFileSync, renameSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { rethrowBug } from '#shared/errors.ts';
 import type { Host } from './host.ts';
 
 const MAX_FILE_BYTES = 2 ** 20;
@@ -11,7 +12,7 @@ const KEY_SHAPES = /\b(?:sk-[\w-]{16,}|AIza[\w-]{30,})|(?<=\bBearer )[\w.~+/=-]{
 
 export interface Log {
   path: string;
-  /** Never throws: a full disk must not turn one failure into two. */
+  /** A full disk must not turn one failure into two. */
   write: Host['log'];
   tail(lines: number): string;
 }
@@ -36,7 +37,9 @@ export function openLog(dataFolder: string, redact: (text: string) => string): L
         mkdirSync(folder, { recursive: true, mode: 0o700 });
         if (sizeOf(0) >= MAX_FILE_BYTES) rotate();
         appendFileSync(file(0), `${new Date().toISOString()} ${process.pid} ${level} ${body}\n`, { mode: 0o600 });
-      } catch {}
+      } catch (error) {
+        rethrowBug(error);
+      }
     },
     tail(lines): string {
       const text = [1, 0].map((age) => (sizeOf(age) > 0 ? readFileSync(file(age), 'utf8') : '')).join('');

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { Grant } from '#shared/api/settings.ts';
+import { rethrowBug } from '#shared/errors.ts';
 import { decodeText } from '../base/text.ts';
 import { parseMcpJson } from './mcp-json.ts';
 import { MAX_SETTINGS_BYTES } from './settings-file.ts';
@@ -19,7 +20,8 @@ export function readMcpGrants(folder: string): Grant[] {
       subject: targetOf(settings),
     }));
     return problems.length > 0 ? [...grants, unread] : grants;
-  } catch {
+  } catch (error) {
+    rethrowBug(error);
     return [unread];
   }
 }

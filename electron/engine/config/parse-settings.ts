@@ -108,7 +108,8 @@ function quote(path: JsonPath, value: unknown): string {
 function parseDocument(file: string, text: string, errors: ParseError[]): Node | undefined {
   try {
     return parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
-  } catch {
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
     throw new Fault(`${file} is nested too deeply to be read.`, 'settings');
   }
 }

@@ -1,6 +1,6 @@
 import type { SettingsFileView } from '#shared/api/settings.ts';
 import type { Json } from '#shared/calls.ts';
-import { Fault, messageOf } from '#shared/errors.ts';
+import { Fault, messageOf, rethrowBug } from '#shared/errors.ts';
 import type { JsonPath } from '#shared/json.ts';
 import { decodeText } from '../base/text.ts';
 import { editJson } from './json-edit.ts';
@@ -76,6 +76,7 @@ export class SettingsFile {
     try {
       return readSmallFile(this.path, MAX_SETTINGS_BYTES);
     } catch (error) {
+      rethrowBug(error);
       return messageOf(error);
     }
   }
@@ -87,6 +88,7 @@ export class SettingsFile {
       this.layer = parseSettings(this.path, content ? decodeText(content).text : '');
       this.problem = undefined;
     } catch (error) {
+      rethrowBug(error);
       this.problem = messageOf(error);
     }
   }

@@ -1,4 +1,5 @@
 import { open } from 'node:fs/promises';
+import { rethrowBug } from '#shared/errors.ts';
 
 const FLUSH_AFTER_MS = 1000;
 
@@ -19,7 +20,7 @@ export class LogFlusher {
     this.#timer ??= setTimeout(async () => {
       this.#timer = undefined;
       // SQLite flushes the log itself before it relies on it, and reports what goes wrong.
-      await this.#flush().catch(() => {});
+      await this.#flush().catch(rethrowBug);
     }, FLUSH_AFTER_MS).unref();
   }
 

@@ -1,6 +1,7 @@
 import { readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import picomatch from 'picomatch';
+import { rethrowBug } from '#shared/errors.ts';
 import { absolutePath, realPath } from '../../base/paths.ts';
 import { listFiles, PROJECT_FILES } from '../../workspace/ripgrep.ts';
 import { withoutGitOptions } from './programs.ts';
@@ -17,15 +18,16 @@ const EVERY_FILE = ['--hidden', '--no-ignore', '--glob', '!.git'];
 function kindOf(path: string): 'folder' | 'file' | undefined {
   try {
     return statSync(path).isDirectory() ? 'folder' : 'file';
-  } catch {
-    return undefined;
+  } catch (error) {
+    return rethrowBug(error);
   }
 }
 
 function namesIn(folder: string): string[] {
   try {
     return ['.', '..', ...readdirSync(folder)];
-  } catch {
+  } catch (error) {
+    rethrowBug(error);
     return [];
   }
 }

@@ -1,3 +1,4 @@
+import { Fault, traceOf } from '#shared/errors.ts';
 import type { Answer, Approval } from '#shared/requests.ts';
 import type { Rule } from '#shared/rules.ts';
 import type { Session } from '#shared/session.ts';
@@ -15,7 +16,7 @@ import type { Situation } from './rule-matching.ts';
 import { type Ruling, strictest } from './ruling.ts';
 
 interface Deps {
-  host: Pick<Host, 'folders' | 'answers'>;
+  host: Pick<Host, 'folders' | 'answers' | 'log'>;
   secrets: Secrets;
   store: Store;
   config: Config;
@@ -70,14 +71,14 @@ export class Permissions {
 
   /** No answer means that the rules or the mode changed so that there is nothing left to ask. */
   async #ask(call: Call, accesses: Access[], approval: Approval, withdrawn?: AbortSignal): Promise<Answer | undefined> {
-    const { config, store } = this.#deps;
+    const { config, host, store } = this.#deps;
     const { run } = call;
     const lapse = new AbortController();
     const reconsider = (): void => {
       this.#rule(call, accesses).then(
         ({ action }) => action !== 'ask' && lapse.abort(),
         // Settings that are broken for the moment decide nothing.
-        () => {},
+        (error) => error instanceof Fault || host.log('error', traceOf(error)),
       );
     };
     const subscriptions = [

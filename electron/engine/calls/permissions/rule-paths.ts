@@ -1,4 +1,5 @@
 import { isAbsolute, resolve, sep } from 'node:path';
+import { rethrowBug } from '#shared/errors.ts';
 import type { Rule } from '#shared/rules.ts';
 import { coveringMatcher, globMatcher } from '../../base/globs.ts';
 import { absolutePath, pathWithin, realPath } from '../../base/paths.ts';
@@ -40,7 +41,8 @@ function splitGlob(glob: string): [start: string, rest: string] {
 function throughLinks(path: string): string {
   try {
     return realPath(path);
-  } catch {
+  } catch (error) {
+    rethrowBug(error);
     return path;
   }
 }
