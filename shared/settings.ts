@@ -8,6 +8,10 @@ export type Verbosity = z.infer<typeof verbositySchema>;
 export const permissionModeSchema = z.enum(['ask', 'edits', 'auto']);
 export type PermissionMode = z.infer<typeof permissionModeSchema>;
 
+/** From the least thinking to the most. */
+export const effortSchema = z.enum(['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max']);
+export type Effort = z.infer<typeof effortSchema>;
+
 const text = z.string().trim().min(1);
 const count = z.int().positive();
 const seconds = z.number().positive().max(86_400);
@@ -28,22 +32,27 @@ const modelSchema = z.object({
       input: dollars.describe('For prompt tokens.'),
       output: dollars.describe('For output tokens.'),
       cached: dollars.optional().describe('For prompt tokens read from the cache.'),
+      cacheWrite: dollars.optional().describe('For prompt tokens written to the cache.'),
     })
     .optional()
     .describe('US dollars for a million tokens.'),
 });
 
 export const providerSchema = z.object({
-  baseURL: z.url({ protocol: /^https?$/ }).describe('The address of an OpenAI-compatible API, usually ending in /v1.'),
+  baseURL: z.url({ protocol: /^https?$/ }).describe('The address of the API, usually ending in /v1.'),
   api: z
-    .enum(['chat', 'responses'])
+    .enum(['chat', 'responses', 'anthropic'])
     .optional()
-    .describe("Chat Completions or Responses. The default is responses for OpenAI's own endpoint, otherwise chat."),
+    .describe(
+      "Chat Completions, Responses or Anthropic Messages. The default is responses for OpenAI's own endpoint, anthropic for Anthropic's, otherwise chat.",
+    ),
+  headers: strings.optional().describe(`Sent with every request. \${NAME} is filled in from the environment.`),
   apiKeyEnv: text.optional().describe('The environment variable that holds the key, for where no key is saved.'),
-  reasoningEffort: z
-    .enum(['none', 'minimal', 'low', 'medium', 'high', 'xhigh'])
+  reasoningEffort: effortSchema
     .optional()
-    .describe('How hard reasoning models think. Without it, the provider decides.'),
+    .describe(
+      'How hard reasoning models think, in sessions that have no choice of their own. Without it, the provider decides.',
+    ),
   models: z
     .record(z.string(), modelSchema)
     .optional()
@@ -78,6 +87,10 @@ export type ExternalAgentSettings = z.infer<typeof externalAgentSchema>;
 
 export const settingsSchema = z.object({
   model: text.optional().describe('The model for sessions that have no choice of their own: ID or PROVIDER/ID.'),
+  fallbackModels: z
+    .array(text)
+    .default([])
+    .describe('Models to try, in order, when a model is rate-limited for long or stays overloaded.'),
   providers: z.record(z.string(), providerSchema).default({}).describe('Model endpoints by name.'),
   subagents: z
     .object({

@@ -20,9 +20,13 @@ export function checkProjectWrite({ folder, file }: ProjectState, trusted: boole
 }
 
 function writtenKeys({ settings }: Layer): { place: string; value: string }[] {
-  return (['mcpServers', 'externalAgents'] as const).flatMap((section) =>
+  const programs = (['mcpServers', 'externalAgents'] as const).flatMap((section) =>
     Object.entries(settings[section]).flatMap(([name, entry]) =>
       credentialsIn(entry).map((value) => ({ place: `${section}.${name}`, value })),
     ),
   );
+  const providers = Object.entries(settings.providers).flatMap(([name, { baseURL, headers = {} }]) =>
+    credentialsIn({ url: baseURL, headers }).map((value) => ({ place: `providers.${name}`, value })),
+  );
+  return [...programs, ...providers];
 }

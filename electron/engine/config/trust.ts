@@ -32,9 +32,14 @@ export function grantsOf({ settings, values }: Layer, home: Settings): Grant[] {
   for (const [name, agent] of Object.entries(settings.externalAgents)) {
     ask(['externalAgents', name], `Start the external agent ${name}`, targetOf(agent));
   }
-  for (const [name, { baseURL, apiKeyEnv }] of Object.entries(settings.providers)) {
-    ask(['providers', name], `Send prompts and ${apiKeyEnv ?? `your key for ${name}`} to`, baseURL);
+  for (const [name, { baseURL, apiKeyEnv, headers = {} }] of Object.entries(settings.providers)) {
+    ask(
+      ['providers', name],
+      `Send prompts and ${apiKeyEnv ?? `your key for ${name}`} to`,
+      targetOf({ url: baseURL, headers }),
+    );
   }
+  ask(['fallbackModels'], 'When a model is unavailable, send prompts to', ...settings.fallbackModels);
   const modes = permissionModeSchema.options;
   if (modes.indexOf(permissions.mode) > modes.indexOf(home.permissions.mode)) {
     ask(['permissions', 'mode'], 'Loosen the permission mode to', permissions.mode);
