@@ -19,7 +19,7 @@ export interface Target {
   id: string;
   /** `PROVIDER/ID`, or `ID` alone for the provider `default`. Replies are tagged with it. */
   ref: string;
-  api: 'chat' | 'responses';
+  api: NonNullable<ProviderSettings['api']>;
 }
 
 /** A provider inside this process. Its one model is `NAME/MODEL`, and costs nothing. */
