@@ -2,9 +2,13 @@ export interface Usage {
   /** All prompt tokens, cached ones included. */
   input: number;
   cached: number;
+  /** Prompt tokens that were written to the cache. */
+  written?: number;
   output: number;
   /** The cost of the tokens whose price is known. */
   usd: number;
+  /** What the cache saved, less what writing it cost. It is negative until enough has been read. */
+  savedUsd?: number;
   /** Some tokens have no known price, so `usd` is only a lower bound. */
   unpriced: boolean;
   /** Some counts were estimated, because the provider sent none. */
@@ -19,6 +23,11 @@ export interface ContextFill {
 
 export const NO_USAGE: Usage = { input: 0, cached: 0, output: 0, usd: 0, unpriced: false, estimated: false };
 
+/** The optional fields, which are left out where no cache was used. */
+export function cacheUsage(written: number | undefined, savedUsd: number): Pick<Usage, 'written' | 'savedUsd'> {
+  return { ...(written ? { written } : {}), ...(savedUsd ? { savedUsd } : {}) };
+}
+
 export function addUsage(a: Usage, b: Usage): Usage {
   return {
     input: a.input + b.input,
@@ -27,6 +36,7 @@ export function addUsage(a: Usage, b: Usage): Usage {
     usd: a.usd + b.usd,
     unpriced: a.unpriced || b.unpriced,
     estimated: a.estimated || b.estimated,
+    ...cacheUsage((a.written ?? 0) + (b.written ?? 0), (a.savedUsd ?? 0) + (b.savedUsd ?? 0)),
   };
 }
 

@@ -1,7 +1,6 @@
 import type { Reply, ToolCall } from '#shared/calls.ts';
 import type { Image } from '#shared/messages.ts';
-import type { Tool } from '../calls/tool.ts';
-import type { Turn } from '../sessions/model/turns.ts';
+import type { ModelInput, ToolDescription, Turn } from './input.ts';
 import { INTERRUPTED, NO_WORDS } from './prompts.ts';
 import type { Quirk } from './quirks.ts';
 import type { Target } from './target.ts';
@@ -17,6 +16,7 @@ export interface Style {
 export interface RequestOptions {
   hasTools: boolean;
   answerOnly: boolean;
+  effort: ModelInput['effort'];
   maxOutput: number | undefined;
   /** Requests with the same key share a prefix. */
   cacheKey: string;
@@ -29,7 +29,7 @@ export interface Dialect {
   list: string;
   system(text: string): object;
   turn(turn: Turn, style: Style): object[];
-  tool(tool: Tool, style: Style): object;
+  tool(tool: ToolDescription, style: Style): object;
   /** The rest of the request. */
   options(options: RequestOptions, style: Style): object;
   decoder(hear: OutputListener): Decoder;

@@ -14,7 +14,7 @@ export class Model {
   readonly quirks = new Set<Quirk>();
   /** The context size that an overflow revealed. */
   learntContext: number | undefined;
-  /** The most by which the provider has counted more than a prompt's weight, as one does that adds a prompt of its own. */
+  /** The most by which the provider has counted more than a prompt's token bound, as one does that adds a prompt of its own. */
   surplus = 0;
   /** The most output that is asked for where a limit must be given. */
   maxOutput = 16_384;

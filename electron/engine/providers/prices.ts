@@ -11,9 +11,15 @@ export interface Listing {
 }
 
 /** `rates` are dollars for a million tokens. */
-export function priceFromSettings(rates: { input: number; output: number; cached?: number }): Price {
-  return ({ input, cached, output }) =>
-    ((input - cached) * rates.input + cached * (rates.cached ?? rates.input) + output * rates.output) / 1e6;
+export function priceFromSettings(rates: {
+  input: number;
+  output: number;
+  cached?: number;
+  cacheWrite?: number;
+}): Price {
+  const { cached: read = rates.input, cacheWrite: write = rates.input } = rates;
+  return ({ input, cached, written = 0, output }) =>
+    ((input - cached - written) * rates.input + cached * read + written * write + output * rates.output) / 1e6;
 }
 
 /** Finds a model in the bundled catalogue: at its endpoint's prices, or behind an unknown gateway at its maker's. */

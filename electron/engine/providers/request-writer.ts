@@ -1,26 +1,17 @@
-import type { Tool } from '../calls/tool.ts';
-import type { Turn, UserTurn } from '../sessions/model/turns.ts';
 import type { Dialect, Style } from './dialect.ts';
+import type { ModelInput, ToolDescription, Turn, UserTurn } from './input.ts';
 import { BRIDGE } from './prompts.ts';
-import { IMAGE_WEIGHT, weigh } from './weight.ts';
-
-/** What a model is asked. */
-export interface Question {
-  system: string;
-  tools: readonly Tool[];
-  turns: readonly Turn[];
-  answerOnly?: boolean;
-}
+import { IMAGE_TOKENS, tokenUpperBound } from './tokens.ts';
 
 export interface WrittenRequest extends Pick<Dialect, 'path' | 'decoder'> {
   /** A high estimate of its tokens. */
-  weight: number;
+  tokenBound: number;
   body(maxOutput?: number): string;
 }
 
 interface Part {
   json: string;
-  weight: number;
+  tokenBound: number;
 }
 
 const MAX_SYSTEM_PROMPTS = 256;
@@ -38,7 +29,7 @@ function partOf(items: object[]): Part {
     images++;
     return '';
   });
-  return { json, weight: weigh(words) + images * IMAGE_WEIGHT };
+  return { json, tokenBound: tokenUpperBound(words) + images * IMAGE_TOKENS };
 }
 
 const bridge: Turn = {
@@ -67,7 +58,7 @@ function alternate(turns: readonly Turn[]): Turn[] {
 export class RequestWriter {
   readonly #dialect: Dialect;
   readonly #style: Style;
-  readonly #parts = new WeakMap<Turn | Tool, Part>();
+  readonly #parts = new WeakMap<Turn | ToolDescription, Part>();
   readonly #systems = new Map<string, Part>();
 
   constructor(dialect: Dialect, style: Style) {
@@ -75,9 +66,10 @@ export class RequestWriter {
     this.#style = style;
   }
 
-  write({ system, tools, turns, answerOnly = false }: Question, cacheKey: string): WrittenRequest {
+  write({ system, tools, turns, answerOnly = false, effort: chosen }: ModelInput, cacheKey: string): WrittenRequest {
     const dialect = this.#dialect;
     const style = this.#style;
+    const effort = style.quirks.has('reasoning_effort') ? undefined : (chosen ?? style.target.provider.reasoningEffort);
     const ordered = style.quirks.has('turn_order') ? alternate(turns) : turns;
     const history = [this.#systemPart(system), ...ordered.map((turn) => this.#part(turn))];
     const offered = tools.map((tool) => this.#part(tool));
@@ -85,18 +77,18 @@ export class RequestWriter {
     return {
       path: dialect.path,
       decoder: dialect.decoder,
-      weight: [...history, ...offered].reduce((sum, { weight }) => sum + weight, 0),
+      tokenBound: [...history, ...offered].reduce((sum, { tokenBound }) => sum + tokenBound, 0),
       body: (maxOutput) => {
         const hasTools = offered.length > 0;
-        const options = dialect.options({ hasTools, answerOnly, maxOutput, cacheKey }, style);
+        const options = dialect.options({ hasTools, answerOnly, effort, maxOutput, cacheKey }, style);
         const head = `{"model":${JSON.stringify(style.target.id)},${hasTools ? `"tools":${list(offered)},` : ''}`;
         return `${head}"${dialect.list}":${list(history)},${JSON.stringify(options).slice(1)}`;
       },
     };
   }
 
-  weightOf(turn: Turn): number {
-    return this.#part(turn).weight;
+  tokenBoundOf(turn: Turn): number {
+    return this.#part(turn).tokenBound;
   }
 
   #systemPart(text: string): Part {
@@ -106,7 +98,7 @@ export class RequestWriter {
     return part;
   }
 
-  #part(source: Turn | Tool): Part {
+  #part(source: Turn | ToolDescription): Part {
     let part = this.#parts.get(source);
     if (!part) {
       const dialect = this.#dialect;

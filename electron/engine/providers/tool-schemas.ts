@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Tool } from '../calls/tool.ts';
+import type { ToolDescription } from './input.ts';
 
 const derived = new WeakMap<z.ZodType, object>();
 
@@ -17,7 +17,7 @@ function derive(input: z.ZodType): object {
 }
 
 /** The JSON Schema of a tool's arguments. */
-export function parametersOf({ parameters, input }: Tool): object {
+export function parametersOf({ parameters, input }: ToolDescription): object {
   if (parameters) return parameters;
   const schema = derived.get(input) ?? derive(input);
   derived.set(input, schema);

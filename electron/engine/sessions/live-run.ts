@@ -43,6 +43,7 @@ export class LiveRun implements Run {
   readonly id: string;
   agent: Agent;
   compactFirst?: boolean;
+  readonly wire = {};
   spawned?: Run['spawned'];
   readonly draft: DraftWriter;
   readonly mail = new Signal();

@@ -1,6 +1,7 @@
 import type { Message, MessageBody } from '#shared/messages.ts';
 import type { Pause } from '#shared/status.ts';
 import type { Caller } from '../calls/tool.ts';
+import type { Quirk } from '../providers/quirks.ts';
 
 export interface Agent {
   name: string;
@@ -29,11 +30,19 @@ export type Ending =
 /** Works on a session until it has nothing more to do. Throwing fails the session. */
 export type Runner = (run: Run) => Promise<Ending>;
 
+/** What a run's requests have shown so far. */
+export interface WireState {
+  /** These may be the fault of one conversation, such as damaged reasoning. */
+  quirks?: ReadonlySet<Quirk>;
+  nextCapture?: { reply: number; failure: number };
+}
+
 /** One stretch of a session's work, from being woken to going idle: all that a runner or feature may do to it. */
 export interface Run extends Caller {
   readonly agent: Agent;
   /** The person asked for the history to be summarised before the next request. */
   compactFirst?: boolean;
+  readonly wire: WireState;
 
   /** Adds to the streaming reply `id`; a new id discards the draft. Committing a `reply` ends it. */
   stream(id: string, more: { text?: string; reasoning?: string; receiving?: number }): void;

@@ -1,8 +1,8 @@
 import type { ChatCompletionContentPart, ChatCompletionMessageParam } from 'openai/resources/chat/completions';
 import type { Reply } from '#shared/calls.ts';
 import type { Image } from '#shared/messages.ts';
-import type { ReplyTurn } from '../../sessions/model/turns.ts';
 import { type Dialect, dataUrl, jsonArguments, replyText, type Style, wireName } from '../dialect.ts';
+import type { ReplyTurn } from '../input.ts';
 import { IMAGE_LEFT_OUT, NO_OUTPUT, RESULT_IMAGES } from '../prompts.ts';
 import { isOpenAi } from '../target.ts';
 import { parametersOf } from '../tool-schemas.ts';
@@ -58,11 +58,11 @@ export const chatDialect: Dialect = {
     type: 'function',
     function: { name: tool.name, description: tool.description, parameters: parametersOf(tool) },
   }),
-  options: ({ hasTools, answerOnly, maxOutput }, { target, quirks }) => ({
+  options: ({ hasTools, answerOnly, effort, maxOutput }, { target, quirks }) => ({
     stream: true,
     stream_options: quirks.has('stream_options') ? undefined : { include_usage: true },
     tool_choice: hasTools && answerOnly && !quirks.has('tool_choice') ? 'none' : undefined,
-    reasoning_effort: quirks.has('reasoning_effort') ? undefined : target.provider.reasoningEffort,
+    reasoning_effort: effort,
     [isOpenAi(target.provider) || quirks.has('max_tokens') ? 'max_completion_tokens' : 'max_tokens']: maxOutput,
   }),
   decoder: (hear) => new ChatDecoder(hear),

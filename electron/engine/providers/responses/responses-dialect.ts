@@ -1,8 +1,8 @@
 import type { ResponseInputItem, Tool as WireTool } from 'openai/resources/responses/responses';
 import type { CallResult, Reply, ToolCall } from '#shared/calls.ts';
 import type { Image } from '#shared/messages.ts';
-import type { Tool } from '../../calls/tool.ts';
 import { type Dialect, dataUrl, jsonArguments, replyText, type Style, wireName } from '../dialect.ts';
+import type { ModelInput, ToolDescription } from '../input.ts';
 import { IMAGE_LEFT_OUT, NO_OUTPUT } from '../prompts.ts';
 import { parametersOf } from '../tool-schemas.ts';
 import { listOf, objectOf } from '../wire/loose.ts';
@@ -54,7 +54,7 @@ function replyItems(reply: Reply, style: Style): object[] {
   });
 }
 
-function toolOf(tool: Tool, style: Style): WireTool {
+function toolOf(tool: ToolDescription, style: Style): WireTool {
   const { name, description, freeform } = tool;
   if (!freeform || !takesFreeform(style)) {
     // Strict schemas, the default here, allow no optional argument.
@@ -68,8 +68,7 @@ function toolOf(tool: Tool, style: Style): WireTool {
   };
 }
 
-function reasoningOf({ target, quirks }: Style): object | undefined {
-  const effort = quirks.has('reasoning_effort') ? undefined : target.provider.reasoningEffort;
+function reasoningOf(effort: ModelInput['effort'], { target, quirks }: Style): object | undefined {
   const summary = (effort || REASONS.test(target.id)) && !quirks.has('reasoning_summary') ? 'auto' : undefined;
   return effort || summary ? { effort, summary } : undefined;
 }
@@ -86,11 +85,11 @@ export const responsesDialect: Dialect = {
           ...turn.reply.calls.map((call, at) => resultItem(call, turn.results[at], style)),
         ],
   tool: toolOf,
-  options: ({ hasTools, answerOnly, maxOutput, cacheKey }, style) => ({
+  options: ({ hasTools, answerOnly, effort, maxOutput, cacheKey }, style) => ({
     stream: true,
     store: false,
     include: style.quirks.has('include') ? undefined : ['reasoning.encrypted_content'],
-    reasoning: reasoningOf(style),
+    reasoning: reasoningOf(effort, style),
     tool_choice: hasTools && answerOnly && !style.quirks.has('tool_choice') ? 'none' : undefined,
     prompt_cache_key: style.quirks.has('prompt_cache_key') ? undefined : cacheKey,
     max_output_tokens: maxOutput,

@@ -18,6 +18,8 @@ export interface Counts {
   /** Prompt tokens that were written to the cache, which some providers charge extra for. */
   written?: number;
   output: number;
+  /** What the provider says that it billed. */
+  usd?: number;
 }
 
 export interface Decoded {
@@ -56,13 +58,19 @@ export function countsOf(usage: Json | undefined): Counts | undefined {
   if (!input) return undefined;
   const details = objectOf(fields.prompt_tokens_details ?? fields.input_tokens_details);
   const cached = countOf(details.cached_tokens ?? fields.prompt_cache_hit_tokens ?? fields.cached_tokens) ?? 0;
+  const written =
+    countOf(details.cache_write_tokens ?? details.cache_creation_tokens ?? fields.cache_creation_input_tokens) ?? 0;
   const output = countOf(fields.completion_tokens ?? fields.output_tokens) ?? 0;
+  const billed = countOf(fields.cost);
+  // With the person's own key behind it, OpenRouter's `cost` is only its fee.
+  const upstream = fields.is_byok ? countOf(objectOf(fields.cost_details).upstream_inference_cost) : undefined;
   // Some servers count reasoning in the total alone.
   return {
     input,
     cached: Math.min(cached, input),
-    written: Math.max(0, Math.min(countOf(details.cache_write_tokens) ?? 0, input - cached)),
+    written: Math.max(0, Math.min(written, input - cached)),
     output: Math.max(output, (countOf(fields.total_tokens) ?? 0) - input),
+    ...(billed === undefined ? {} : { usd: billed + (upstream ?? 0) }),
   };
 }
 

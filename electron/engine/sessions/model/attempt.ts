@@ -5,7 +5,7 @@ import type { Counts, Decoded, Decoder, OutputListener } from '../../providers/w
 import { connectionFailure, Failure, refusal } from '../../providers/wire/failure.ts';
 import { FrameReader } from '../../providers/wire/frame-reader.ts';
 import { readBody } from '../../providers/wire/read-body.ts';
-import { Tape } from '../../providers/wire/tape.ts';
+import { ResponseBuffer } from '../../providers/wire/response-buffer.ts';
 import type { Run } from '../run.ts';
 
 export interface Sending {
@@ -23,7 +23,7 @@ export interface Attempt {
   outputChars: number;
   url: string;
   status: number | undefined;
-  tape: Tape;
+  buffer: ResponseBuffer;
 }
 
 /** How long a stream that has given its finish reason and its usage may stay open. */
@@ -68,7 +68,7 @@ export async function attempt(run: Run, model: Model, sending: Sending, secrets:
     else run.pulse();
   });
   const frames = new FrameReader(decoder, to);
-  const tape = new Tape();
+  const buffer = new ResponseBuffer();
   let status: number | undefined;
 
   async function receive(): Promise<void> {
@@ -79,7 +79,7 @@ export async function attempt(run: Run, model: Model, sending: Sending, secrets:
     bytesClock.refresh();
     const take = (text: string): boolean => {
       bytesClock.refresh();
-      tape.add(text);
+      buffer.add(text);
       if (!response.ok) return true;
       frames.push(text);
       // Keep-alives do not put off the end of a whole reply; only more output does.
@@ -87,7 +87,7 @@ export async function attempt(run: Run, model: Model, sending: Sending, secrets:
       return !frames.done;
     };
     await readBody(response, take, controller.signal);
-    if (!response.ok) throw refusal(to, status, secrets.redact(tape.text), response.headers);
+    if (!response.ok) throw refusal(to, status, secrets.redact(buffer.text), response.headers);
     frames.end();
     if (!heard && decoder.state === 'open') throw new Failure('transient', 'The provider sent an empty stream.');
   }
@@ -105,5 +105,5 @@ export async function attempt(run: Run, model: Model, sending: Sending, secrets:
   run.signal.removeEventListener('abort', stop);
   stopListening();
   const outputChars = words + argumentTotal;
-  return { result: failure ?? decoder.finish(), counts: decoder.counts, outputChars, url: to.url, status, tape };
+  return { result: failure ?? decoder.finish(), counts: decoder.counts, outputChars, url: to.url, status, buffer };
 }

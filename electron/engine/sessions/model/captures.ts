@@ -1,4 +1,5 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import { z } from 'zod';
 import type { WireCapture } from '#shared/api/models.ts';
 import type { Publish } from '#shared/push.ts';
 import type { Secrets } from '../../base/secrets.ts';
@@ -17,42 +18,47 @@ interface Deps {
   store: Store;
 }
 
-interface Stored extends WireCapture {
+const storedSchema = z.object({
+  at: z.number(),
+  model: z.string(),
+  url: z.string(),
+  status: z.number().optional(),
+  failure: z.string().optional(),
+  frames: z.string(),
+  truncated: z.boolean(),
   /** Counts the session's captures of this kind. */
-  number: number;
-  packed: boolean;
-}
+  number: z.number(),
+  packed: z.boolean(),
+});
 
 /** The raw responses of each session's last replies and failures. */
 export class Captures {
   readonly #deps: Deps;
-  readonly #next = new WeakMap<Run, typeof KEPT>();
+  readonly #table: KeyValueTable<z.infer<typeof storedSchema>>;
 
   constructor(deps: Deps) {
     this.#deps = deps;
+    this.#table = deps.store.table('captures', storedSchema);
   }
 
-  get #shelf(): KeyValueTable<Stored> {
-    return this.#deps.store.shelf('captures');
-  }
-
-  keep(run: Run, model: string, { result, url, status, tape }: Attempt): void {
+  keep(run: Run, model: string, { result, url, status, buffer }: Attempt): void {
     const { secrets } = this.#deps;
     const sessionId = run.session.id;
     const failure = result instanceof Failure ? secrets.redact(result.message) : undefined;
     const kind = failure ? 'failure' : 'reply';
-    const number = this.#counters(run)[kind]++;
-    const text = secrets.redact(tape.text);
+    run.wire.nextCapture ??= this.#nextNumbers(sessionId);
+    const number = run.wire.nextCapture[kind]++;
+    const text = secrets.redact(buffer.text);
     const packed = text.length > PACK_ABOVE_CHARS;
     const frames = packed ? deflateRawSync(text, { level: 1 }).toString('base64') : text;
-    const stored = { at: Date.now(), model, url, status, failure, frames, truncated: tape.truncated, number, packed };
-    this.#shelf.put(`${sessionId} ${kind} ${number % KEPT[kind]}`, stored, sessionId);
+    const stored = { at: Date.now(), model, url, status, failure, frames, truncated: buffer.truncated, number, packed };
+    this.#table.put(`${sessionId} ${kind} ${number % KEPT[kind]}`, stored, sessionId);
     this.#deps.publish({ type: 'stale', topic: 'models.captures' });
   }
 
   /** Newest first. */
   list(sessionId: string): WireCapture[] {
-    return this.#shelf
+    return this.#table
       .list(sessionId)
       .sort((a, b) => b.at - a.at || b.number - a.number)
       .map(({ number: _number, packed, frames, ...capture }) => ({
@@ -61,15 +67,12 @@ export class Captures {
       }));
   }
 
-  #counters(run: Run): typeof KEPT {
-    const known = this.#next.get(run);
-    if (known) return known;
+  #nextNumbers(sessionId: string): typeof KEPT {
     const next = { reply: 0, failure: 0 };
-    for (const { failure, number } of this.#shelf.list(run.session.id)) {
+    for (const { failure, number } of this.#table.list(sessionId)) {
       const kind = failure ? 'failure' : 'reply';
       next[kind] = Math.max(next[kind], number + 1);
     }
-    this.#next.set(run, next);
     return next;
   }
 }

@@ -1,20 +1,21 @@
 import { Fault } from '#shared/errors.ts';
 import { NO_USAGE } from '#shared/usage.ts';
+import type { Turn } from '../../providers/input.ts';
 import type { Model } from '../../providers/model.ts';
 import { SUMMARISER } from '../../providers/prompts.ts';
-import { likelyTokens, weigh } from '../../providers/weight.ts';
+import { likelyTokens, tokenUpperBound } from '../../providers/tokens.ts';
 import { backgroundWork } from '../hooks.ts';
 import { messageText } from '../message-text.ts';
 import type { Run } from '../run.ts';
 import { askAside, type Services } from './exchange.ts';
 import { Overflow } from './retries.ts';
 import { summaryText } from './summary-text.ts';
-import { clipToWeight, transcriptOf } from './transcript.ts';
-import { type PlacedTurn, placedTurns, type Turn } from './turns.ts';
+import { clipToTokens, transcriptOf } from './transcript.ts';
+import { type PlacedTurn, placedTurns } from './turns.ts';
 
 /** Shares of the context. */
 const SHARE = { kept: 0.2, unread: 0.5, transcript: 0.6, requests: 0.4, notes: 0.2, worthFolding: 0.2 };
-const MAX_KEPT_WEIGHT = 20_000;
+const MAX_KEPT_TOKENS = 20_000;
 const ASSUMED_CONTEXT = 128_000;
 const MAX_SHRINKS = 4;
 
@@ -29,17 +30,17 @@ function isRequest({ event }: PlacedTurn): boolean {
 }
 
 /** Where the turns that stay begin. */
-function keptFrom(placed: PlacedTurn[], weights: number[], size: number, occasion: Occasion): number {
+function keptFrom(placed: PlacedTurn[], bounds: number[], size: number, occasion: Occasion): number {
   const lastReply = placed.findLastIndex(({ turn }) => turn.role === 'assistant');
   const last = placed[lastReply]?.turn;
   const unreadFrom = last?.role === 'assistant' && last.results.length > 0 ? lastReply : lastReply + 1;
-  const forRead = occasion === 'ahead' || occasion === 'overflow' ? Math.min(MAX_KEPT_WEIGHT, size * SHARE.kept) : 0;
+  const forRead = occasion === 'ahead' || occasion === 'overflow' ? Math.min(MAX_KEPT_TOKENS, size * SHARE.kept) : 0;
   const forUnread = occasion === 'last-resort' ? 0 : size * SHARE.unread;
   let from = placed.length;
-  let weight = 0;
+  let tokenBound = 0;
   for (const [at, one] of [...placed.entries()].reverse()) {
-    weight += weights[at] ?? 0;
-    const fits = weight <= (at >= unreadFrom ? forUnread : forRead) || (at === placed.length - 1 && isRequest(one));
+    tokenBound += bounds[at] ?? 0;
+    const fits = tokenBound <= (at >= unreadFrom ? forUnread : forRead) || (at === placed.length - 1 && isRequest(one));
     if (!fits || one.event.type === 'compacted') break;
     from = at;
   }
@@ -47,17 +48,17 @@ function keptFrom(placed: PlacedTurn[], weights: number[], size: number, occasio
 }
 
 async function takeNotes(services: Services, run: Run, model: Model, turns: Turn[], size: number): Promise<string> {
-  let weight = size * SHARE.transcript;
+  let tokenBound = size * SHARE.transcript;
   for (let shrinks = 0; ; shrinks++) {
-    const text = transcriptOf(turns, weight);
+    const text = transcriptOf(turns, tokenBound);
     try {
       const ask = { activity: 'Summarising the conversation', system: SUMMARISER, text };
       const notes = (await askAside(services, run, model, ask)) || (await askAside(services, run, model, ask));
-      if (notes) return clipToWeight(notes, Math.max(size * SHARE.notes, 2000));
+      if (notes) return clipToTokens(notes, Math.max(size * SHARE.notes, 2000));
       throw new Fault('The conversation could not be compacted, because the model gave no summary.');
     } catch (error) {
       if (!(error instanceof Overflow) || shrinks === MAX_SHRINKS) throw error;
-      weight = Math.min(weigh(text), (model.context ?? Infinity) * SHARE.transcript) / 2;
+      tokenBound = Math.min(tokenUpperBound(text), (model.context ?? Infinity) * SHARE.transcript) / 2;
     }
   }
 }
@@ -67,12 +68,12 @@ export async function compact(services: Services, run: Run, model: Model, occasi
   const { store, hooks } = services;
   const placed = placedTurns(run.conversation);
   const writer = model.writer();
-  const weights = placed.map(({ turn }) => writer.weightOf(turn));
-  const sum = (from: number, to?: number): number => weights.slice(from, to).reduce((a, b) => a + b, 0);
+  const bounds = placed.map(({ turn }) => writer.tokenBoundOf(turn));
+  const sum = (from: number, to?: number): number => bounds.slice(from, to).reduce((a, b) => a + b, 0);
   const overflowed = occasion === 'overflow' || occasion === 'last-resort';
   // An overflow that names no size still shows that the context is smaller than what was sent.
   const size = model.context ?? (overflowed ? Math.max(2000, likelyTokens(sum(0))) : ASSUMED_CONTEXT);
-  const from = keptFrom(placed, weights, overflowed ? Math.min(size, sum(0)) : size, occasion);
+  const from = keptFrom(placed, bounds, overflowed ? Math.min(size, sum(0)) : size, occasion);
   const fresh = placed[0]?.event.type === 'compacted' && occasion !== 'last-resort' ? 1 : 0;
   if (from <= fresh || (occasion === 'ahead' && sum(fresh, from) < size * SHARE.worthFolding)) return false;
 
@@ -87,7 +88,7 @@ export async function compact(services: Services, run: Run, model: Model, occasi
   const running = backgroundWork(hooks, run.session);
   const facts = { notes, requests, children: store.children(id), running, plan: run.session.plan };
   const summary = summaryText(facts, size * SHARE.requests);
-  const context = { tokens: likelyTokens(weigh(summary) + sum(from)), limit: model.context };
+  const context = { tokens: likelyTokens(tokenUpperBound(summary) + sum(from)), limit: model.context };
   run.record({ type: 'compacted', summary, keepFrom }, { type: 'usage', usage: NO_USAGE, context });
   return true;
 }

@@ -1,5 +1,5 @@
 import type { EventBody } from '#shared/events.ts';
-import type { Usage } from '#shared/usage.ts';
+import { cacheUsage, type Usage } from '#shared/usage.ts';
 import type { Hooks } from '../../base/hooks.ts';
 import { newId } from '../../base/ids.ts';
 import type { Secrets } from '../../base/secrets.ts';
@@ -8,7 +8,7 @@ import type { Price } from '../../providers/prices.ts';
 import { isLasting, type Quirk, suspects } from '../../providers/quirks.ts';
 import type { Registry } from '../../providers/registry.ts';
 import type { WrittenRequest } from '../../providers/request-writer.ts';
-import { likelyTokens } from '../../providers/weight.ts';
+import { likelyTokens } from '../../providers/tokens.ts';
 import type { Decoded } from '../../providers/wire/decoder.ts';
 import { Failure, namedContext } from '../../providers/wire/failure.ts';
 import type { Store } from '../../store/store.ts';
@@ -31,68 +31,79 @@ export interface Services {
 }
 
 /** One thing to get from a model. */
-export interface Errand<Value> {
+export interface ModelRequest<Value> {
   activity: string;
   /** Whether the transcript shows the reply as it streams. */
   watched?: boolean;
   write(quirks: ReadonlySet<Quirk>): WrittenRequest;
-  /** A better ceiling for the prompt's tokens than its weight, if one is known. */
-  ceiling?(weight: number): number | undefined;
+  /** A better ceiling for the prompt's tokens than its token bound, if one is known. */
+  ceiling?(tokenBound: number): number | undefined;
   /** The most output that it can have a use for. */
   maxOutput?: number;
-  /** Throws if the errand is no longer wanted. It is called after each wait, which can last hours. */
+  /** Throws if the request is no longer wanted. It is called after each wait, which can last hours. */
   confirm?(): void;
   /** Makes the result, and the events that commit it. They must include the usage. */
-  settle(answer: { id: string; decoded: Decoded; usage: Usage; weight: number }): { value: Value; events: EventBody[] };
+  settle(answer: { id: string; decoded: Decoded; usage: Usage; tokenBound: number }): {
+    value: Value;
+    events: EventBody[];
+  };
 }
 
 const ABOUT_OUTPUT_LIMIT = /max_(completion_|output_|new_)?tokens|in the completion|output tokens/i;
 const LOWEST_OUTPUT_LIMIT = 1024;
 const CHARS_PER_TOKEN = 3;
 
-/** Quirks that may be the fault of one conversation, such as a damaged image. */
-const runQuirks = new WeakMap<Run, ReadonlySet<Quirk>>();
-
-function usageOf({ result, counts, outputChars }: Attempt, weight: number, price: Price | undefined): Usage {
+function usageOf({ result, counts, outputChars }: Attempt, tokenBound: number, price: Price | undefined): Usage {
   const streamed = Math.ceil(outputChars / CHARS_PER_TOKEN);
   // A stream that breaks off has given at most a running count.
   const short = !counts || (result instanceof Failure && counts.output < streamed);
-  const used = { input: likelyTokens(weight), cached: 0, ...counts, output: short ? streamed : counts.output };
-  const { input, cached, output } = used;
-  return { input, cached, output, usd: price?.(used) ?? 0, unpriced: !price, estimated: short };
+  const used = { input: likelyTokens(tokenBound), cached: 0, ...counts, output: short ? streamed : counts.output };
+  const { input, cached, written, output } = used;
+  const listed = price?.(used);
+  const usd = counts?.usd ?? listed;
+  const saved = price && listed !== undefined ? price({ input, cached: 0, output }) - listed : 0;
+  return {
+    input,
+    cached,
+    output,
+    usd: usd ?? 0,
+    unpriced: usd === undefined,
+    estimated: short,
+    ...cacheUsage(written, saved),
+  };
 }
 
 /** Adds the first quirk that the refusal may be about and that changes the request. */
 function adapt<Value>(
-  errand: Errand<Value>,
+  wanted: ModelRequest<Value>,
   quirks: Set<Quirk>,
   said: string,
   sent: string,
   maxOutput?: number,
 ): boolean {
   const fix = suspects(said).find(
-    (quirk) => !quirks.has(quirk) && errand.write(new Set([...quirks, quirk])).body(maxOutput) !== sent,
+    (quirk) => !quirks.has(quirk) && wanted.write(new Set([...quirks, quirk])).body(maxOutput) !== sent,
   );
   if (fix) quirks.add(fix);
   return fix !== undefined;
 }
 
-/** Gets an errand done within the budget and the rate limit, retrying what is worth it. Every attempt is accounted for. */
+/** Gets a request answered within the budget and the rate limit, retrying what is worth it. Every attempt is accounted for. */
 export async function exchange<Value>(
   services: Services,
   run: Run,
   model: Model,
-  errand: Errand<Value>,
+  wanted: ModelRequest<Value>,
 ): Promise<Value> {
   const { store, secrets, ledger, captures } = services;
   const { throttle } = model.endpoint;
   const retries = new Retries(run, throttle);
-  const quirks = new Set(runQuirks.get(run));
-  let output = Math.min(model.maxOutput, errand.maxOutput ?? Infinity);
+  const quirks = new Set(run.wire.quirks);
+  let output = Math.min(model.maxOutput, wanted.maxOutput ?? Infinity);
   for (;;) {
-    const request = errand.write(quirks);
-    const { weight } = request;
-    const input = errand.ceiling?.(weight) ?? weight + model.surplus;
+    const request = wanted.write(quirks);
+    const { tokenBound } = request;
+    const input = wanted.ceiling?.(tokenBound) ?? tokenBound + model.surplus;
     const room = Math.max(LOWEST_OUTPUT_LIMIT, (model.context ?? Infinity) - input);
     const { maxOutput, release } = await admit(run, model, ledger, {
       input,
@@ -104,26 +115,26 @@ export async function exchange<Value>(
     let failure: Failure;
     let served = false;
     try {
-      errand.confirm?.();
-      run.show({ kind: 'working', phase: 'model', activity: errand.activity });
-      const draftId = errand.watched ? id : undefined;
+      wanted.confirm?.();
+      run.show({ kind: 'working', phase: 'model', activity: wanted.activity });
+      const draftId = wanted.watched ? id : undefined;
       const made = await attempt(run, model, { ...request, body, draftId }, secrets);
       const { result } = made;
       if (result instanceof Failure) {
         failure = result;
         const billed = made.counts || made.outputChars > 0;
-        if (billed) run.record({ type: 'usage', usage: usageOf(made, weight, await model.price()) });
+        if (billed) run.record({ type: 'usage', usage: usageOf(made, tokenBound, await model.price()) });
         captures.keep(run, model.target.ref, made);
       } else {
         served = true;
-        model.surplus = Math.max(model.surplus, (made.counts?.input ?? 0) - weight);
-        const usage = usageOf(made, weight, await model.price());
-        const { value, events } = errand.settle({ id, decoded: result, usage, weight });
+        model.surplus = Math.max(model.surplus, (made.counts?.input ?? 0) - tokenBound);
+        const usage = usageOf(made, tokenBound, await model.price());
+        const { value, events } = wanted.settle({ id, decoded: result, usage, tokenBound });
         store.transact(() => {
           run.record(...events);
           captures.keep(run, model.target.ref, made);
         });
-        runQuirks.set(run, quirks);
+        run.wire.quirks = quirks;
         for (const quirk of quirks) if (isLasting(quirk)) model.quirks.add(quirk);
         return value;
       }
@@ -136,7 +147,7 @@ export async function exchange<Value>(
 
     const { kind, said, message } = failure;
     if (kind === 'overflow') model.learntContext = namedContext(said) ?? model.learntContext;
-    if (kind === 'refused' && adapt(errand, quirks, said, body, maxOutput)) continue;
+    if (kind === 'refused' && adapt(wanted, quirks, said, body, maxOutput)) continue;
     const aboutOutput = (kind === 'refused' || kind === 'overflow') && ABOUT_OUTPUT_LIMIT.test(said);
     if (aboutOutput && maxOutput && maxOutput > LOWEST_OUTPUT_LIMIT) {
       output = Math.floor(maxOutput / 2);

@@ -2,12 +2,12 @@ import type { Json } from '#shared/calls.ts';
 import { Fault } from '#shared/errors.ts';
 import type { Model } from '../../providers/model.ts';
 import { JUDGE, judgeQuestion } from '../../providers/prompts.ts';
-import { weigh } from '../../providers/weight.ts';
+import { tokenUpperBound } from '../../providers/tokens.ts';
 import { type Counts, countsOf, type Decoded, type Decoder } from '../../providers/wire/decoder.ts';
 import { countOf, type JsonObject, listOf, objectOf } from '../../providers/wire/loose.ts';
 import type { Run } from '../run.ts';
 import { askAside, exchange, type Services } from './exchange.ts';
-import { clipToWeight } from './transcript.ts';
+import { clipToTokens } from './transcript.ts';
 
 export interface Judgement {
   yes: boolean;
@@ -17,7 +17,7 @@ export interface Judgement {
 const ACTIVITY = 'Judging the goal';
 const ASSUMED_CONTEXT = { chat: 64_000, decision: 8000 };
 /** Keeps a request within the 64 KiB that Ollama takes. */
-const MAX_DECISION_WEIGHT = 12_000;
+const MAX_DECISION_TOKENS = 12_000;
 const NAME = 'verdict';
 
 interface DecisionApi {
@@ -68,7 +68,12 @@ async function decide(
   const probability = await exchange(services, run, model, {
     activity: ACTIVITY,
     maxOutput: 16,
-    write: () => ({ path: api.path, weight: weigh(body), body: () => body, decoder: () => new DecisionDecoder() }),
+    write: () => ({
+      path: api.path,
+      tokenBound: tokenUpperBound(body),
+      body: () => body,
+      decoder: () => new DecisionDecoder(),
+    }),
     settle: ({ decoded, usage }) => ({
       value: countOf(api.probability(decoded.replay)),
       events: [{ type: 'usage', usage }],
@@ -90,11 +95,11 @@ export async function judge(
   const kind = model.discovered?.kind ?? 'chat';
   if (kind === 'embedding')
     throw new Fault(`"${model.target.ref}" is an embedding model and cannot judge.`, 'settings');
-  const room = (model.context ?? ASSUMED_CONTEXT[kind]) * 0.7 - weigh(question);
+  const room = (model.context ?? ASSUMED_CONTEXT[kind]) * 0.7 - tokenUpperBound(question);
   if (kind === 'decision') {
-    return decide(services, run, model, question, clipToWeight(evidence, Math.min(room, MAX_DECISION_WEIGHT)));
+    return decide(services, run, model, question, clipToTokens(evidence, Math.min(room, MAX_DECISION_TOKENS)));
   }
-  const text = judgeQuestion(question, clipToWeight(evidence, room));
+  const text = judgeQuestion(question, clipToTokens(evidence, room));
   const answer = await askAside(services, run, model, { activity: ACTIVITY, system: JUDGE, text });
   const [lead = '', word = ''] = /^\W*(yes|no)\b[*_.,:;!\s–—-]*/i.exec(answer) ?? [];
   return { yes: word.toLowerCase() === 'yes', why: answer.slice(lead.length) || answer || 'The judge gave no answer.' };

@@ -4,9 +4,9 @@ import type { EventBody } from '#shared/events.ts';
 import { tokensOf } from '#shared/usage.ts';
 import type { Secrets } from '../../base/secrets.ts';
 import type { Tool } from '../../calls/tool.ts';
+import type { ModelInput } from '../../providers/input.ts';
 import type { Model } from '../../providers/model.ts';
-import type { Question } from '../../providers/request-writer.ts';
-import { likelyTokens } from '../../providers/weight.ts';
+import { likelyTokens } from '../../providers/tokens.ts';
 import type { Run } from '../run.ts';
 import { identifyCalls } from './call-ids.ts';
 import { compact, type Occasion } from './compaction.ts';
@@ -20,7 +20,7 @@ const COMPACT_AT = 0.8;
 
 interface RunMemory {
   /** The provider's count for the last prompt, which leaves only what is new to be estimated. */
-  measured?: { model: Model; tokens: number; weight: number };
+  measured?: { model: Model; tokens: number; tokenBound: number };
   warnedOfTruncation?: boolean;
   compactsOnlyOnOverflow?: boolean;
 }
@@ -46,11 +46,11 @@ function withoutKeys(call: ToolCall, secrets: Secrets): ToolCall {
 function tokensBy(
   { measured }: RunMemory,
   model: Model,
-  weight: number,
+  tokenBound: number,
   scale = (more: number) => more,
 ): number | undefined {
-  const holds = measured?.model === model && weight >= measured.weight;
-  return holds ? measured.tokens + scale(weight - measured.weight) : undefined;
+  const holds = measured?.model === model && tokenBound >= measured.tokenBound;
+  return holds ? measured.tokens + scale(tokenBound - measured.tokenBound) : undefined;
 }
 
 /** Commits the reply with its usage. An empty one is dropped unless `takeEmpty`. */
@@ -58,7 +58,7 @@ function ask(
   services: Services,
   run: Run,
   model: Model,
-  question: Question,
+  question: ModelInput,
   takeEmpty: boolean,
 ): Promise<Reply | undefined> {
   const memory = memories.get(run) ?? {};
@@ -70,11 +70,11 @@ function ask(
     confirm: () => {
       if (services.registry.modelOf(run) !== model) throw new ModelChanged();
     },
-    ceiling: (weight) => tokensBy(memory, model, weight),
-    settle: ({ id, decoded, usage, weight }) => {
+    ceiling: (tokenBound) => tokensBy(memory, model, tokenBound),
+    settle: ({ id, decoded, usage, tokenBound }) => {
       const counted: EventBody = { type: 'usage', usage, context: { tokens: tokensOf(usage), limit: model.context } };
-      const believable = !usage.estimated && usage.input >= likelyTokens(weight) / 2;
-      memory.measured = believable ? { model, tokens: usage.input, weight } : undefined;
+      const believable = !usage.estimated && usage.input >= likelyTokens(tokenBound) / 2;
+      memory.measured = believable ? { model, tokens: usage.input, tokenBound } : undefined;
       const empty = !decoded.cut && decoded.calls.length === 0 && decoded.text.trim() === '';
       if (empty && !takeEmpty) return { value: undefined, events: [counted] };
 
@@ -84,7 +84,7 @@ function ask(
       );
       const words = { text: secrets.redact(decoded.text), reasoning: secrets.redact(decoded.reasoning) };
       const reply: Reply = { ...decoded, ...words, id, model: model.target.ref, calls };
-      const truncation = memory.warnedOfTruncation ? undefined : truncationWarning(model, usage, weight);
+      const truncation = memory.warnedOfTruncation ? undefined : truncationWarning(model, usage, tokenBound);
       if (truncation) memory.warnedOfTruncation = true;
       const notices = [truncation, leakWarning(reply)].flatMap((text): EventBody[] =>
         text ? [{ type: 'notice', level: 'warning', text }] : [],
@@ -94,14 +94,14 @@ function ask(
   });
 }
 
-function isNearlyFull(run: Run, model: Model, question: Question): boolean {
+function isNearlyFull(run: Run, model: Model, question: ModelInput): boolean {
   const { context } = model;
   if (!context) return false;
   const memory = memories.get(run);
-  const { weight } = model.writer().write(question, run.session.id);
+  const { tokenBound } = model.writer().write(question, run.session.id);
   const tokens = memory
-    ? (tokensBy(memory, model, weight, likelyTokens) ?? likelyTokens(weight))
-    : Math.max(likelyTokens(weight), run.session.context?.tokens ?? 0);
+    ? (tokensBy(memory, model, tokenBound, likelyTokens) ?? likelyTokens(tokenBound))
+    : Math.max(likelyTokens(tokenBound), run.session.context?.tokens ?? 0);
   return tokens > context * COMPACT_AT;
 }
 
@@ -118,10 +118,10 @@ export async function nextReply(
   services: Services,
   run: Run,
   model: Model,
-  prompt: Omit<Question, 'turns'>,
+  prompt: Omit<ModelInput, 'turns'>,
 ): Promise<Reply> {
   if (model.local || memories.get(run)?.warnedOfTruncation) await services.registry.survey(model);
-  const question = (): Question => ({ ...prompt, turns: turnsOf(run.conversation) });
+  const question = (): ModelInput => ({ ...prompt, turns: turnsOf(run.conversation) });
   const shrink = async (occasion: Occasion): Promise<boolean> => {
     const shrunk = await compact(services, run, model, occasion);
     const memory = memories.get(run);

@@ -21,10 +21,10 @@ function section(heading: string, lines: string[]): string[] {
   return lines.length > 0 ? [[heading, ...lines].join('\n')] : [];
 }
 
-/** What a model reads in place of the turns that were folded. Requests are cut only if they outweigh `requestWeight`. */
-export function summaryText({ notes, requests, children, running, plan }: SummaryFacts, requestWeight: number): string {
+/** What a model reads in place of the turns that were folded. Requests are cut only if they exceed `requestTokens`. */
+export function summaryText({ notes, requests, children, running, plan }: SummaryFacts, requestTokens: number): string {
   const passages = requests.map((text) => ({ text, share: 1 }));
-  const quoted = fit(passages, requestWeight).map((text) => `<request>\n${text}\n</request>`);
+  const quoted = fit(passages, requestTokens).map((text) => `<request>\n${text}\n</request>`);
   const roster = children.map(({ id, agent, title, status }) => `- ${id} (${agent}) "${title}": ${status.kind}`);
   const text = [
     ...section(SUMMARY_PARTS.notes, [notes]),

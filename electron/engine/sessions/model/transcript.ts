@@ -1,5 +1,6 @@
-import { weigh } from '../../providers/weight.ts';
-import type { Turn } from './turns.ts';
+import { truncate } from '../../base/truncate.ts';
+import type { Turn } from '../../providers/input.ts';
+import { tokenUpperBound } from '../../providers/tokens.ts';
 
 interface Passage {
   text: string;
@@ -9,25 +10,19 @@ interface Passage {
 
 const SHORTEST_CHARS = 120;
 
-/** Keeps the start and the end. */
-function clip(text: string, chars: number): string {
-  if (text.length <= chars) return text;
-  const [head, tail] = [Math.ceil(chars * 0.7), Math.floor(chars * 0.3)];
-  return `${text.slice(0, head)}\n[… ${text.length - chars} characters left out …]\n${text.slice(text.length - tail)}`;
-}
-
-/** Shortens the longest passages until all fit in `weight`, or none can get shorter. */
-export function fit(passages: readonly Passage[], weight: number): string[] {
+/** Shortens the longest passages until all fit in `tokenBound`, or none can get shorter. */
+export function fit(passages: readonly Passage[], tokenBound: number): string[] {
   let chars = passages.reduce((longest, { text }) => Math.max(longest, text.length), 0);
   for (;;) {
-    const texts = passages.map(({ text, share }) => clip(text, chars * share));
-    if (chars <= SHORTEST_CHARS || texts.reduce((sum, text) => sum + weigh(text), 0) <= weight) return texts;
+    const texts = passages.map(({ text, share }) => truncate(text, chars * share, { headShare: 0.7 }));
+    if (chars <= SHORTEST_CHARS || texts.reduce((sum, text) => sum + tokenUpperBound(text), 0) <= tokenBound)
+      return texts;
     chars = Math.floor(chars * 0.7);
   }
 }
 
-export function clipToWeight(text: string, weight: number): string {
-  return fit([{ text, share: 1 }], weight).join('');
+export function clipToTokens(text: string, tokenBound: number): string {
+  return fit([{ text, share: 1 }], tokenBound).join('');
 }
 
 function passagesOf(turn: Turn): Passage[] {
@@ -42,7 +37,7 @@ function passagesOf(turn: Turn): Passage[] {
   ];
 }
 
-/** The turns as plain text that weighs no more than `weight`. */
-export function transcriptOf(turns: readonly Turn[], weight: number): string {
-  return clipToWeight(fit(turns.flatMap(passagesOf), weight).join('\n\n'), weight);
+/** The turns as plain text of at most `tokenBound` tokens. */
+export function transcriptOf(turns: readonly Turn[], tokenBound: number): string {
+  return clipToTokens(fit(turns.flatMap(passagesOf), tokenBound).join('\n\n'), tokenBound);
 }

@@ -1,24 +1,8 @@
 import type { CallResult, Reply } from '#shared/calls.ts';
 import type { ConversationEvent } from '#shared/events.ts';
-import type { Image } from '#shared/messages.ts';
+import type { Turn, UserTurn } from '../../providers/input.ts';
 import { CARRY_ON, NO_RESULT } from '../../providers/prompts.ts';
 import { messageText } from '../message-text.ts';
-
-export interface UserTurn {
-  role: 'user';
-  text: string;
-  images?: readonly Image[];
-}
-
-/** A reply with exactly one result for each call, in call order. */
-export interface ReplyTurn {
-  role: 'assistant';
-  reply: Reply;
-  results: CallResult[];
-}
-
-/** A turn never changes, and is the same object at every step: its encoding is cached by identity. */
-export type Turn = UserTurn | ReplyTurn;
 
 export interface PlacedTurn {
   turn: Turn;

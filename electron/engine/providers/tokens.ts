@@ -1,10 +1,10 @@
 /** About what providers charge for a large image. */
-export const IMAGE_WEIGHT = 1600;
-/** What share of their weight the tokens of ordinary code and prose come to. */
+export const IMAGE_TOKENS = 1600;
+/** What share of their token bound the tokens of ordinary code and prose come to. */
 const USUAL_SHARE = 0.75;
 
 /** A high estimate of a text's tokens. Words are cheap; digits, signs and other scripts are not. */
-export function weigh(text: string): number {
+export function tokenUpperBound(text: string): number {
   let tenths = 0;
   for (let at = 0; at < text.length; at++) {
     const code = text.charCodeAt(at);
@@ -14,6 +14,6 @@ export function weigh(text: string): number {
   return Math.ceil(tenths / 10);
 }
 
-export function likelyTokens(weight: number): number {
-  return Math.round(weight * USUAL_SHARE);
+export function likelyTokens(tokenBound: number): number {
+  return Math.round(tokenBound * USUAL_SHARE);
 }

@@ -1,7 +1,7 @@
 const HALF_CHARS = 256 * 1024;
 
 /** The raw text of one response: all of it, or its start and its end. */
-export class Tape {
+export class ResponseBuffer {
   #head = '';
   #tail = '';
   #total = 0;
