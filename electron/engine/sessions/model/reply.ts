@@ -3,7 +3,6 @@ import { Fault } from '#shared/errors.ts';
 import type { EventBody } from '#shared/events.ts';
 import { tokensOf } from '#shared/usage.ts';
 import type { Secrets } from '../../base/secrets.ts';
-import type { Tool } from '../../calls/tool.ts';
 import type { ModelInput } from '../../providers/input.ts';
 import type { Model } from '../../providers/model.ts';
 import { likelyTokens } from '../../providers/tokens.ts';
@@ -31,7 +30,7 @@ export class ModelChanged extends Error {}
 const memories = new WeakMap<Run, RunMemory>();
 
 /** A model that takes no raw input can then be shown the call as JSON. */
-function withField(call: ToolCall, tools: readonly Tool[]): ToolCall {
+function withField(call: ToolCall, tools: ModelInput['tools']): ToolCall {
   const field = call.freeform ? tools.find(({ name }) => name === call.name)?.freeform?.field : undefined;
   return field ? { ...call, replay: { field } } : call;
 }
