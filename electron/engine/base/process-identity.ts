@@ -1,11 +1,10 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
+import { z } from 'zod';
 
 /** Process ids are reused, so a process is known by its id and the moment it started. */
-export interface ProcessIdentity {
-  pid: number;
-  started: string;
-}
+export const processIdentitySchema = z.object({ pid: z.int(), started: z.string() });
+export type ProcessIdentity = z.infer<typeof processIdentitySchema>;
 
 function startOf(pid: number): string {
   if (process.platform === 'linux') {

@@ -23,7 +23,7 @@ import { recordFeature } from './records/feature.ts';
 import { reviewFeature } from './review/feature.ts';
 import { keysFeature, settingsFeature } from './settings/feature.ts';
 import { projectsFeature } from './settings/projects.ts';
-import { commandFeature } from './shell/feature.ts';
+import { shellFeature } from './shell/feature.ts';
 import { steeringFeature } from './steering/feature.ts';
 import { terminalsFeature } from './terminals/feature.ts';
 import { historyFeature } from './undo/feature.ts';
@@ -36,6 +36,7 @@ import { Worktrees } from './worktrees/worktrees.ts';
 /** Makes every feature, giving each the parts that it uses. A row of the IPC table that none answers fails to compile. */
 export function createFeatures(core: Core): { features: Feature[]; handlers: AllHandlers } {
   const { host, publish, secrets, store, config, models, hooks, agents, pool, pauses, requests, sessions } = core;
+  const { programs, pipeline } = core;
 
   const settings = settingsFeature({ host, config });
 
@@ -63,7 +64,7 @@ export function createFeatures(core: Core): { features: Feature[]; handlers: All
 
   const files = filesFeature({ host, secrets, store });
 
-  const shell = commandFeature(core);
+  const shell = shellFeature({ host, secrets, store, programs, sessions });
 
   const webTools = [webFetch({ host, secrets })];
   const web: Feature = { tools: () => webTools };
@@ -94,21 +95,36 @@ export function createFeatures(core: Core): { features: Feature[]; handlers: All
 
   const review = reviewFeature(parts);
 
-  const libraries = new Libraries(core);
-  const library = libraryFeature(core, libraries);
+  const libraries = new Libraries({ host, publish, config });
+  const library = libraryFeature({ store, config }, libraries);
   const skills = skillsFeature(libraries);
-  const memory = memoryFeature(core);
+  const memory = memoryFeature({ host, publish, secrets, store });
 
-  const mcp = mcpFeature({ host, publish, secrets, store, config, programs: core.programs, sessions });
+  const mcp = mcpFeature({ host, publish, secrets, store, config, programs, sessions });
 
-  const terminals = terminalsFeature(core);
+  const terminals = terminalsFeature({
+    host,
+    publish,
+    secrets,
+    store,
+    programs,
+    verifyChecks: async (sessionId) => checks.handlers['checks.verify']({ sessionId }),
+  });
 
-  const artifacts = artifactsFeature(core);
+  const artifacts = artifactsFeature({ publish, secrets, store, config });
 
-  const external = externalFeature(core);
-  const contests = contestFeature(core);
+  const external = externalFeature({ host, secrets, store, config, programs, pipeline, pauses, sessions });
+  const contests = contestFeature({
+    secrets,
+    store,
+    config,
+    models,
+    hooks,
+    agents,
+    actions: { ...steering.handlers, ...records.handlers, ...landing.handlers, ...worktrees.handlers },
+  });
 
-  const demo = demoFeature(core);
+  const demo = demoFeature({ host, secrets, store, config, programs, models, hooks, agents, pauses, sessions });
 
   return {
     // The order of hooks, tools and prompt sections.

@@ -2,7 +2,8 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import type { Core } from '../core.ts';
+import type { Secrets } from '../base/secrets.ts';
+import { truncate } from '../base/truncate.ts';
 
 /**
  * Runs a command and keeps its record in a folder, with no help from the engine, which may be gone. Output goes to
@@ -39,8 +40,8 @@ export function outputFolder(dataFolder: string, sessionId: string): string {
   return join(dataFolder, 'output', sessionId);
 }
 
-export function commandFolder(core: Core, sessionId: string, id: string): string {
-  return join(outputFolder(core.host.folders.data, sessionId), id.replace(/[^\w-]/g, '_'));
+export function commandFolder(dataFolder: string, sessionId: string, id: string): string {
+  return join(outputFolder(dataFolder, sessionId), id.replace(/[^\w-]/g, '_'));
 }
 
 export function exitCodeIn(folder: string): number | undefined {
@@ -88,23 +89,22 @@ async function keptOutput(folder: string): Promise<string> {
 }
 
 /** The last `limit` characters. */
-export async function outputTail(core: Core, folder: string, limit: number): Promise<string> {
-  const text = core.secrets.redact(await keptOutput(folder));
+export async function outputTail(secrets: Secrets, folder: string, limit: number): Promise<string> {
+  const text = secrets.redact(await keptOutput(folder));
   // A key with a colour code in its middle, as `grep --color` leaves, is whole again only now.
-  const tail = core.secrets.redact(plain(text.slice(-limit)));
+  const tail = secrets.redact(plain(text.slice(-limit)));
   return text.length > limit ? `[earlier output left out]\n${tail}` : tail;
 }
 
 /** About `limit` characters: all of the output, or its head and tail and where the rest is. */
-export async function boundedOutput(core: Core, folder: string, limit: number): Promise<string> {
-  const text = core.secrets.redact(await keptOutput(folder));
+export async function boundedOutput(secrets: Secrets, folder: string, limit: number): Promise<string> {
+  const text = secrets.redact(await keptOutput(folder));
   if (text.length <= limit) return plain(text);
   const path = join(folder, 'output.txt');
   const rest = await writeFile(path, text).then(
     () => `Read or search the saved output at ${path}`,
     () => 'The rest could not be saved.',
   );
-  const head = Math.floor(limit / 3);
-  const gap = `[The middle of ${bytesPrinted(folder)} bytes is left out. ${rest}]`;
-  return `${plain(text.slice(0, head))}\n\n${gap}\n\n${plain(text.slice(head - limit))}`;
+  const gap = (): string => `\n\n[The middle of ${bytesPrinted(folder)} bytes is left out. ${rest}]\n\n`;
+  return plain(truncate(text, limit, { headShare: 1 / 3, gap }));
 }

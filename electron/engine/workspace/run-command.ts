@@ -1,13 +1,45 @@
+import { z } from 'zod';
 import type { Session } from '#shared/session.ts';
+import type { Host } from '../base/host.ts';
 import { newId } from '../base/ids.ts';
-import { identify, type ProcessIdentity } from '../base/process-identity.ts';
-import type { Core } from '../core.ts';
+import { identify, type ProcessIdentity, processIdentitySchema } from '../base/process-identity.ts';
+import type { Secrets } from '../base/secrets.ts';
+import type { KeyValueTable, Store } from '../store/store.ts';
 import { boundedOutput, commandFolder } from './command-files.ts';
 import { CommandProcess } from './command-process.ts';
-import { type CommandRecord, commandRecords } from './command-records.ts';
+import type { Programs } from './programs.ts';
 
 /** How much of a command's output a model reads. */
 export const OUTPUT_CHARS = 30_000;
+
+export interface CommandDeps {
+  host: Pick<Host, 'folders'>;
+  secrets: Secrets;
+  store: Store;
+  programs: Programs;
+  /** A command's output is a sign of life of its session. */
+  sessions: { runOf(sessionId: string): { pulse(): void } | undefined };
+}
+
+const recordSchema = z.object({
+  id: z.string(),
+  command: z.string(),
+  startedAt: z.number(),
+  sessionId: z.string(),
+  process: processIdentitySchema,
+  /** The engine that started it. */
+  engine: processIdentitySchema.optional(),
+  background: z.boolean(),
+  /** When a background command is to be stopped. */
+  deadline: z.number().optional(),
+});
+
+/** Stored for as long as a command runs, so that the next engine can end it or follow it. */
+export type CommandRecord = z.infer<typeof recordSchema>;
+
+export function commandRecords(store: Store): KeyValueTable<CommandRecord> {
+  return store.table('commands', recordSchema);
+}
 
 export interface CommandRequest {
   session: Session;
@@ -17,7 +49,7 @@ export interface CommandRequest {
   timeoutMs?: number;
 }
 
-export interface Started {
+export interface StartedCommand {
   record: CommandRecord;
   process: CommandProcess;
 }
@@ -25,17 +57,17 @@ export interface Started {
 let engine: ProcessIdentity | undefined;
 
 /** Starts a command on record as a foreground one, which the next engine would end. */
-export async function startCommand(core: Core, id: string, request: CommandRequest): Promise<Started> {
+export async function startCommand(deps: CommandDeps, id: string, request: CommandRequest): Promise<StartedCommand> {
   const { session, command, cwd, signal } = request;
-  const env = await core.programs.env(session);
+  const env = await deps.programs.env(session);
   signal.throwIfAborted();
   engine ??= identify(process.pid);
   const facts = { id, command, startedAt: Date.now(), sessionId: session.id, engine, background: false };
-  const folder = commandFolder(core, session.id, id);
+  const folder = commandFolder(deps.host.folders.data, session.id, id);
   const started = await CommandProcess.start({ command, cwd, env, folder }, (identity) =>
-    commandRecords(core).put(id, { ...facts, process: identity }, session.id),
+    commandRecords(deps.store).put(id, { ...facts, process: identity }, session.id),
   );
-  started.onOutput = () => core.sessions.runOf(session.id)?.pulse();
+  started.onOutput = () => deps.sessions.runOf(session.id)?.pulse();
   return { record: { ...facts, process: started.identity }, process: started };
 }
 
@@ -61,17 +93,17 @@ export function awaitCommand(
 
 /** Runs a command of the engine's own, such as a check. One that timed out or was aborted has no exit code. */
 export async function runCommand(
-  core: Core,
+  deps: CommandDeps,
   request: CommandRequest,
 ): Promise<{ exitCode: number | undefined; output: string; timedOut: boolean }> {
   if (request.signal.aborted) return { exitCode: undefined, output: '', timedOut: false };
-  const { record, process: command } = await startCommand(core, newId('cmd'), request);
+  const { record, process: command } = await startCommand(deps, newId('cmd'), request);
   const how = await awaitCommand(command, request.signal, request.timeoutMs);
   if (how !== 'ended') await command.stop();
-  commandRecords(core).delete(record.id);
+  commandRecords(deps.store).delete(record.id);
   return {
     exitCode: how === 'ended' ? await command.ended : undefined,
-    output: await boundedOutput(core, command.folder, OUTPUT_CHARS),
+    output: await boundedOutput(deps.secrets, command.folder, OUTPUT_CHARS),
     timedOut: how === 'timed-out',
   };
 }

@@ -1,21 +1,32 @@
-import type { Core } from '../../core.ts';
+import type { Publish } from '#shared/push.ts';
+import type { Secrets } from '../../base/secrets.ts';
+import type { Config } from '../../config/config.ts';
+import type { Store } from '../../store/store.ts';
 import type { ServingFeature } from '../feature.ts';
-import { publishArtifact } from './publish-artifact.ts';
-import { readVersion, versionsOf } from './shelves.ts';
+import { publishArtifactTool } from './publish-artifact.ts';
+import { readVersion, versionsOf } from './versions.ts';
 
-export function artifactsFeature(core: Core): ServingFeature<'artifacts'> {
+interface Deps {
+  publish: Publish;
+  secrets: Secrets;
+  store: Store;
+  config: Config;
+}
+
+export function artifactsFeature({ publish, secrets, store, config }: Deps): ServingFeature<'artifacts'> {
+  const publishArtifact = publishArtifactTool(store, secrets);
   return {
     handlers: {
       'artifacts.list': ({ sessionId }) =>
-        core.store
+        store
           .subtree(sessionId)
-          .flatMap(({ id }) => versionsOf(core.store, id))
+          .flatMap(({ id }) => versionsOf(store, id))
           .sort((a, b) => a.at - b.at),
-      'artifacts.read': ({ artifactId, version }) => readVersion(core.store, artifactId, version),
+      'artifacts.read': ({ artifactId, version }) => readVersion(store, artifactId, version),
     },
-    tools: ({ project }) => (core.config.settings(project).experimental.artifacts ? [publishArtifact] : []),
+    tools: ({ project }) => (config.settings(project).experimental.artifacts ? [publishArtifact] : []),
     afterCall({ tool }): undefined {
-      if (tool === publishArtifact.name) core.publish({ type: 'stale', topic: 'artifacts' });
+      if (tool === publishArtifact.name) publish({ type: 'stale', topic: 'artifacts' });
     },
   };
 }

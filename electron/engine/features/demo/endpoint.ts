@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { newId } from '../../base/ids.ts';
 import { readHistory } from './history.ts';
 import type { Move } from './moves.ts';
-import { nextMove, type Stage } from './story.ts';
+import { nextMove, type Setting } from './story.ts';
 
 /** In the window the story is told at a pace that can be followed. */
 const THINK_MS = 500;
@@ -25,11 +25,11 @@ async function* framesOf({ text, calls = [] }: Move, pause: (ms: number) => Prom
 }
 
 /** Answers a Chat Completions request from the script, as a stream like any provider's. */
-export function answer({ body, signal }: RequestInit, stage: Stage): Response {
+export function answer({ body, signal }: RequestInit, setting: Setting): Response {
   const pause = async (ms: number): Promise<void> => {
-    if (stage.attended) await sleep(ms, undefined, { signal: signal ?? undefined });
+    if (setting.attended) await sleep(ms, undefined, { signal: signal ?? undefined });
   };
-  const frames = framesOf(nextMove(readHistory(String(body)), stage), pause);
+  const frames = framesOf(nextMove(readHistory(String(body)), setting), pause);
   const stream = new ReadableStream<Uint8Array>({
     pull: async (controller) => {
       const next = await frames.next();

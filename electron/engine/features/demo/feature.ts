@@ -1,24 +1,33 @@
 import { delimiter, join } from 'node:path';
-import type { Core } from '../../core.ts';
+import type { Host } from '../../base/host.ts';
+import type { Config } from '../../config/config.ts';
 import { createRoot } from '../../sessions/roots.ts';
+import type { Programs } from '../../workspace/programs.ts';
 import type { ServingFeature } from '../feature.ts';
-import { send } from '../steering/steering.ts';
+import { type SteeringDeps, send } from '../steering/steering.ts';
 
 const MODEL = 'demo/scripted';
 
-export function demoFeature(core: Core): ServingFeature<'demo'> {
-  const folder = join(core.host.folders.data, 'demo');
-  const programs = join(folder, 'bin');
+interface Deps extends SteeringDeps {
+  host: Pick<Host, 'folders' | 'env' | 'answers'>;
+  config: Config;
+  programs: Programs;
+}
+
+export function demoFeature(deps: Deps): ServingFeature<'demo'> {
+  const { host, config, models, programs } = deps;
+  const folder = join(host.folders.data, 'demo');
+  const bin = join(folder, 'bin');
   let git: Promise<boolean> | undefined;
 
-  core.models.register({
+  models.register({
     name: 'demo',
     model: 'scripted',
     fetch: async (_url, request) => {
-      git ??= (await import('./scratch-copy.ts')).hasGit(core);
+      git ??= (await import('./scratch-copy.ts')).hasGit(programs, host.folders.data);
       return (await import('./endpoint.ts')).answer(request, {
         git: await git,
-        attended: core.host.answers === 'everything',
+        attended: host.answers === 'everything',
       });
     },
   });
@@ -28,18 +37,18 @@ export function demoFeature(core: Core): ServingFeature<'demo'> {
       import('./scratch-copy.ts'),
       import('./story.ts'),
     ]);
-    await writeNodeShim(programs);
-    const { id, project } = await withSample(core, folder, (copy) => {
-      core.config.update(copy, () => ({ trust: 'trusted' }));
-      return createRoot(core, { project: copy, title: 'Scripted demo', model: MODEL, mode: 'edits' });
+    await writeNodeShim(bin);
+    const { id, project } = await withSample(programs, folder, (copy) => {
+      config.update(copy, () => ({ trust: 'trusted' }));
+      return createRoot(deps, { project: copy, title: 'Scripted demo', model: MODEL, mode: 'edits' });
     });
-    await send(core, id, OPENING);
+    await send(deps, id, OPENING);
     return { sessionId: id, project };
   }
 
-  core.programs.addEnv(
+  programs.addEnv(
     ({ model }): Record<string, string> =>
-      model === MODEL ? { PATH: `${programs}${delimiter}${core.host.env.PATH ?? ''}` } : {},
+      model === MODEL ? { PATH: `${bin}${delimiter}${host.env.PATH ?? ''}` } : {},
   );
   return { handlers: { 'demo.start': start } };
 }

@@ -2,25 +2,25 @@ import { execFile } from 'node:child_process';
 import { mkdir, mkdtemp, realpath, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
-import type { Core } from '../../core.ts';
+import type { Programs } from '../../workspace/programs.ts';
 import { SAMPLE_FILES } from './sample.ts';
 
-async function git(core: Core, cwd: string, ...args: string[]): Promise<boolean> {
+async function git(programs: Programs, cwd: string, ...args: string[]): Promise<boolean> {
   const settings = [
     'user.name=Coppice demo',
     'user.email=demo@coppice.invalid',
     'commit.gpgsign=false',
     'core.hooksPath=',
   ];
-  const options = { cwd, env: await core.programs.env(), windowsHide: true };
+  const options = { cwd, env: await programs.env(), windowsHide: true };
   return promisify(execFile)('git', [...settings.flatMap((setting) => ['-c', setting]), ...args], options).then(
     () => true,
     () => false,
   );
 }
 
-export function hasGit(core: Core): Promise<boolean> {
-  return git(core, core.host.folders.data, '--version');
+export function hasGit(programs: Programs, cwd: string): Promise<boolean> {
+  return git(programs, cwd, '--version');
 }
 
 /** The installed app may be the only Node on the machine, so the sample's `node` is this process's own runtime. */
@@ -34,7 +34,7 @@ export async function writeNodeShim(folder: string): Promise<void> {
 }
 
 /** As a git repository where there is git. */
-async function writeSample(core: Core, project: string): Promise<void> {
+async function writeSample(programs: Programs, project: string): Promise<void> {
   for (const [name, content] of Object.entries(SAMPLE_FILES)) {
     await mkdir(dirname(join(project, name)), { recursive: true });
     await writeFile(join(project, name), content);
@@ -44,19 +44,19 @@ async function writeSample(core: Core, project: string): Promise<void> {
     ['add', '-A'],
     ['commit', '-qm', 'Open the shop'],
   ])
-    await git(core, project, ...args);
+    await git(programs, project, ...args);
 }
 
 /** Hands `open` a fresh copy of the sample under `parent`. The copy stays unless that fails. */
 export async function withSample<Value>(
-  core: Core,
+  programs: Programs,
   parent: string,
   open: (project: string) => Promise<Value>,
 ): Promise<Value> {
   const scratch = await realpath(await mkdtemp(join(parent, 'copy-')));
   const project = join(scratch, 'corner-shop');
   try {
-    await writeSample(core, project);
+    await writeSample(programs, project);
     return await open(project);
   } catch (error) {
     await rm(scratch, { recursive: true, force: true });

@@ -7,7 +7,7 @@ export const OPENING = 'Get to know this project, run its tests, then plan and d
 const HOW_TO_LAND =
   'Work in a worktree reaches your files only when it lands. Open either subagent and its **Changes** panel, comment on a line and send the comment. Then press **Land**, or tell me to land them.';
 
-export interface Stage {
+export interface Setting {
   /** The sample is a git repository, so work can be done in worktrees. */
   git: boolean;
   /** A person is there to review the work and land it. */
@@ -52,7 +52,7 @@ function plan(history: History): Move | undefined {
   };
 }
 
-function build(history: History, { git }: Stage): Move | undefined {
+function build(history: History, { git }: Setting): Move | undefined {
   if (workers.some(({ title }) => childTitled(history, title))) return awaiting(history, workers);
   if (history.calls.at(-1)?.name === 'subagent')
     return { text: `The jobs could not be started. ${resultOf(history, 'subagent')}` };
@@ -67,7 +67,7 @@ function outcomeOf(history: History, role: Role): string {
   return checks ?? wordsOf(history, role).replace(/^- /gm, '').replaceAll('\n', ' ');
 }
 
-function finish(history: History, { git, attended }: Stage): Move {
+function finish(history: History, { git, attended }: Setting): Move {
   const landing = resultOf(history, 'land_changes');
   const asked = history.news.some((text) => !text.startsWith('[Automatic') && /\bland\b/i.test(text));
   if (git && (asked || (!attended && landing === undefined))) return { text: '', calls: [['land_changes', {}]] };
@@ -88,8 +88,8 @@ function finish(history: History, { git, attended }: Stage): Move {
 }
 
 /** The scripted model. It keeps nothing between requests, so the story goes on after a restart. */
-export function nextMove(history: History, stage: Stage): Move {
+export function nextMove(history: History, setting: Setting): Move {
   if (!history.mayCall) return { text: `I am scripted, and stopping here after ${history.calls.length} calls.` };
   const role = ROLES.find(({ prompt }) => history.told[0]?.includes(prompt));
-  return role?.play(history) ?? survey(history) ?? plan(history) ?? build(history, stage) ?? finish(history, stage);
+  return role?.play(history) ?? survey(history) ?? plan(history) ?? build(history, setting) ?? finish(history, setting);
 }

@@ -1,30 +1,31 @@
 import { Fault } from '#shared/errors.ts';
 import type { ExternalAgentSettings } from '#shared/settings.ts';
+import type { Config } from '../../config/config.ts';
 import { hideKeysOf } from '../../config/program-keys.ts';
-import type { Core } from '../../core.ts';
 import type { Agent } from '../../sessions/run.ts';
 import type { ServingFeature } from '../feature.ts';
+import type { ExternalDeps } from './runner.ts';
 
-function agentFor(core: Core, name: string, settings: ExternalAgentSettings): Agent {
+function agentFor(deps: ExternalDeps, name: string, settings: ExternalAgentSettings): Agent {
   const where = settings.cwd ? 'on another machine, in its own copy of the project' : 'in this project';
   return {
     name,
     description: `A separate coding agent that works ${where}, with its own model and tools.`,
     prompt: '',
     concurrency: settings.concurrency,
-    runner: async (run) => (await import('./runner.ts')).runExternal(core, run, settings),
+    runner: async (run) => (await import('./runner.ts')).runExternal(deps, run, settings),
   };
 }
 
-export function externalFeature(core: Core): ServingFeature<'external'> {
-  core.secrets.addSource((project) => hideKeysOf(core, Object.values(core.config.settings(project).externalAgents)));
+export function externalFeature(deps: ExternalDeps & { config: Config }): ServingFeature<'external'> {
+  deps.secrets.addSource((project) => hideKeysOf(deps, Object.values(deps.config.settings(project).externalAgents)));
   return {
     agents: (project) =>
-      Object.entries(core.config.settings(project).externalAgents).map(([name, settings]) =>
-        agentFor(core, name, settings),
+      Object.entries(deps.config.settings(project).externalAgents).map(([name, settings]) =>
+        agentFor(deps, name, settings),
       ),
     admit: ({ project, agent, isolation }) => {
-      if (isolation && core.config.settings(project).externalAgents[agent]?.cwd) {
+      if (isolation && deps.config.settings(project).externalAgents[agent]?.cwd) {
         throw new Fault(
           `${agent} runs on another machine, so it cannot have a worktree here. Ask it to push a branch.`,
           'usage',
@@ -32,6 +33,6 @@ export function externalFeature(core: Core): ServingFeature<'external'> {
       }
     },
 
-    handlers: { 'external.test': async ({ agent }) => (await import('./runner.ts')).greet(core, agent) },
+    handlers: { 'external.test': async ({ agent }) => (await import('./runner.ts')).greet(deps, agent) },
   };
 }

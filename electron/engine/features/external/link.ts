@@ -3,9 +3,11 @@ import { Fault, messageOf } from '#shared/errors.ts';
 import type { Session } from '#shared/session.ts';
 import type { ExternalAgentSettings } from '#shared/settings.ts';
 import manifest from '../../../../package.json' with { type: 'json' };
+import type { Host } from '../../base/host.ts';
 import { usableSettings } from '../../config/program-keys.ts';
-import type { Core } from '../../core.ts';
+import type { VariableDeps } from '../../config/variables.ts';
 import type { Program } from '../../workspace/piped-process.ts';
+import type { Programs } from '../../workspace/programs.ts';
 import { AgentProcess } from './agent-process.ts';
 
 const AUTH_REQUIRED = -32000;
@@ -19,11 +21,20 @@ export interface Listener {
   permit(request: acp.RequestPermissionRequest, withdrawn: AbortSignal): Promise<acp.RequestPermissionResponse>;
 }
 
-export async function programOf(core: Core, settings: ExternalAgentSettings, session?: Session): Promise<Program> {
-  const { command, args, env } = usableSettings(core, settings);
-  const cwd = session?.cwd ?? core.host.folders.user;
+export interface ProgramDeps extends VariableDeps {
+  host: Host;
+  programs: Programs;
+}
+
+export async function programOf(
+  deps: ProgramDeps,
+  settings: ExternalAgentSettings,
+  session?: Session,
+): Promise<Program> {
+  const { command, args, env } = usableSettings(deps, settings);
+  const cwd = session?.cwd ?? deps.host.folders.user;
   // Some agents believe `PWD` over their real folder, and would work outside their worktree.
-  return { command, args, cwd, env: { ...(await core.programs.env(session)), PWD: cwd, ...env } };
+  return { command, args, cwd, env: { ...(await deps.programs.env(session)), PWD: cwd, ...env } };
 }
 
 function refusalOf({ code, message, data }: acp.RequestError): Refusal {
@@ -69,7 +80,7 @@ export class Link {
     signal?.throwIfAborted();
     signal?.addEventListener('abort', stop);
     const silence = setTimeout(() => {
-      if (this.#asking === 0) this.#drop(`It sent nothing for ${seconds} s, and was taken to hang.`);
+      if (this.#asking === 0) this.#drop(`It sent nothing for ${seconds} s and timed out.`);
     }, seconds * 1000);
     this.#silences.add(silence);
     try {
@@ -94,7 +105,7 @@ export class Link {
   }
 
   /** Ends the agent, and words what went wrong with the end of its stderr. */
-  async closeOver(error: unknown): Promise<string> {
+  async closeAndExplain(error: unknown): Promise<string> {
     await this.close();
     return this.#process.explain(messageOf(error));
   }

@@ -1,10 +1,16 @@
 import type * as acp from '@agentclientprotocol/sdk';
+import type { Pipeline } from '../../calls/pipeline.ts';
 import { Denial } from '../../calls/tool.ts';
-import type { Core } from '../../core.ts';
 import type { Run } from '../../sessions/run.ts';
+import type { Sessions } from '../../sessions/sessions.ts';
 import { refusedNotice } from './prompts.ts';
-import type { Recorder } from './recorder.ts';
+import type { Recorder, RecorderDeps } from './recorder.ts';
 import { accessOf, labelOf } from './tool-calls.ts';
+
+export interface PermitDeps extends RecorderDeps {
+  pipeline: Pipeline;
+  sessions: Sessions;
+}
 
 /** Our rules name our tools, so an external call is judged as the tool that does the same. */
 const JUDGED_AS: Partial<Record<string, string>> = {
@@ -16,7 +22,7 @@ const JUDGED_AS: Partial<Record<string, string>> = {
 
 /** Puts an external agent's request through our rules, mode and approval queue. "Always" is remembered here, not there. */
 export async function permit(
-  core: Core,
+  deps: PermitDeps,
   run: Run,
   recorder: Recorder,
   { toolCall, options }: acp.RequestPermissionRequest,
@@ -32,7 +38,7 @@ export async function permit(
   const access = accessOf(state, external?.remoteFolder ? undefined : cwd);
   const tool = JUDGED_AS[access[0]?.kind ?? ''] ?? `${run.agent.name}:${state.kind ?? 'other'}`;
   try {
-    await core.pipeline.open(run, { id, replyId: '', tool, input: toolCall.rawInput }, withdrawn).authorize(access);
+    await deps.pipeline.open(run, { id, replyId: '', tool, input: toolCall.rawInput }, withdrawn).authorize(access);
 
     withdrawn.throwIfAborted();
     recorder.allow(toolCall);
@@ -41,7 +47,7 @@ export async function permit(
     if (withdrawn.aborted || run.signal.aborted) return choose();
     if (!(error instanceof Denial)) throw error;
     recorder.deny(toolCall, error.message);
-    core.sessions.post(run.session.id, refusedNotice(core.secrets.redact(labelOf(state)), error));
+    deps.sessions.post(run.session.id, refusedNotice(deps.secrets.redact(labelOf(state)), error));
     return choose('reject_once');
   }
 }

@@ -2,6 +2,7 @@
 import type { ContentBlock } from '@agentclientprotocol/sdk';
 import type { ConversationEvent } from '#shared/events.ts';
 import type { Message } from '#shared/messages.ts';
+import { truncate } from '../../base/truncate.ts';
 import { type Denial, ExplainedDenial } from '../../calls/tool.ts';
 import { messageText } from '../../sessions/message-text.ts';
 import { CARRY_ON } from '../../sessions/notices.ts';
@@ -55,8 +56,7 @@ export function recapOf(conversation: readonly ConversationEvent[]): ContentBloc
     return event.type === 'reply' && event.reply.text ? `You said: ${event.reply.text}` : [];
   });
   const text = lines.join('\n\n');
-  const kept =
-    text.length > RECAP_CHARS ? `${text.slice(0, RECAP_CHARS / 2)}\n[…]\n${text.slice(-RECAP_CHARS / 2)}` : text;
+  const kept = truncate(text, RECAP_CHARS);
   return text
     ? [{ type: 'text', text: `This session has a past that you cannot see. In brief:\n\n${kept}\n\nNow:` }]
     : [];

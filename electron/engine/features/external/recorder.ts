@@ -4,9 +4,9 @@ import { Fault } from '#shared/errors.ts';
 import type { EventBody } from '#shared/events.ts';
 import { THINKING } from '#shared/status.ts';
 import { newId } from '../../base/ids.ts';
-import type { Core } from '../../core.ts';
+import type { Secrets } from '../../base/secrets.ts';
 import type { Run } from '../../sessions/run.ts';
-import { account, pauseIfSpent } from './spending.ts';
+import { account, pauseIfSpent, type SpendingDeps } from './spending.ts';
 import { kindOf, labelOf, resultOf } from './tool-calls.ts';
 
 const MAX_TEXT_CHARS = 4_000_000;
@@ -15,6 +15,10 @@ const NEVER_ENDED: CallResult = {
   outcome: 'unknown',
   output: 'The agent did not say how this call ended: outcome unknown.',
 };
+
+export interface RecorderDeps extends SpendingDeps {
+  secrets: Secrets;
+}
 
 interface Tracked {
   id: string;
@@ -27,15 +31,15 @@ interface Tracked {
 export class Recorder {
   /** `last` until the agent says anything after the refusal. */
   refusal: 'none' | 'earlier' | 'last' = 'none';
-  readonly #core: Core;
+  readonly #deps: RecorderDeps;
   readonly #run: Run;
   readonly #calls = new Map<string, Tracked>();
   #draft = { id: newId('r'), text: '', reasoning: '' };
   #messageId: string | undefined;
   #lastWords = '';
 
-  constructor(core: Core, run: Run) {
-    this.#core = core;
+  constructor(deps: RecorderDeps, run: Run) {
+    this.#deps = deps;
     this.#run = run;
   }
 
@@ -63,7 +67,7 @@ export class Recorder {
       }
       case 'usage_update':
         account(this.#run, update);
-        pauseIfSpent(this.#core, this.#run);
+        pauseIfSpent(this.#deps, this.#run);
         break;
     }
   }
@@ -92,7 +96,7 @@ export class Recorder {
     for (const call of this.#calls.values())
       if (call.stage !== 'announced') this.#end(call, call.stage === 'running' ? NEVER_ENDED : NEVER_BEGAN);
     if (this.#draft.text || this.#draft.reasoning) this.#commitReply([], cut);
-    return this.#core.secrets.redact(this.#lastWords);
+    return this.#deps.secrets.redact(this.#lastWords);
   }
 
   #stream(field: 'text' | 'reasoning', content: acp.ContentBlock): void {
@@ -102,7 +106,7 @@ export class Recorder {
     if (field === 'text' && text.trim() && this.refusal === 'last') this.refusal = 'earlier';
     if (this.#draft[field].length > MAX_TEXT_CHARS)
       throw new Fault(`It sent a message of more than ${MAX_TEXT_CHARS.toLocaleString('en')} characters.`);
-    this.#run.stream(this.#draft.id, { [field]: this.#core.secrets.redact(text) });
+    this.#run.stream(this.#draft.id, { [field]: this.#deps.secrets.redact(text) });
   }
 
   #merge(update: acp.ToolCallUpdate): Tracked {
@@ -129,7 +133,7 @@ export class Recorder {
   #showDoing(): void {
     const open = [...this.#calls.values()].findLast(({ stage }) => stage !== 'ended');
     this.#run.show(
-      open ? { kind: 'working', phase: 'tool', activity: this.#core.secrets.redact(labelOf(open.state)) } : THINKING,
+      open ? { kind: 'working', phase: 'tool', activity: this.#deps.secrets.redact(labelOf(open.state)) } : THINKING,
     );
   }
 
@@ -162,6 +166,6 @@ export class Recorder {
   }
 
   #record(event: EventBody): void {
-    this.#run.record(this.#core.secrets.redactAll(event));
+    this.#run.record(this.#deps.secrets.redactAll(event));
   }
 }

@@ -2,10 +2,16 @@
 import type { UsageUpdate } from '@agentclientprotocol/sdk';
 import type { Budget } from '#shared/settings.ts';
 import { NO_USAGE, totalUsage } from '#shared/usage.ts';
-import type { Core } from '../../core.ts';
+import type { Pauses } from '../../sessions/pauses.ts';
 import type { Run } from '../../sessions/run.ts';
+import type { Store } from '../../store/store.ts';
 
-function budgetOf({ store }: Core, { session, settings }: Run): Budget {
+export interface SpendingDeps {
+  store: Store;
+  pauses: Pauses;
+}
+
+function budgetOf({ store }: SpendingDeps, { session, settings }: Run): Budget {
   return store.get(session.treeId).budget ?? settings.budget;
 }
 
@@ -25,20 +31,20 @@ export function account(run: Run, { used, size, cost }: UsageUpdate): void {
 }
 
 /** An agent that has worked and named no cost was not free. */
-export function markIfUnpriced(core: Core, run: Run): void {
+export function markIfUnpriced(deps: SpendingDeps, run: Run): void {
   const { usd, unpriced } = run.session.usage;
   if (usd > 0 || unpriced) return;
   run.record({ type: 'usage', usage: { ...NO_USAGE, unpriced: true } });
   const text = `${run.agent.name} reports no cost, so the budget neither counts nor caps what it spends.`;
-  if (Object.values(budgetOf(core, run)).some(Boolean)) run.record({ type: 'notice', level: 'warning', text });
+  if (Object.values(budgetOf(deps, run)).some(Boolean)) run.record({ type: 'notice', level: 'warning', text });
 }
 
-export function pauseIfSpent(core: Core, run: Run): void {
-  const { usd: cap } = budgetOf(core, run);
+export function pauseIfSpent(deps: SpendingDeps, run: Run): void {
+  const { usd: cap } = budgetOf(deps, run);
   if (cap === undefined) return;
   const { treeId } = run.session;
-  const { usd } = totalUsage(core.store.subtree(treeId));
+  const { usd } = totalUsage(deps.store.subtree(treeId));
   if (usd < cap) return;
   const cause = `The budget of $${cap.toFixed(2)} is reached: $${usd.toFixed(2)} spent. An external agent tells its cost only afterwards.`;
-  core.pauses.impose(treeId, { reason: 'budget', cause });
+  deps.pauses.impose(treeId, { reason: 'budget', cause });
 }

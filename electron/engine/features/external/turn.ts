@@ -1,13 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type * as acp from '@agentclientprotocol/sdk';
 import { Fault } from '#shared/errors.ts';
-import type { Core } from '../../core.ts';
 import type { Run } from '../../sessions/run.ts';
-import type { Counterpart } from './counterpart.ts';
 import { Refusal } from './link.ts';
-import { permit } from './permit.ts';
+import { type PermitDeps, permit } from './permit.ts';
 import { blocksOf, isExplainedRefusal } from './prompts.ts';
 import { Recorder } from './recorder.ts';
+import type { RemoteSession } from './remote-session.ts';
 import { STEERING } from './steering-capability.ts';
 
 /** How long a stopped agent has to end its turn, before its process is ended. */
@@ -25,29 +24,29 @@ export type TurnEnd =
   /** For a message or a pause. */
   | { kind: 'broken-off' }
   /** Many agents take a refused call for the end of their turn, with the task half done. */
-  | { kind: 'balked' };
+  | { kind: 'gave-up' };
 
 /** One prompt to an external agent, from the inbox to its answer. */
 export class Turn {
-  readonly #core: Core;
+  readonly #deps: PermitDeps;
   readonly #run: Run;
-  readonly #agent: Counterpart;
+  readonly #agent: RemoteSession;
   /** Aborts when the turn is cancelled or over. ACP wants open permission requests answered then. */
   readonly #over = new AbortController();
 
-  constructor(core: Core, run: Run, agent: Counterpart) {
-    this.#core = core;
+  constructor(deps: PermitDeps, run: Run, agent: RemoteSession) {
+    this.#deps = deps;
     this.#run = run;
     this.#agent = agent;
   }
 
   async take(preface: acp.ContentBlock[]): Promise<TurnEnd> {
-    const [core, run, { link }] = [this.#core, this.#run, this.#agent];
-    const recorder = new Recorder(core, run);
+    const [deps, run, { link }] = [this.#deps, this.#run, this.#agent];
+    const recorder = new Recorder(deps, run);
     link.listener = {
       update: (update) => recorder.hear(update),
       permit: (request, withdrawn) =>
-        permit(core, run, recorder, request, AbortSignal.any([withdrawn, this.#over.signal])),
+        permit(deps, run, recorder, request, AbortSignal.any([withdrawn, this.#over.signal])),
     };
     const stopWatching = this.#watchForPause();
     let [words, reason]: [string, acp.StopReason | undefined] = ['', undefined];
@@ -63,7 +62,7 @@ export class Turn {
     if (brokenOff && (reason === 'cancelled' || !words)) return { kind: 'broken-off' };
     const { refusal } = recorder;
     if (reason === 'cancelled' ? refusal !== 'none' : reason === 'end_turn' && refusal === 'last')
-      return { kind: 'balked' };
+      return { kind: 'gave-up' };
     const shortfall = SHORTFALLS[reason];
     if (shortfall) throw new Fault(shortfall);
     return { kind: 'answered', text: words };
@@ -82,22 +81,22 @@ export class Turn {
       if (reason) return reason;
       if (this.#over.signal.aborted || !this.#isSteered()) continue;
       // ACP has no way to speak in mid-turn, so most agents are steered by cancelling and prompting again.
-      if (this.#agent.can._meta?.[STEERING])
+      if (this.#agent.capabilities._meta?.[STEERING])
         answered = Promise.all([answered, this.#prompt([])]).then(([, last]) => last);
       else this.#cancel();
     }
   }
 
   #isSteered(): boolean {
-    const { inbox } = this.#core.store;
+    const { inbox } = this.#deps.store;
     const { id } = this.#run.session;
     return inbox.holdsInstruction(id) || inbox.list(id).some(isExplainedRefusal);
   }
 
   async #prompt(preface: acp.ContentBlock[]): Promise<acp.StopReason> {
-    const { link, sessionId, can } = this.#agent;
+    const { link, sessionId, capabilities } = this.#agent;
     const { outputSeconds } = this.#run.settings.stream;
-    const prompt = [...preface, ...blocksOf(this.#run.takeMessages(), can.promptCapabilities?.image ?? false)];
+    const prompt = [...preface, ...blocksOf(this.#run.takeMessages(), capabilities.promptCapabilities?.image ?? false)];
     try {
       return (await link.request('session/prompt', { sessionId, prompt }, outputSeconds)).stopReason;
     } catch (error) {
@@ -110,7 +109,7 @@ export class Turn {
   /** Nor has ACP a pause. One for a rate limit is about our own provider, and leaves the agent to work on. */
   #watchForPause(): () => void {
     const { treeId } = this.#run.session;
-    return this.#core.store.onEvent((event) => {
+    return this.#deps.store.onEvent((event) => {
       if (event.treeId !== treeId || event.type !== 'set' || event.fact.key !== 'pause') return;
       if (event.fact.value && event.fact.value.reason !== 'rate-limit') this.#cancel();
     });

@@ -1,12 +1,11 @@
 import { dirname, join } from 'node:path';
 import type { LibraryEntry, LibraryKind } from '#shared/api/library.ts';
 import { messageOf } from '#shared/errors.ts';
-import type { Core } from '../../core.ts';
 import type { Agent } from '../../sessions/run.ts';
 import { agentOf, type Command, commandOf, type Definition, type Skill, skillOf } from './definitions.ts';
 import { type Document, parseDocument } from './front-matter.ts';
 import { type Instructions, standingInstructions } from './instructions.ts';
-import { filesUnder, foldersOf, readMarkdown, type Source } from './sources.ts';
+import { filesUnder, foldersOf, readMarkdown, type Source, type SourceDeps } from './sources.ts';
 
 /** All that the person and a project have added. */
 export interface Library {
@@ -24,13 +23,13 @@ interface Candidate extends Source {
   names: string[];
 }
 
-export async function discover(core: Core, project: string | undefined, before?: Library): Promise<Library> {
-  const { settings, trust } = core.config.view(project);
+export async function discover(deps: SourceDeps, project: string | undefined, before?: Library): Promise<Library> {
+  const { settings, trust } = deps.config.view(project);
   const providers = [...Object.keys(settings.providers), 'default'];
   const documents = new Map<string, Document>();
 
   function find(kind: 'agents' | 'skills' | 'commands', wanted: RegExp): Candidate[] {
-    return foldersOf(kind, core.host, project).flatMap(({ path, scope }) =>
+    return foldersOf(kind, deps.host, project).flatMap(({ path, scope }) =>
       filesUnder(path, wanted).map((names) => ({
         path: join(path, ...names),
         scope,
@@ -62,7 +61,7 @@ export async function discover(core: Core, project: string | undefined, before?:
   const commands = await collect(find('commands', markdown), async (file) =>
     commandOf(await read(file), file.names.join(':')),
   );
-  const instructions = standingInstructions(core, project);
+  const instructions = standingInstructions(deps, project);
   return {
     instructions: instructions.values,
     agents: agents.values,

@@ -1,6 +1,7 @@
 import type { LibraryEntry } from '#shared/api/library.ts';
 import type { Access } from '../../calls/tool.ts';
-import type { Core } from '../../core.ts';
+import type { Config } from '../../config/config.ts';
+import type { Store } from '../../store/store.ts';
 import type { Feature, ServingFeature } from '../feature.ts';
 import type { Library } from './discover.ts';
 import { nestedInstructions } from './instructions.ts';
@@ -10,8 +11,12 @@ import { skillTool } from './skill-tool.ts';
 import { commandsOf, expandCommand } from './slash-commands.ts';
 
 /** Agents, instructions and commands. */
-export function libraryFeature(core: Core, libraries: Libraries): ServingFeature<'library'> {
+export function libraryFeature(
+  { store, config }: { store: Store; config: Config },
+  libraries: Libraries,
+): ServingFeature<'library'> {
   let unsubscribe: (() => void) | undefined;
+  const givenIn = new Map<string, string>();
   const warned = new Set<string>();
 
   /** The person counts on agents following these files, and would never learn that they had not seen one. */
@@ -19,7 +24,7 @@ export function libraryFeature(core: Core, libraries: Libraries): ServingFeature
     for (const { path, state, problems } of entries) {
       if (state !== 'skipped' || warned.has(`${sessionId} ${path}`)) continue;
       warned.add(`${sessionId} ${path}`);
-      core.store.append(sessionId, { type: 'notice', level: 'warning', text: `${path} was skipped. ${problems[0]}` });
+      store.append(sessionId, { type: 'notice', level: 'warning', text: `${path} was skipped. ${problems[0]}` });
     }
   }
 
@@ -30,7 +35,7 @@ export function libraryFeature(core: Core, libraries: Libraries): ServingFeature
 
   return {
     recover: () => {
-      unsubscribe ??= core.config.onChange(() => libraries.expire());
+      unsubscribe ??= config.onChange(() => libraries.expire());
     },
     close: () => unsubscribe?.(),
     agents: async (project) => (await libraries.of(project)).agents,
@@ -44,7 +49,7 @@ export function libraryFeature(core: Core, libraries: Libraries): ServingFeature
       expandCommand(await (parentId ? libraries.of(project) : rescan(project)), text),
     afterCall: (call, access) => {
       if (access.some(writesLibraryFile)) libraries.expire();
-      return nestedInstructions(call, access);
+      return nestedInstructions(config, givenIn, call, access);
     },
     handlers: {
       'library.commands': async ({ project }) => commandsOf(await rescan(project)),

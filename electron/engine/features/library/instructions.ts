@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import type { LibraryEntry } from '#shared/api/library.ts';
-import { messageOf } from '#shared/errors.ts';
+import { messageOf, rethrowBug } from '#shared/errors.ts';
 import { isWithin, realPath } from '../../base/paths.ts';
 import type { Access, Call, Caller } from '../../calls/tool.ts';
-import type { Core } from '../../core.ts';
+import type { Config } from '../../config/config.ts';
 import { firstLine } from './front-matter.ts';
 import { instructionsTag, nestedInstructionsText } from './prompts.ts';
-import { readMarkdown, type Source } from './sources.ts';
+import { readMarkdown, type Source, type SourceDeps } from './sources.ts';
 
 export interface Instructions {
   path: string;
@@ -30,10 +30,10 @@ function repositoryOf(folder: string): string | undefined {
 
 /** What every session of the project reads: the person's own file, then those from the repository's root down. */
 export function standingInstructions(
-  core: Core,
+  deps: SourceDeps,
   project: string | undefined,
 ): { values: Instructions[]; entries: LibraryEntry[] } {
-  const { config, user } = core.host.folders;
+  const { config, user } = deps.host.folders;
   const root = project && (repositoryOf(project) ?? project);
   const own = fileIn(config) ?? fileIn(join(user, '.claude'));
   const shared = root ? foldersBetween(root, project).flatMap((folder) => fileIn(folder) ?? []) : [];
@@ -46,24 +46,29 @@ export function standingInstructions(
   const entries = sources.map(({ path, scope }): LibraryEntry => {
     const entry = { name: basename(path), path, scope, description: '', facts: [], problems: [] };
     try {
-      const confined = scope === 'project' && project && !core.config.trusted(project);
+      const confined = scope === 'project' && project && !deps.config.trusted(project);
       // Not to the repository's root: that can be the person's home folder.
       const text = readMarkdown(path, confined ? dirname(path) : undefined).trim();
       if (text) values.push({ path, text });
       return { ...entry, state: 'active', description: firstLine(text) };
     } catch (error) {
+      rethrowBug(error);
       return { ...entry, state: 'skipped', problems: [messageOf(error)] };
     }
   });
   return { values, entries };
 }
 
-/** The reply whose call last dealt with each file. Calls of one reply overlap before any result is in the history. */
-const handled = new WeakMap<Caller, Map<string, string>>();
-const FAILED = 'failed';
-
-/** The instructions of the folders that a call touched, unless the session's history still holds them. */
-export function nestedInstructions({ run, core, replyId }: Call, access: Access[]): string | undefined {
+/**
+ * The instructions of the folders that a call touched, unless the session's history still holds them. Calls of one reply
+ * overlap before any result is in the history, so `givenIn` holds the reply that was last given each session's file.
+ */
+export function nestedInstructions(
+  config: Config,
+  givenIn: Map<string, string>,
+  { run, replyId }: Call,
+  access: Access[],
+): string | undefined {
   const touched = access.flatMap((item) => (item.kind === 'read' || item.kind === 'write' ? [item.path] : []));
   if (touched.length === 0) return undefined;
   const { cwd, project } = run.session;
@@ -73,18 +78,17 @@ export function nestedInstructions({ run, core, replyId }: Call, access: Access[
     .flatMap((path) => (isWithin(cwd, path) ? foldersBetween(cwd, path).slice(1) : []))
     .filter((folder) => !/(^|[\\/])node_modules($|[\\/])/.test(relative(cwd, folder)));
 
-  const seen = handled.get(run) ?? new Map<string, string>();
-  handled.set(run, seen);
   const found: Instructions[] = [];
   for (const file of [...new Set(folders)].flatMap((folder) => fileIn(folder) ?? [])) {
     const path = relative(cwd, file);
-    if (seen.get(path) === replyId || seen.get(path) === FAILED || inHistory(run, path)) continue;
-    seen.set(path, replyId);
+    const key = `${run.session.id} ${path}`;
+    if (givenIn.get(key) === replyId || inHistory(run, path)) continue;
+    givenIn.set(key, replyId);
     try {
-      found.push({ path, text: readMarkdown(file, core.config.trusted(project) ? undefined : cwd).trim() });
+      found.push({ path, text: readMarkdown(file, config.trusted(project) ? undefined : cwd).trim() });
     } catch (error) {
-      seen.set(path, FAILED);
-      run.record({ type: 'notice', level: 'warning', text: `${path} was skipped. ${messageOf(error)}` });
+      rethrowBug(error);
+      run.warnOnce(file, `${path} was skipped. ${messageOf(error)}`);
     }
   }
   return found.length > 0 ? nestedInstructionsText(found) : undefined;

@@ -1,16 +1,21 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Core } from '../../core.ts';
+import type { Publish } from '#shared/push.ts';
 import { discover, type Library } from './discover.ts';
+import type { SourceDeps } from './sources.ts';
 
 const FRESH_MS = 5000;
 
+interface Deps extends SourceDeps {
+  publish: Publish;
+}
+
 /** Hundreds of sessions ask for the same project's library, and share one scan. */
 export class Libraries {
-  readonly #core: Core;
+  readonly #deps: Deps;
   readonly #scans = new Map<string | undefined, { library: Promise<Library>; until: number }>();
 
-  constructor(core: Core) {
-    this.#core = core;
+  constructor(deps: Deps) {
+    this.#deps = deps;
   }
 
   of(project: string | undefined): Promise<Library> {
@@ -28,9 +33,9 @@ export class Libraries {
 
   async #rescan(project: string | undefined, last: Promise<Library> | undefined): Promise<Library> {
     const before = await last?.catch(() => undefined);
-    const library = await discover(this.#core, project, before);
+    const library = await discover(this.#deps, project, before);
     if (before && !isDeepStrictEqual(before.entries, library.entries)) {
-      for (const topic of ['library', 'agents'] as const) this.#core.publish({ type: 'stale', topic });
+      for (const topic of ['library', 'agents'] as const) this.#deps.publish({ type: 'stale', topic });
     }
     return library;
   }

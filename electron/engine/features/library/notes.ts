@@ -3,21 +3,31 @@ import { rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Note } from '#shared/api/library.ts';
 import { Fault, messageOf } from '#shared/errors.ts';
+import type { Publish } from '#shared/push.ts';
+import type { Host } from '../../base/host.ts';
 import { realPath } from '../../base/paths.ts';
+import type { Secrets } from '../../base/secrets.ts';
 import { decodeText } from '../../base/text.ts';
 import { readSmallFile, replaceFile } from '../../config/text-file.ts';
-import type { Core } from '../../core.ts';
+import type { Store } from '../../store/store.ts';
 import { filesUnder } from './sources.ts';
 
 const MAX_NOTE_BYTES = 16 * 1024;
 const MAX_NOTES = 100;
 
+export interface NoteDeps {
+  host: Pick<Host, 'folders'>;
+  publish: Publish;
+  secrets: Secrets;
+  store: Store;
+}
+
 /** Outside the project, so that notes never show in its diffs and all its worktrees share them. */
-function folderOf(core: Core, project: string): string {
+function folderOf(deps: NoteDeps, project: string): string {
   const real = realPath(project);
   const hash = createHash('sha256').update(real).digest('hex').slice(0, 12);
   return join(
-    core.host.folders.data,
+    deps.host.folders.data,
     'memory',
     `${basename(real)
       .replace(/[^\w-]+/g, '-')
@@ -25,8 +35,8 @@ function folderOf(core: Core, project: string): string {
   );
 }
 
-function pathOf(core: Core, project: string, name: string): string {
-  return join(folderOf(core, project), `${name.replace(/\.md$/, '')}.md`);
+function pathOf(deps: NoteDeps, project: string, name: string): string {
+  return join(folderOf(deps, project), `${name.replace(/\.md$/, '')}.md`);
 }
 
 function textAt(path: string): string | undefined {
@@ -34,8 +44,8 @@ function textAt(path: string): string | undefined {
   return bytes && decodeText(bytes).text;
 }
 
-export function listNotes(core: Core, project: string): Note[] {
-  const folder = folderOf(core, project);
+export function listNotes(deps: NoteDeps, project: string): Note[] {
+  const folder = folderOf(deps, project);
   return filesUnder(folder, /\.md$/, 1).map(([file = '']) => {
     const note = { name: basename(file, '.md'), path: join(folder, file) };
     try {
@@ -46,29 +56,29 @@ export function listNotes(core: Core, project: string): Note[] {
   });
 }
 
-export function readNote(core: Core, project: string, name: string): string | undefined {
-  return textAt(pathOf(core, project, name));
+export function readNote(deps: NoteDeps, project: string, name: string): string | undefined {
+  return textAt(pathOf(deps, project, name));
 }
 
 /** `change` gets the note as it is now, under a lock that other processes honour. No text deletes the note. */
 export function changeNote(
-  core: Core,
+  deps: NoteDeps,
   project: string,
   name: string,
   change: (text: string | undefined) => string | undefined,
 ): void {
-  const path = pathOf(core, project, name);
-  core.store.transact(() => {
+  const path = pathOf(deps, project, name);
+  deps.store.transact(() => {
     const before = textAt(path);
     const text = change(before);
     if (text === undefined) return rmSync(path, { force: true });
     if (Buffer.byteLength(text) > MAX_NOTE_BYTES) {
       throw new Fault(`A note can be at most ${MAX_NOTE_BYTES / 1024} KB. Shorten it, or split it in two.`);
     }
-    if (before === undefined && listNotes(core, project).length >= MAX_NOTES) {
+    if (before === undefined && listNotes(deps, project).length >= MAX_NOTES) {
       throw new Fault(`A project can have at most ${MAX_NOTES} notes. Merge or delete some first.`);
     }
-    replaceFile(path, core.secrets.redact(text));
+    replaceFile(path, deps.secrets.redact(text));
   });
-  core.publish({ type: 'stale', topic: 'memory' });
+  deps.publish({ type: 'stale', topic: 'memory' });
 }

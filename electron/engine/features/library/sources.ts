@@ -1,15 +1,21 @@
 import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { LibraryEntry } from '#shared/api/library.ts';
-import { Fault } from '#shared/errors.ts';
+import { Fault, rethrowBug } from '#shared/errors.ts';
 import type { Host } from '../../base/host.ts';
 import { isWithin, realPath } from '../../base/paths.ts';
 import { decodeText } from '../../base/text.ts';
+import type { Config } from '../../config/config.ts';
 import { readSmallFile } from '../../config/text-file.ts';
 
 const MAX_MARKDOWN_BYTES = 256 * 1024;
 const MAX_DEPTH = 4;
 const MAX_FILES = 1000;
+
+export interface SourceDeps {
+  host: Pick<Host, 'folders' | 'env'>;
+  config: Config;
+}
 
 export interface Source {
   path: string;
@@ -26,7 +32,7 @@ const FOREIGN: Record<Kind, string[]> = {
 };
 
 /** A later folder's file replaces an earlier one's of the same name. */
-export function foldersOf(kind: Kind, { folders, env }: Host, project: string | undefined): Source[] {
+export function foldersOf(kind: Kind, { folders, env }: SourceDeps['host'], project: string | undefined): Source[] {
   const under = (base: string): string[] => [...FOREIGN[kind], `.coppice/${kind}`].map((name) => join(base, name));
   const xdg = env.XDG_CONFIG_HOME || join(folders.user, '.config');
   const openCode = FOREIGN[kind].filter((name) => name.startsWith('.opencode')).map((name) => join(xdg, name.slice(1)));
@@ -56,8 +62,9 @@ export function filesUnder(folder: string, wanted: RegExp, depth = MAX_DEPTH): s
       for (const name of readdirSync(path).sort()) {
         if (!name.startsWith('.') && name !== 'node_modules') walk([...names, name]);
       }
-    } catch {
+    } catch (error) {
       // One folder that cannot be listed must not hide its neighbours.
+      rethrowBug(error);
     }
   }
   walk([]);

@@ -6,9 +6,8 @@ import { put } from '#testing/scratch.ts';
 import { call, delegate } from '#testing/scripted-model.ts';
 import { identify } from '../../base/process-identity.ts';
 import { createEngine } from '../../engine.ts';
-import { commandRecords } from '../../workspace/command-records.ts';
 import { endProcessTree } from '../../workspace/process-tree.ts';
-import { runCommand } from '../../workspace/run-command.ts';
+import { commandRecords, runCommand } from '../../workspace/run-command.ts';
 
 type Rig = Awaited<ReturnType<typeof startRig>>;
 
@@ -97,7 +96,7 @@ test('a timeout stops a command, in the foreground, in the background and in a c
   const check = { session: rig.session(id), cwd: rig.project, signal: new AbortController().signal };
   const timed = await runCommand(rig.engine.core, { ...check, command: 'sleep 600', timeoutMs: 50 });
   expect(timed).toMatchObject({ exitCode: undefined, timedOut: true });
-  expect(commandRecords(rig.engine.core).list()).toEqual([]);
+  expect(commandRecords(rig.engine.core.store).list()).toEqual([]);
 });
 
 test("a child's report is interim while its command runs, and it is told of the end once", async () => {
@@ -147,7 +146,7 @@ test('a background command outlives a restart, and a process that took its id is
   rig.model.script([call(shell(GATED, { background: true }), shell('sleep 600', { background: true }))]);
   const id = await rig.start();
   await expect.poll(() => rig.session(id).status.kind).toBe('waiting');
-  const records = commandRecords(rig.engine.core);
+  const records = commandRecords(rig.engine.core.store);
   const other = records.list().find(({ command }) => command !== GATED) ?? expect.unreachable();
   onTestFinished(() => endProcessTree(other.process.pid));
   records.put(other.id, { ...other, process: { ...other.process, started: 'at another time' } }, id);

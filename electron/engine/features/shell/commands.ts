@@ -1,20 +1,32 @@
 import { setMaxListeners } from 'node:events';
-import { setTimeout as delay } from 'node:timers/promises';
 import { Fault, messageOf } from '#shared/errors.ts';
+import type { Host } from '../../base/host.ts';
 import { isAlive } from '../../base/process-identity.ts';
-import type { Core } from '../../core.ts';
+import type { Sessions } from '../../sessions/sessions.ts';
+import { retryWrite } from '../../store/retry-write.ts';
+import type { KeyValueTable } from '../../store/store.ts';
 import { commandFolder, outputTail } from '../../workspace/command-files.ts';
 import { CommandProcess } from '../../workspace/command-process.ts';
-import { type CommandRecord, commandRecords, showBackground } from '../../workspace/command-records.ts';
-import { awaitCommand, type Started } from '../../workspace/run-command.ts';
+import {
+  awaitCommand,
+  type CommandDeps,
+  type CommandRecord,
+  commandRecords,
+  type StartedCommand,
+} from '../../workspace/run-command.ts';
 import { endNotice, type StopCause } from './command-notices.ts';
 
 const NOTICE_CHARS = 4000;
-const SAVE_AGAIN_MS = 2000;
 
-type Wish = 'detach' | 'stop';
+export interface ShellDeps extends CommandDeps {
+  host: Pick<Host, 'folders' | 'log'>;
+  sessions: Sessions;
+}
 
-interface Watched extends Started {
+/** What the person can do with a command in the foreground. */
+type Intervention = 'detach' | 'stop';
+
+interface Watched extends StartedCommand {
   cause?: StopCause;
   /** Settles when the end is on record. */
   settled?: Promise<void>;
@@ -22,56 +34,69 @@ interface Watched extends Started {
 
 /** The commands of agents that this process follows. */
 export class Commands {
-  readonly #core: Core;
-  readonly #foreground = new Map<string, (wish: Wish) => void>();
+  readonly #deps: ShellDeps;
+  readonly #records: KeyValueTable<CommandRecord>;
+  readonly #foreground = new Map<string, (how: Intervention) => void>();
   readonly #background = new Map<string, Watched>();
   /** Ended commands that left processes behind, as `server &` does. */
-  readonly #leftovers = new Set<Started>();
+  readonly #leftovers = new Set<StartedCommand>();
   readonly #closed = new AbortController();
 
-  constructor(core: Core) {
-    this.#core = core;
+  constructor(deps: ShellDeps) {
+    this.#deps = deps;
+    this.#records = commandRecords(deps.store);
     setMaxListeners(0, this.#closed.signal);
   }
 
+  folderOf(sessionId: string, id: string): string {
+    return commandFolder(this.#deps.host.folders.data, sessionId, id);
+  }
+
+  inBackground(sessionId: string): CommandRecord[] {
+    return this.#records.list(sessionId).filter(({ background }) => background);
+  }
+
   /** Waits for a foreground command, or for what the person wants done with it. */
-  async attend(
-    { record, process }: Started,
+  async waitFor(
+    { record, process }: StartedCommand,
     signal: AbortSignal,
     timeoutMs: number,
-  ): Promise<Wish | 'ended' | 'aborted' | 'timed-out'> {
-    const wished = new Promise<Wish>((resolve) => this.#foreground.set(record.id, resolve));
+  ): Promise<Intervention | 'ended' | 'aborted' | 'timed-out'> {
+    const intervened = new Promise<Intervention>((resolve) => this.#foreground.set(record.id, resolve));
     const over = new AbortController();
-    const how = await Promise.race([wished, awaitCommand(process, AbortSignal.any([signal, over.signal]), timeoutMs)]);
+    const how = await Promise.race([
+      intervened,
+      awaitCommand(process, AbortSignal.any([signal, over.signal]), timeoutMs),
+    ]);
     over.abort();
     this.#foreground.delete(record.id);
     return how;
   }
 
   /** Takes a foreground command that is over off the record. */
-  retire(started: Started): void {
-    commandRecords(this.#core).delete(started.record.id);
+  retire(started: StartedCommand): void {
+    this.#records.delete(started.record.id);
     this.#keepLeftovers(started);
   }
 
-  moveToBackground({ record, process }: Started, deadline?: number): void {
+  moveToBackground({ record, process }: StartedCommand, deadline?: number): void {
     const moved = { ...record, background: true, deadline };
-    this.#core.store.transact(() => {
-      commandRecords(this.#core).put(record.id, moved, record.sessionId);
-      showBackground(this.#core, record.sessionId);
+    this.#deps.store.transact(() => {
+      this.#records.put(record.id, moved, record.sessionId);
+      this.#show(record.sessionId);
     });
     this.#watch({ record: moved, process });
   }
 
   detach(id: string): void {
-    const grant = this.#foreground.get(id);
-    if (grant) grant('detach');
+    const intervene = this.#foreground.get(id);
+    if (intervene) intervene('detach');
     else if (!this.#background.has(id)) throw new Fault('That command is no longer running.');
   }
 
   /** False if the command was not running. */
   async stop(sessionId: string, id: string, cause: StopCause): Promise<boolean> {
-    if (commandRecords(this.#core).get(id)?.sessionId !== sessionId) return false;
+    if (this.#records.get(id)?.sessionId !== sessionId) return false;
     this.#foreground.get(id)?.('stop');
     const watched = this.#background.get(id);
     if (!watched) return this.#foreground.has(id);
@@ -91,14 +116,13 @@ export class Commands {
 
   /** Follows the background commands that earlier engines left, and ends their foreground ones. */
   async adopt(sessionId?: string): Promise<void> {
-    const records = commandRecords(this.#core);
     const ending: Promise<unknown>[] = [];
-    for (const record of records.list(sessionId)) {
+    for (const record of this.#records.list(sessionId)) {
       if (this.#background.has(record.id) || this.#elsewhere(record)) continue;
       if (!record.background && record.engine && isAlive(record.engine)) continue;
-      const process = CommandProcess.attach(record.process, commandFolder(this.#core, record.sessionId, record.id));
+      const process = CommandProcess.attach(record.process, this.folderOf(record.sessionId, record.id));
       if (record.background) this.#watch({ record, process });
-      else ending.push(process.stop().then(() => records.delete(record.id)));
+      else ending.push(process.stop().then(() => this.#records.delete(record.id)));
     }
     await Promise.all(ending);
   }
@@ -110,8 +134,14 @@ export class Commands {
     await this.#endLeftovers();
   }
 
+  /** Brings the session's `commands` fact into line with its records. */
+  #show(sessionId: string): void {
+    const commands = this.inBackground(sessionId).map(({ id, command, startedAt }) => ({ id, command, startedAt }));
+    this.#deps.store.set(sessionId, { key: 'commands', value: commands.length > 0 ? commands : undefined });
+  }
+
   #elsewhere({ sessionId }: CommandRecord): boolean {
-    return this.#core.store.find(sessionId)?.elsewhere ?? false;
+    return this.#deps.store.find(sessionId)?.elsewhere ?? false;
   }
 
   #watch(watched: Watched): void {
@@ -119,13 +149,12 @@ export class Commands {
     watched.process.onOutput = undefined;
     this.#background.set(id, watched);
     watched.settled = this.#follow(watched)
-      .catch((error: unknown) => this.#core.host.log('error', `Could not record the end of ${id}: ${messageOf(error)}`))
+      .catch((error: unknown) => this.#deps.host.log('error', `Could not record the end of ${id}: ${messageOf(error)}`))
       .finally(() => this.#background.delete(id));
   }
 
   async #follow(watched: Watched): Promise<void> {
     const { record, process } = watched;
-    const core = this.#core;
     const closed = this.#closed.signal;
     const timeoutMs = record.deadline && Math.max(0, record.deadline - Date.now());
     const how = await awaitCommand(process, closed, timeoutMs);
@@ -135,31 +164,28 @@ export class Commands {
       await process.stop();
     }
     const exitCode = await process.ended;
-    const tail = await outputTail(core, process.folder, NOTICE_CHARS);
+    const tail = await outputTail(this.#deps.secrets, process.folder, NOTICE_CHARS);
     this.#keepLeftovers(watched);
-    while (!closed.aborted && !this.#elsewhere(record)) {
-      try {
-        return this.#recordEnd(watched, exitCode, tail);
-      } catch (error) {
-        // The session would otherwise wait for ever, even once the disk has room again.
-        if (!(error instanceof Fault && error.kind === 'storage')) throw error;
-        await delay(SAVE_AGAIN_MS, undefined, { ref: false });
-      }
-    }
+    // The session would otherwise wait for ever, even once the disk has room again.
+    await retryWrite(
+      () => closed.aborted || this.#elsewhere(record) || this.#recordEnd(watched, exitCode, tail),
+      closed,
+      (fault, first) =>
+        first && this.#deps.host.log('warn', `The end of ${record.id} is not saved yet: ${fault.message}`),
+    );
   }
 
   /** Whichever process takes the record tells the agent, so it is told once. */
   #recordEnd({ record, cause }: Watched, exitCode: number | undefined, tail: string): void {
-    const core = this.#core;
-    core.store.transact(() => {
-      if (!commandRecords(core).delete(record.id)) return;
-      showBackground(core, record.sessionId);
+    this.#deps.store.transact(() => {
+      if (!this.#records.delete(record.id)) return;
+      this.#show(record.sessionId);
       // An agent that stops its own command learns of it from that call's result.
-      if (cause !== 'agent') core.sessions.post(record.sessionId, endNotice(record, { exitCode, cause, tail }));
+      if (cause !== 'agent') this.#deps.sessions.post(record.sessionId, endNotice(record, { exitCode, cause, tail }));
     });
   }
 
-  #keepLeftovers(started: Started): void {
+  #keepLeftovers(started: StartedCommand): void {
     for (const kept of this.#leftovers) if (!kept.process.lingers) this.#leftovers.delete(kept);
     if (started.process.lingers) this.#leftovers.add(started);
   }

@@ -1,27 +1,26 @@
 import { rm } from 'node:fs/promises';
 import { Fault, messageOf } from '#shared/errors.ts';
 import { isActive } from '#shared/status.ts';
-import type { Core } from '../../core.ts';
-import { commandFolder, outputFolder, outputTail } from '../../workspace/command-files.ts';
+import { outputFolder, outputTail } from '../../workspace/command-files.ts';
 import type { ServingFeature } from '../feature.ts';
+import { backgroundTools } from './background-tools.ts';
 import { brief } from './command-notices.ts';
-import { commandOutput } from './command-output.ts';
-import { Commands } from './commands.ts';
+import { Commands, type ShellDeps } from './commands.ts';
 import { shellTool } from './shell.ts';
-import { stopCommandTool } from './stop-command.ts';
 
 const SHOWN_CHARS = 50_000;
 
-export function commandFeature(core: Core): ServingFeature<'commands'> {
-  const commands = new Commands(core);
-  const tools = [shellTool(commands), commandOutput, stopCommandTool(commands)];
+export function shellFeature(deps: ShellDeps): ServingFeature<'commands'> {
+  const { host, secrets, store } = deps;
+  const commands = new Commands(deps);
+  const tools = [shellTool(deps, commands), ...backgroundTools(commands, secrets)];
   const mustOwn = (sessionId: string): void => {
-    if (core.store.get(sessionId).elsewhere) throw new Fault('Another Coppice process is running this session.');
+    if (store.get(sessionId).elsewhere) throw new Fault('Another Coppice process is running this session.');
   };
   // Another process may have run the session since this one started, and left it commands to follow.
-  core.store.onEvent((event) => {
-    if (event.type !== 'status' || !isActive(event.status) || !core.store.find(event.sessionId)?.commands) return;
-    commands.adopt(event.sessionId).catch((error: unknown) => core.host.log('error', messageOf(error)));
+  store.onEvent((event) => {
+    if (event.type !== 'status' || !isActive(event.status) || !store.find(event.sessionId)?.commands) return;
+    commands.adopt(event.sessionId).catch((error: unknown) => host.log('error', messageOf(error)));
   });
   return {
     tools: () => tools,
@@ -31,11 +30,11 @@ export function commandFeature(core: Core): ServingFeature<'commands'> {
       if (session.commands) await commands.adopt(session.id);
       await commands.stopAll(session.id);
     },
-    onDelete: ({ id }) => rm(outputFolder(core.host.folders.data, id), { recursive: true, force: true, maxRetries: 3 }),
+    onDelete: ({ id }) => rm(outputFolder(host.folders.data, id), { recursive: true, force: true, maxRetries: 3 }),
     close: () => commands.close(),
     handlers: {
       'commands.output': ({ sessionId, callId }) =>
-        outputTail(core, commandFolder(core, core.store.get(sessionId).id, callId), SHOWN_CHARS),
+        outputTail(secrets, commands.folderOf(store.get(sessionId).id, callId), SHOWN_CHARS),
       'commands.detach': ({ sessionId, callId }) => {
         mustOwn(sessionId);
         commands.detach(callId);

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { CallResult } from '#shared/calls.ts';
 import { defineTool, type Tool } from '../../calls/tool.ts';
 import { boundedOutput } from '../../workspace/command-files.ts';
-import { OUTPUT_CHARS, startCommand } from '../../workspace/run-command.ts';
+import { type CommandDeps, OUTPUT_CHARS, startCommand } from '../../workspace/run-command.ts';
 import { brief } from './command-notices.ts';
 import type { Commands } from './commands.ts';
 
@@ -39,7 +39,7 @@ function finished(outcome: CallResult['outcome'], output: string, note: string, 
   return { outcome, output: `${output.trimEnd() || '(no output)'}\n[${note}]`, detail: { kind: 'command', exitCode } };
 }
 
-export function shellTool(commands: Commands): Tool<z.infer<typeof input>> {
+export function shellTool(deps: CommandDeps, commands: Commands): Tool<z.infer<typeof input>> {
   return defineTool({
     name: 'shell',
     kind: 'command',
@@ -47,17 +47,17 @@ export function shellTool(commands: Commands): Tool<z.infer<typeof input>> {
     input,
     label: ({ command }) => `Running ${brief(command)}`,
     access: ({ command }) => [{ kind: 'command', command }],
-    async run({ command, timeout, background }, { id, core, run }) {
+    async run({ command, timeout, background }, { id, run }) {
       const { session, signal } = run;
-      const started = await startCommand(core, id, { session, command, cwd: session.cwd, signal });
-      const output = (): Promise<string> => boundedOutput(core, started.process.folder, OUTPUT_CHARS);
+      const started = await startCommand(deps, id, { session, command, cwd: session.cwd, signal });
+      const output = (): Promise<string> => boundedOutput(deps.secrets, started.process.folder, OUTPUT_CHARS);
       if (background && !signal.aborted) {
         commands.moveToBackground(started, timeout ? Date.now() + timeout * 1000 : undefined);
         return inBackground(id, 'The command is running in the background.');
       }
 
       const seconds = timeout ?? DEFAULT_SECONDS;
-      const how = await commands.attend(started, signal, seconds * 1000);
+      const how = await commands.waitFor(started, signal, seconds * 1000);
       if (how === 'detach' || (how === 'timed-out' && run.settings.experimental.shell_timeout_background)) {
         commands.moveToBackground(started);
         const why = how === 'detach' ? 'The person moved the command' : `After ${seconds} s, the command was moved`;

@@ -1,40 +1,51 @@
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
+import { z } from 'zod';
 import type { TerminalInfo } from '#shared/api/workbench.ts';
 import { Fault, messageOf } from '#shared/errors.ts';
+import type { Host } from '../../base/host.ts';
 import { newId } from '../../base/ids.ts';
-import type { Core } from '../../core.ts';
-import type { KeyValueTable } from '../../store/store.ts';
+import type { Secrets } from '../../base/secrets.ts';
 import type { ServingFeature } from '../feature.ts';
 import { personalShell } from './shell.ts';
-import { Terminal } from './terminal.ts';
+import { Terminal, type TerminalDeps } from './terminal.ts';
 
 const MAX_TERMINALS = 12;
 
-export function terminalsFeature(core: Core): ServingFeature<'terminals'> {
+const infoSchema = z.object({ id: z.string(), sessionId: z.string(), title: z.string(), cwd: z.string() });
+
+interface Deps extends TerminalDeps {
+  host: Pick<Host, 'env' | 'log'>;
+  secrets: Secrets;
+  /** Marks the session's checks stale if its files have changed since. */
+  verifyChecks(sessionId: string): Promise<unknown>;
+}
+
+export function terminalsFeature(deps: Deps): ServingFeature<'terminals'> {
+  const { host, publish, secrets, store } = deps;
   const live = new Map<string, Terminal>();
-  const infos = (): KeyValueTable<TerminalInfo> => core.store.shelf('terminals');
-  const scrollbacks = (): KeyValueTable<string> => core.store.shelf('terminal-scrollback');
-  const changed = (): void => core.publish({ type: 'stale', topic: 'terminals' });
+  const infos = store.table<TerminalInfo>('terminals', infoSchema);
+  const scrollbacks = store.table('terminal-scrollback', z.string());
+  const changed = (): void => publish({ type: 'stale', topic: 'terminals' });
 
   const save = (info: TerminalInfo, scrollback: string): void => {
     try {
-      const before = infos().get(info.id);
+      const before = infos.get(info.id);
       if (!before) return;
-      core.store.transact(() => {
-        infos().put(info.id, { ...info, exitCode: undefined }, info.sessionId);
-        scrollbacks().put(info.id, core.secrets.redact(scrollback), info.sessionId);
+      store.transact(() => {
+        infos.put(info.id, { ...info, exitCode: undefined }, info.sessionId);
+        scrollbacks.put(info.id, secrets.redact(scrollback), info.sessionId);
       });
       if (before.cwd !== info.cwd) changed();
     } catch (error) {
-      core.host.log('warn', `A terminal's scrollback was not saved: ${messageOf(error)}`);
+      host.log('warn', `A terminal's scrollback was not saved: ${messageOf(error)}`);
     }
   };
 
   /** The person may have changed files without ever leaving the window. */
   const noticeEdits = (sessionId: string): void => {
-    if (core.store.find(sessionId)?.checks?.stale !== false) return;
-    core.call('checks.verify', { sessionId }).catch((error: unknown) => core.host.log('info', messageOf(error)));
+    if (store.find(sessionId)?.checks?.stale !== false) return;
+    deps.verifyChecks(sessionId).catch((error: unknown) => host.log('info', messageOf(error)));
   };
 
   const describe = (saved: TerminalInfo): TerminalInfo => {
@@ -44,20 +55,20 @@ export function terminalsFeature(core: Core): ServingFeature<'terminals'> {
 
   const remove = async (id: string): Promise<void> => {
     const terminal = live.get(id);
-    core.store.transact(() => [infos().delete(id), scrollbacks().delete(id)]);
+    store.transact(() => [infos.delete(id), scrollbacks.delete(id)]);
     changed();
     await terminal?.close();
     live.delete(id);
   };
 
   const revive = (id: string): Terminal => {
-    const info = infos().get(id);
+    const info = infos.get(id);
     if (!info) throw new Fault('This terminal has been closed.', 'usage');
     const terminal =
       live.get(id) ??
-      new Terminal(core, info, scrollbacks().get(id) ?? '', {
+      new Terminal(deps, info, scrollbacks.get(id) ?? '', {
         save,
-        rested: () => noticeEdits(info.sessionId),
+        paused: () => noticeEdits(info.sessionId),
         // What a failed shell printed last is worth reading, so its terminal stays.
         exited: (exitCode) => (exitCode === 0 ? void remove(id) : changed()),
       });
@@ -67,15 +78,15 @@ export function terminalsFeature(core: Core): ServingFeature<'terminals'> {
 
   return {
     handlers: {
-      'terminals.list': ({ sessionId }) => infos().list(sessionId).map(describe),
+      'terminals.list': ({ sessionId }) => infos.list(sessionId).map(describe),
       'terminals.open': ({ sessionId }) => {
-        const { cwd } = core.store.get(sessionId);
-        if (infos().list(sessionId).length >= MAX_TERMINALS) {
+        const { cwd } = store.get(sessionId);
+        if (infos.list(sessionId).length >= MAX_TERMINALS) {
           throw new Fault(`A session can have ${MAX_TERMINALS} terminals. Close one first.`, 'usage');
         }
-        const title = basename(personalShell(core.host.env).program, '.exe');
+        const title = basename(personalShell(host.env).program, '.exe');
         const info = { id: newId('term'), sessionId, title, cwd };
-        infos().put(info.id, info, sessionId);
+        infos.put(info.id, info, sessionId);
         changed();
         return info;
       },

@@ -2,7 +2,9 @@ import { existsSync } from 'node:fs';
 import type { IPty } from '@lydell/node-pty';
 import type { TerminalInfo, TerminalReplay } from '#shared/api/workbench.ts';
 import { Fault, messageOf } from '#shared/errors.ts';
-import type { Core } from '../../core.ts';
+import type { Publish } from '#shared/push.ts';
+import type { Store } from '../../store/store.ts';
+import type { Programs } from '../../workspace/programs.ts';
 import { restored, SCROLLBACK_CHARS, tail } from './scrollback.ts';
 import { folderOf, personalShell } from './shell.ts';
 
@@ -11,10 +13,16 @@ export interface Size {
   rows: number;
 }
 
-export interface Keeper {
+export interface TerminalDeps {
+  publish: Publish;
+  store: Store;
+  programs: Programs;
+}
+
+export interface TerminalListener {
   save(info: TerminalInfo, scrollback: string): void;
   /** Its output has paused, as it does when a command has finished. */
-  rested(): void;
+  paused(): void;
   /** The shell ended by itself. */
   exited(exitCode: number): void;
 }
@@ -23,15 +31,15 @@ const BATCH_MS = 16;
 /** A program that prints more than this in one batch is made to wait, so that the window keeps up. */
 const BATCH_CHARS = 32 * 1024;
 const SAVE_MS = 2000;
-const REST_MS = 1000;
+const PAUSE_MS = 1000;
 const HANG_UP_MS = 1500;
 
 /** One terminal's shell and output. */
 export class Terminal {
   info: TerminalInfo;
 
-  readonly #core: Core;
-  readonly #keeper: Keeper;
+  readonly #deps: TerminalDeps;
+  readonly #listener: TerminalListener;
   #pty?: IPty;
   #starting?: Promise<void>;
   #exited: Promise<void> = Promise.resolve();
@@ -42,13 +50,13 @@ export class Terminal {
   #pending = '';
   #batchTimer?: NodeJS.Timeout;
   #saveTimer?: NodeJS.Timeout;
-  #restTimer?: NodeJS.Timeout;
+  #pauseTimer?: NodeJS.Timeout;
 
-  constructor(core: Core, info: TerminalInfo, scrollback: string, keeper: Keeper) {
-    this.#core = core;
+  constructor(deps: TerminalDeps, info: TerminalInfo, scrollback: string, listener: TerminalListener) {
+    this.#deps = deps;
     this.info = info;
     this.#output = scrollback;
-    this.#keeper = keeper;
+    this.#listener = listener;
   }
 
   async attach(size: Size): Promise<TerminalReplay> {
@@ -79,7 +87,7 @@ export class Terminal {
   /** Hangs up, as closing a terminal's window does: the shell passes that on to its jobs. */
   async close(): Promise<void> {
     this.#closed = true;
-    clearTimeout(this.#restTimer);
+    clearTimeout(this.#pauseTimer);
     await this.#starting?.catch(() => {});
     this.#flush();
     await this.#save();
@@ -91,8 +99,8 @@ export class Terminal {
   }
 
   async #start({ cols, rows }: Size): Promise<void> {
-    const session = this.#core.store.get(this.info.sessionId);
-    const [{ spawn }, env] = await Promise.all([import('@lydell/node-pty'), this.#core.programs.env(session)]);
+    const session = this.#deps.store.get(this.info.sessionId);
+    const [{ spawn }, env] = await Promise.all([import('@lydell/node-pty'), this.#deps.programs.env(session)]);
     const cwd = [this.info.cwd, session.cwd, session.project].find((folder) => existsSync(folder));
     if (!cwd) throw new Fault(`The folder ${session.project} no longer exists.`);
     const { program, args } = personalShell(env);
@@ -105,7 +113,7 @@ export class Terminal {
     this.#pty = pty;
     this.info = { ...this.info, cwd, exitCode: undefined };
     this.#output = restored(this.#output);
-    this.#keeper.save(this.info, this.#output);
+    this.#listener.save(this.info, this.#output);
     pty.onData((data) => this.#hear(data));
     this.#exited = new Promise((resolve) => {
       pty.onExit(({ exitCode, signal }) => {
@@ -115,7 +123,7 @@ export class Terminal {
         this.#flush();
         const code = signal ? 128 + signal : exitCode;
         this.info = { ...this.info, exitCode: code };
-        this.#keeper.exited(code);
+        this.#listener.exited(code);
       });
     });
   }
@@ -126,7 +134,7 @@ export class Terminal {
     if (this.#pending.length >= BATCH_CHARS) this.#pty?.pause();
     this.#batchTimer ??= setTimeout(() => this.#flush(), BATCH_MS);
     this.#saveTimer ??= setTimeout(() => void this.#save(), SAVE_MS);
-    this.#restTimer = this.#restTimer?.refresh() ?? setTimeout(() => this.#keeper.rested(), REST_MS);
+    this.#pauseTimer = this.#pauseTimer?.refresh() ?? setTimeout(() => this.#listener.paused(), PAUSE_MS);
   }
 
   #flush(): void {
@@ -137,7 +145,7 @@ export class Terminal {
     this.#offset += data.length;
     this.#output += data;
     if (this.#output.length > 2 * SCROLLBACK_CHARS) this.#output = tail(this.#output);
-    if (data) this.#core.publish({ type: 'terminal', terminalId: this.info.id, data, offset });
+    if (data) this.#deps.publish({ type: 'terminal', terminalId: this.info.id, data, offset });
     this.#pty?.resume();
   }
 
@@ -146,6 +154,6 @@ export class Terminal {
     this.#saveTimer = undefined;
     const cwd = this.#pty && (await folderOf(this.#pty.pid));
     if (cwd) this.info = { ...this.info, cwd };
-    this.#keeper.save(this.info, tail(this.#output));
+    this.#listener.save(this.info, tail(this.#output));
   }
 }

@@ -5,10 +5,10 @@ import { type Link, Refusal } from './link.ts';
 import { recapOf } from './prompts.ts';
 
 /** The session in an external agent that does the work of one of ours. */
-export interface Counterpart {
+export interface RemoteSession {
   link: Link;
   sessionId: string;
-  can: acp.AgentCapabilities;
+  capabilities: acp.AgentCapabilities;
   /** What its first prompt is to begin with. */
   preface: acp.ContentBlock[];
 }
@@ -22,24 +22,28 @@ interface Opened {
 }
 
 /** `session/resume` is the better way, since it does not retell the session. */
-export function reloadMethod(can: acp.AgentCapabilities): 'session/resume' | 'session/load' | undefined {
-  if (can.sessionCapabilities?.resume) return 'session/resume';
-  return can.loadSession ? 'session/load' : undefined;
+export function reloadMethod(capabilities: acp.AgentCapabilities): 'session/resume' | 'session/load' | undefined {
+  if (capabilities.sessionCapabilities?.resume) return 'session/resume';
+  return capabilities.loadSession ? 'session/load' : undefined;
 }
 
-/** Takes up the agent's earlier session where it can. Where not, a new one is given a recap. */
-export async function meet(run: Run, link: Link, remoteFolder: string | undefined): Promise<Counterpart> {
+/** Takes up the agent's earlier session where it capabilities. Where not, a new one is given a recap. */
+export async function openRemoteSession(
+  run: Run,
+  link: Link,
+  remoteFolder: string | undefined,
+): Promise<RemoteSession> {
   const { signal, session } = run;
   const seconds = run.settings.stream.idleSeconds;
   const greeting = await link.greet(seconds, signal);
-  const can = greeting.agentCapabilities ?? {};
-  const place = { cwd: remoteFolder ?? session.cwd, mcpServers: [] };
+  const capabilities = greeting.agentCapabilities ?? {};
+  const where = { cwd: remoteFolder ?? session.cwd, mcpServers: [] };
 
   async function reload(sessionId: string): Promise<Opened | undefined> {
-    const method = reloadMethod(can);
+    const method = reloadMethod(capabilities);
     let why = 'It cannot reload sessions.';
     try {
-      if (method) return { ...(await link.request(method, { ...place, sessionId }, seconds, signal)), sessionId };
+      if (method) return { ...(await link.request(method, { ...where, sessionId }, seconds, signal)), sessionId };
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       why = error.message;
@@ -51,7 +55,7 @@ export async function meet(run: Run, link: Link, remoteFolder: string | undefine
 
   const earlier = session.external?.remoteSessionId;
   const reloaded = earlier ? await reload(earlier) : undefined;
-  const { sessionId, modes } = reloaded ?? (await link.request('session/new', place, seconds, signal));
+  const { sessionId, modes } = reloaded ?? (await link.request('session/new', where, seconds, signal));
   const kept = reloaded && session.external;
   run.record({ type: 'set', fact: { key: 'external', value: { ...kept, remoteSessionId: sessionId, remoteFolder } } });
 
@@ -59,5 +63,5 @@ export async function meet(run: Run, link: Link, remoteFolder: string | undefine
   const modeId = run.mode === 'ask' ? 'ask' : 'edits';
   if (greeting.agentInfo?.name === 'coppice' && MODES.indexOf(modes?.currentModeId) > MODES.indexOf(modeId))
     await link.request('session/set_mode', { sessionId, modeId }, seconds, signal);
-  return { link, can, sessionId, preface: reloaded ? [] : recapOf(run.conversation) };
+  return { link, capabilities, sessionId, preface: reloaded ? [] : recapOf(run.conversation) };
 }
