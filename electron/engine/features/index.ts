@@ -13,6 +13,7 @@ import type { Feature } from './feature.ts';
 import { filesFeature } from './files/feature.ts';
 import { goalsFeature } from './goals/feature.ts';
 import { landFeature } from './landing/feature.ts';
+import { LAND_CHANGES } from './landing/prompts.ts';
 import { libraryFeature, skillsFeature } from './library/feature.ts';
 import { Libraries } from './library/libraries.ts';
 import { memoryFeature } from './library/memory.ts';
@@ -26,7 +27,7 @@ import { projectsFeature } from './settings/projects.ts';
 import { shellFeature } from './shell/feature.ts';
 import { steeringFeature } from './steering/feature.ts';
 import { terminalsFeature } from './terminals/feature.ts';
-import { historyFeature } from './undo/feature.ts';
+import { undoFeature } from './undo/feature.ts';
 import { History } from './undo/history.ts';
 import { webFetch } from './web/web-fetch.ts';
 import { isolationFeature } from './worktrees/feature.ts';
@@ -71,11 +72,13 @@ export function createFeatures(core: Core): { features: Feature[]; handlers: All
 
   const delegation = delegationFeature({ host, store, config, models, hooks, agents, sessions });
 
-  const checkouts = new Checkouts(core);
+  const checkouts = new Checkouts({ host, programs: core.programs });
+  const history = new History({ host, publish, store });
   const parts: Parts = {
     core,
     checkouts,
-    history: new History(core),
+    store,
+    history,
     worktrees: new Worktrees(core, checkouts),
     checkQueue: new CheckQueue(core),
     chores: new Chores(),
@@ -85,7 +88,16 @@ export function createFeatures(core: Core): { features: Feature[]; handlers: All
 
   const worktrees = isolationFeature(parts);
 
-  const undo = historyFeature(parts);
+  const undo = undoFeature({
+    host,
+    store,
+    config,
+    sessions,
+    checkouts,
+    history,
+    worktrees: parts.worktrees,
+    selfRecording: [LAND_CHANGES],
+  });
 
   const forecast = forecastFeature(parts);
 
@@ -93,7 +105,7 @@ export function createFeatures(core: Core): { features: Feature[]; handlers: All
 
   const goals = goalsFeature(parts);
 
-  const review = reviewFeature(parts);
+  const review = reviewFeature({ publish, store, sessions, checkouts, history, worktrees: parts.worktrees });
 
   const libraries = new Libraries({ host, publish, config });
   const library = libraryFeature({ store, config }, libraries);

@@ -8,6 +8,7 @@ import type { Worktrees } from './worktrees/worktrees.ts';
 /** The state that isolation, checks, review, undo, landing and goals share. */
 export interface Parts {
   core: Core;
+  store: Core['store'];
   checkouts: Checkouts;
   history: History;
   worktrees: Worktrees;

@@ -1,19 +1,25 @@
 import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import { Fault, messageOf } from '#shared/errors.ts';
+import { Fault, messageOf, rethrowBug } from '#shared/errors.ts';
 import type { Session } from '#shared/session.ts';
+import type { Host } from '../base/host.ts';
 import { pathWithin } from '../base/paths.ts';
-import type { Core } from '../core.ts';
 import { type Checkout, gitEnv, isIgnored, isRecentGit, nearestRepository, openCheckout } from './git/checkout.ts';
 import { plainFolder } from './git/plain-folder.ts';
+import type { Programs } from './programs.ts';
+
+interface Deps {
+  host: Pick<Host, 'folders'>;
+  programs: Programs;
+}
 
 /** Finds the repository that a folder belongs to, and remembers it. */
 export class Checkouts {
-  readonly #core: Core;
+  readonly #deps: Deps;
   readonly #known = new Map<string, { top: string; checkout: Promise<Checkout> }>();
 
-  constructor(core: Core) {
-    this.#core = core;
+  constructor(deps: Deps) {
+    this.#deps = deps;
   }
 
   /** Throws a `Fault` that says why the folder has no usable repository. */
@@ -21,7 +27,7 @@ export class Checkouts {
     const real = realpathSync.native(folder);
     const top = nearestRepository(real);
     // A repository of dotfiles does not make a project of all that is in the home folder.
-    if (!top || (top === this.#core.host.folders.user && top !== real)) {
+    if (!top || (top === this.#deps.host.folders.user && top !== real)) {
       throw new Fault(`${folder} is not in a git repository.`, 'usage');
     }
     const known = this.#known.get(folder);
@@ -32,12 +38,12 @@ export class Checkouts {
   }
 
   findRepository(folder: string): Promise<Checkout | undefined> {
-    return this.repository(folder).catch(() => undefined);
+    return this.repository(folder).catch(rethrowBug);
   }
 
   /** The checkout that the session works in. */
   async of(session: Session): Promise<Checkout> {
-    return (await this.findRepository(session.cwd)) ?? this.plain(session, gitEnv(await this.#core.programs.env()));
+    return (await this.findRepository(session.cwd)) ?? this.plain(session, gitEnv(await this.#deps.programs.env()));
   }
 
   /** Without `env` it can store files, which needs no git. */
@@ -46,7 +52,7 @@ export class Checkouts {
   }
 
   plainStore(treeId: string): string {
-    return join(this.#core.host.folders.data, 'undo', treeId);
+    return join(this.#deps.host.folders.data, 'undo', treeId);
   }
 
   forget(): void {
@@ -54,7 +60,7 @@ export class Checkouts {
   }
 
   async #open(folder: string): Promise<Checkout> {
-    const env = gitEnv(await this.#core.programs.env());
+    const env = gitEnv(await this.#deps.programs.env());
     try {
       if (!(await isRecentGit({ root: folder, env }))) throw new Fault('git 2.38 or newer is needed.');
       const checkout = await openCheckout(folder, env);

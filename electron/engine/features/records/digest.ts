@@ -4,7 +4,7 @@ import type { Session } from '#shared/session.ts';
 import { isActive } from '#shared/status.ts';
 import { addUsage, NO_USAGE, tokensOf } from '#shared/usage.ts';
 import type { Store } from '../../store/store.ts';
-import { stepShelf } from '../undo/history.ts';
+import { stepTable } from '../undo/history.ts';
 
 type Tally = Omit<TreeDigest, 'files'> & { files: Map<string, TreeDigest['files'][number]['lines']> };
 
@@ -21,7 +21,7 @@ function addSession(tally: Tally, store: Store, { id, cwd, status, statusSince }
       files.set(path, { added: known.added + added, removed: known.removed + removed });
     }
   }
-  for (const { root, at, changes } of stepShelf(store).list(id)) {
+  for (const { root, at, changes } of stepTable(store).list(id)) {
     if (at <= since) continue;
     for (const change of changes) {
       const path = relative(cwd, join(root, change.path)).replaceAll(sep, '/');

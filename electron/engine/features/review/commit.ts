@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { Fault } from '#shared/errors.ts';
+import { Fault, rethrowBug } from '#shared/errors.ts';
 import type { Session } from '#shared/session.ts';
 import type { Checkout } from '../../workspace/git/checkout.ts';
 import { askGit, git, outputOf, runProgram } from '../../workspace/git/git.ts';
@@ -15,10 +15,9 @@ import {
   withIndex,
 } from '../../workspace/git/trees.ts';
 import { headOf } from '../../workspace/git/worktree.ts';
-import type { Parts } from '../parts.ts';
 import { unwind } from '../undo/unwind.ts';
 import type { ReadyWorktree } from '../worktrees/worktree.ts';
-import { committedShelf, uncommittedSteps } from './session-changes.ts';
+import { type ChangesDeps, committedTable, uncommittedSteps } from './session-changes.ts';
 
 const UNFINISHED = ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD', 'rebase-merge', 'rebase-apply', 'index.lock'];
 
@@ -56,14 +55,14 @@ async function fromWorktree(
 }
 
 async function fromCheckout(
-  parts: Parts,
+  deps: ChangesDeps,
   session: Session,
   checkout: Checkout,
   chosen: Change[],
   head: string,
 ): Promise<Entries> {
   const committed = await readEntries(checkout, pathsOf(chosen), head);
-  const steps = uncommittedSteps(parts, session, checkout);
+  const steps = uncommittedSteps(deps, session, checkout);
   // Whatever led up to a file's committed version has been committed by somebody else.
   const upTo = new Map<string, number>();
   for (const { at, changes } of steps) {
@@ -89,7 +88,7 @@ async function indexAfter(checkout: Checkout, from: string, to: string): Promise
 
 /** Commits the chosen changes on top of `HEAD`, from an index of its own. The person's hooks and signing apply. */
 export async function commitChanges(
-  parts: Parts,
+  deps: ChangesDeps,
   session: Session,
   checkout: Checkout,
   { chosen, all, message }: { chosen: Change[]; all: Change[]; message: string },
@@ -99,10 +98,10 @@ export async function commitChanges(
   }
   const branch = await currentBranch(checkout);
   const head = (await headOf(checkout)) ?? (await treeOf(checkout, new Map()));
-  const worktree = parts.worktrees.of(session.id);
+  const worktree = deps.worktrees.of(session.id);
   const entries = await (worktree
     ? fromWorktree(checkout, worktree, chosen, all)
-    : fromCheckout(parts, session, checkout, chosen, head));
+    : fromCheckout(deps, session, checkout, chosen, head));
   const tree = await treeOf(checkout, entries, head);
   if ((await changesBetween(checkout, head, tree)).length > 0) {
     // Nothing staged in an agent's worktree is worth keeping apart from its files.
@@ -112,16 +111,19 @@ export async function commitChanges(
       outputOf(await runProgram(indexed, 'git', ['commit', '--quiet', '--file=-'], { input: message }), 'git commit');
     });
     // A hook may have reformatted what was committed.
-    await putEntries(checkout, worktree ? staged : await indexAfter(checkout, head, 'HEAD').catch(() => staged));
+    await putEntries(
+      checkout,
+      worktree ? staged : ((await indexAfter(checkout, head, 'HEAD').catch(rethrowBug)) ?? staged),
+    );
   }
   if (worktree) {
-    parts.worktrees.update(session.id, {
+    deps.worktrees.update(session.id, {
       committed: [...new Set([...(worktree.committed ?? []), ...pathsOf(chosen)])],
     });
   } else {
-    const at = parts.history.now();
-    const earlier = committedShelf(parts).get(session.id) ?? [];
-    committedShelf(parts).put(
+    const at = deps.history.now();
+    const earlier = committedTable(deps).get(session.id) ?? [];
+    committedTable(deps).put(
       session.id,
       [...earlier, ...chosen.map(({ path }): [string, number] => [path, at])],
       session.id,

@@ -1,45 +1,50 @@
-import { Fault } from '#shared/errors.ts';
+import { z } from 'zod';
+import { Fault, rethrowBug } from '#shared/errors.ts';
 import { type Changes, listOf } from '#shared/landing.ts';
+import type { Publish } from '#shared/push.ts';
 import type { Session } from '#shared/session.ts';
 import { ownSession, restingSession } from '../../sessions/guards.ts';
-import type { KeyValueTable } from '../../store/store.ts';
+import type { Checkouts } from '../../workspace/checkouts.ts';
 import type { Checkout } from '../../workspace/git/checkout.ts';
 import { describeChanges, withoutHunk } from '../../workspace/git/diff.ts';
 import { readEntries, touchesRepository } from '../../workspace/git/trees.ts';
 import type { ServingFeature } from '../feature.ts';
-import type { Parts } from '../parts.ts';
-import { pickSeen, undo } from '../undo/undo.ts';
+import { pickSeen, type UndoDeps, undo } from '../undo/undo.ts';
 import { committedInheritance } from '../worktrees/inherited.ts';
 import { branchName } from '../worktrees/open-worktree.ts';
 import { commitChanges, currentBranch } from './commit.ts';
 import { destinationOf, openPullRequest } from './pull-request.ts';
-import { sessionChanges } from './session-changes.ts';
+import { type ChangesDeps, sessionChanges } from './session-changes.ts';
 
-export function reviewFeature(parts: Parts): ServingFeature<'changes'> {
-  const { core, checkouts, worktrees } = parts;
+interface Deps extends ChangesDeps, UndoDeps {
+  publish: Publish;
+  checkouts: Checkouts;
+}
+
+export function reviewFeature(deps: Deps): ServingFeature<'changes'> {
+  const { publish, store, checkouts, worktrees } = deps;
   /** By session: the version of each file that the person marked as viewed. */
-  const viewedShelf = (): KeyValueTable<[path: string, version: string][]> => core.store.shelf('viewed');
-  const notice = ({ id }: Session, text: string): void =>
-    core.store.append(id, { type: 'notice', level: 'info', text });
+  const viewedTable = store.table('viewed', z.array(z.tuple([z.string(), z.string()])));
+  const notice = ({ id }: Session, text: string): void => store.append(id, { type: 'notice', level: 'info', text });
 
   function restingRoot(sessionId: string): Session {
-    const session = restingSession(core.store, sessionId);
+    const session = restingSession(store, sessionId);
     if (session.parentId) throw new Fault('Only a root session is committed. Land this one in its parent.', 'usage');
     return session;
   }
 
   async function list({ sessionId }: { sessionId: string }): Promise<Changes> {
-    const session = core.store.get(sessionId);
+    const session = store.get(sessionId);
     const worktree = worktrees.of(sessionId);
     const checkout = await (worktree ? worktrees.checkout(worktree) : checkouts.of(session));
-    const changes = await sessionChanges(parts, session, checkout);
-    const viewed = new Map(viewedShelf().get(sessionId));
+    const changes = await sessionChanges(deps, session, checkout);
+    const viewed = new Map(viewedTable.get(sessionId));
     const files = (await describeChanges(checkout, changes)).map((file, at) => ({
       ...file,
       viewed: viewed.get(file.path) === file.version,
       doubt: changes[at]?.doubt,
     }));
-    const branch = checkout.repository ? await currentBranch(checkout).catch(() => undefined) : undefined;
+    const branch = checkout.repository ? await currentBranch(checkout).catch(rethrowBug) : undefined;
     return { place: worktree ? 'worktree' : checkout.repository ? 'checkout' : 'folder', branch, files };
   }
 
@@ -48,7 +53,7 @@ export function reviewFeature(parts: Parts): ServingFeature<'changes'> {
     const committed = worktree ? await committedInheritance(checkout, worktree) : [];
     const paths = committed.map(({ path }) => path);
     // What the person has committed since is no longer private.
-    const theirs = await readEntries(await checkouts.repository(project), paths, 'HEAD').catch(() => undefined);
+    const theirs = await readEntries(await checkouts.repository(project), paths, 'HEAD').catch(rethrowBug);
     const exposed = committed.filter(({ path, after }) => theirs?.get(path) !== after).map(({ path }) => path);
     if (exposed.length === 0) return;
     const why = `the agent committed your uncommitted work in ${listOf(exposed)} to its branch.`;
@@ -57,36 +62,36 @@ export function reviewFeature(parts: Parts): ServingFeature<'changes'> {
 
   return {
     handlers: {
-      'changes.list': (input) => parts.history.undisturbed(() => list(input)),
+      'changes.list': (input) => deps.history.undisturbed(() => list(input)),
       'changes.view': ({ sessionId, file, viewed }) => {
-        const marks = new Map(viewedShelf().get(core.store.get(sessionId).id));
+        const marks = new Map(viewedTable.get(store.get(sessionId).id));
         if (viewed) marks.set(file.path, file.version);
         else marks.delete(file.path);
-        viewedShelf().put(sessionId, [...marks], sessionId);
+        viewedTable.put(sessionId, [...marks], sessionId);
       },
       'changes.revert': async ({ sessionId, file, hunk }) => {
-        const session = ownSession(core.store, sessionId);
+        const session = ownSession(store, sessionId);
         const checkout = await checkouts.of(session);
-        for (const change of pickSeen(await sessionChanges(parts, session, checkout), [file])) {
+        for (const change of pickSeen(await sessionChanges(deps, session, checkout), [file])) {
           if (touchesRepository(change))
             throw new Fault(`${file.path} is a repository of its own. Revert it with git.`, 'usage');
           const after = hunk === undefined ? change.before : await withoutHunk(checkout, change, hunk);
           const label = `Reverted ${hunk === undefined ? '' : 'a hunk of '}${file.path}`;
-          await undo(parts, session, checkout, [{ path: file.path, before: change.after, after }], label);
+          await undo(deps, session, checkout, [{ path: file.path, before: change.after, after }], label);
         }
       },
       'changes.commit': async ({ sessionId, message, files }) => {
         const session = restingRoot(sessionId);
         if (files.length === 0) throw new Fault('Choose at least one file to commit.', 'usage');
         const checkout = await checkouts.repository(session.cwd);
-        const all = await sessionChanges(parts, session, checkout);
-        const made = await commitChanges(parts, session, checkout, { chosen: pickSeen(all, files), all, message });
+        const all = await sessionChanges(deps, session, checkout);
+        const made = await commitChanges(deps, session, checkout, { chosen: pickSeen(all, files), all, message });
         notice(session, `Committed to ${made.branch} as ${made.commit}.`);
-        core.publish({ type: 'stale', topic: 'changes' });
+        publish({ type: 'stale', topic: 'changes' });
         return made;
       },
       'changes.destination': async ({ sessionId }) => {
-        const session = core.store.get(sessionId);
+        const session = store.get(sessionId);
         const { remote, head } = await destinationOf(await checkouts.repository(session.cwd), branchName(session));
         return `${remote}/${head}`;
       },

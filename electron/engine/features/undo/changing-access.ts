@@ -21,3 +21,11 @@ export async function changesUnnamedFiles(access: readonly Access[]): Promise<bo
   }
   return false;
 }
+
+/** Loose on purpose, so that it finds one inside `sh -c` too. At worst, a false match keeps a change from landing. */
+const RESETTING = /\bgit\b[^;&|\n]*\s(reset|restore|checkout|switch|clean|stash(?! list| show))\b/;
+
+/** Whether a call may put files back to a committed version. */
+export function resetsFiles(access: readonly Access[]): boolean {
+  return access.some((one) => one.kind === 'command' && RESETTING.test(one.command));
+}

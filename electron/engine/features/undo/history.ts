@@ -1,29 +1,38 @@
+import { z } from 'zod';
+import { messageOf, rethrowBug } from '#shared/errors.ts';
 import type { Doubt } from '#shared/landing.ts';
+import type { Publish } from '#shared/push.ts';
 import type { Session } from '#shared/session.ts';
+import type { Host } from '../../base/host.ts';
 import { newId } from '../../base/ids.ts';
-import type { Core } from '../../core.ts';
 import type { KeyValueTable, Store } from '../../store/store.ts';
 import type { Checkout } from '../../workspace/git/checkout.ts';
-import { type Change, oidOf, pin, touchesRepository } from '../../workspace/git/trees.ts';
+import { type Change, changeSchema, oidOf, pin, touchesRepository } from '../../workspace/git/trees.ts';
+
+interface Deps {
+  host: Pick<Host, 'log'>;
+  publish: Publish;
+  store: Store;
+}
+
+const stepSchema = z.object({
+  root: z.string(),
+  at: z.number(),
+  changes: z.array(changeSchema),
+  doubt: z.enum(['overlap', 'command', 'unattributed']).optional(),
+});
 
 /** What one call, landing or rewind did to the files of one checkout. */
-export interface Step {
-  root: string;
-  at: number;
-  changes: Change[];
-  doubt?: Doubt;
+export type Step = z.infer<typeof stepSchema>;
+
+export function stepTable(store: Store): KeyValueTable<Step> {
+  return store.table('steps', stepSchema);
 }
 
-export function stepShelf(store: Store): KeyValueTable<Step> {
-  return store.shelf('steps');
-}
+const checkpointSchema = z.object({ root: z.string(), at: z.number(), tree: z.string() });
 
 /** All files of a checkout, just before a session first changed any in answer to a message. */
-export interface Checkpoint {
-  root: string;
-  at: number;
-  tree: string;
-}
+type Checkpoint = z.infer<typeof checkpointSchema>;
 
 /** An open Changes panel asks git again at each announcement, so a burst of edits makes only one. */
 const ANNOUNCE_MS = 300;
@@ -32,7 +41,9 @@ type Listener = (session: Session, step: Step) => void;
 
 /** Who changed which file from what to what. */
 export class History {
-  readonly #core: Core;
+  readonly #deps: Deps;
+  readonly #steps: KeyValueTable<Step>;
+  readonly #checkpoints: KeyValueTable<Checkpoint>;
   readonly #listeners: Listener[] = [];
   /** The sessions whose latest versions no ref holds yet. */
   readonly #loose = new Map<string, Checkout>();
@@ -40,16 +51,10 @@ export class History {
   #readers = 0;
   #announcing: NodeJS.Timeout | undefined;
 
-  constructor(core: Core) {
-    this.#core = core;
-  }
-
-  get #steps(): KeyValueTable<Step> {
-    return stepShelf(this.#core.store);
-  }
-
-  get #checkpoints(): KeyValueTable<Checkpoint> {
-    return this.#core.store.shelf('checkpoints');
+  constructor(deps: Deps) {
+    this.#deps = deps;
+    this.#steps = stepTable(deps.store);
+    this.#checkpoints = deps.store.table('checkpoints', checkpointSchema);
   }
 
   /** The time, but never the same twice, so that it orders steps. */
@@ -77,7 +82,7 @@ export class History {
     this.#announcing ??= setTimeout(() => {
       if (this.#readers > 0) return;
       this.#announcing = undefined;
-      this.#core.publish({ type: 'stale', topic: 'changes' });
+      this.#deps.publish({ type: 'stale', topic: 'changes' });
     }, ANNOUNCE_MS).unref();
   }
 
@@ -121,16 +126,19 @@ export class History {
     await pin(checkout, `${sessionId}/undo`, {
       trees: this.#checkpoints.list(sessionId).map(({ tree }) => tree),
       blobs: versions.flatMap((entry) => (entry ? [oidOf(entry)] : [])),
-    }).catch((error: Error) => this.#core.host.log('warn', `Could not pin the undo history: ${error.message}`));
+    }).catch((error: unknown) => {
+      rethrowBug(error);
+      this.#deps.host.log('warn', `Could not pin the undo history: ${messageOf(error)}`);
+    });
   }
 
   #gather<Row extends Step | Checkpoint>(
-    shelf: KeyValueTable<Row>,
+    table: KeyValueTable<Row>,
     session: Session | undefined,
     { root }: Checkout,
     since: number,
   ): Row[] {
-    const rows = session ? this.#core.store.subtree(session.id).flatMap(({ id }) => shelf.list(id)) : shelf.list();
+    const rows = session ? this.#deps.store.subtree(session.id).flatMap(({ id }) => table.list(id)) : table.list();
     return rows.filter((row) => row.root === root && row.at >= since).sort((a, b) => a.at - b.at);
   }
 }

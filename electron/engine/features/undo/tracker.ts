@@ -1,14 +1,25 @@
 import type { Doubt } from '#shared/landing.ts';
 import type { Session } from '#shared/session.ts';
+import type { Host } from '../../base/host.ts';
 import { locate, pathWithin } from '../../base/paths.ts';
 import type { Caller } from '../../calls/tool.ts';
+import type { Checkouts } from '../../workspace/checkouts.ts';
 import type { Checkout } from '../../workspace/git/checkout.ts';
 import { FileVersions } from '../../workspace/git/file-versions.ts';
 import { firstNonFolder, snapshot } from '../../workspace/git/snapshot.ts';
 import { type Change, changesBetween } from '../../workspace/git/trees.ts';
-import { fingerprint } from '../checks/fingerprint.ts';
-import type { Parts } from '../parts.ts';
-import type { Step } from './history.ts';
+import type { History, Step } from './history.ts';
+
+export interface TrackerDeps {
+  host: Pick<Host, 'folders'>;
+  checkouts: Checkouts;
+  history: History;
+  worktrees: {
+    /** The worktree that the session works in, if any. */
+    around(session: Session): object | undefined;
+    note(session: Session, list: 'created' | 'reset', paths: string[]): void;
+  };
+}
 
 /** A stretch of time in which one session may be changing files. */
 interface Span {
@@ -31,22 +42,23 @@ function crowds(one: Span, other: Span): boolean {
 
 /** Compares files before and after each changing call, to learn what that call did. */
 export class Tracker {
-  readonly #parts: Parts;
+  readonly #deps: TrackerDeps;
   readonly #spans = new Map<string, Span>();
-  readonly #versions = new WeakMap<Caller, FileVersions>();
+  /** By session, while it runs. */
+  readonly #versions = new Map<string, FileVersions>();
 
-  constructor(parts: Parts) {
-    this.#parts = parts;
-    parts.history.onChange((_session, step) => this.#notice(step));
+  constructor(deps: TrackerDeps) {
+    this.#deps = deps;
+    deps.history.onChange((_session, step) => this.#notice(step));
   }
 
   /** `written` are the paths that a file tool names; without them, anything may change. */
   async open(id: string, run: Caller, written?: string[]): Promise<void> {
-    const { core, checkouts } = this.#parts;
+    const { host, checkouts } = this.#deps;
     const { session } = run;
     const checkout = (await checkouts.findRepository(session.cwd)) ?? checkouts.plain(session);
     const paths = written?.flatMap(
-      (path) => pathWithin(checkout.root, locate(path, session.cwd, core.host.folders.user).real) || [],
+      (path) => pathWithin(checkout.root, locate(path, session.cwd, host.folders.user).real) || [],
     );
     const span: Span = { session, checkout, paths, crowded: false, others: new Map(), finish: async () => undefined };
     for (const other of this.#spans.values()) {
@@ -69,12 +81,16 @@ export class Tracker {
       return other?.before !== before || other.after !== after;
     });
     if (own.length === 0 && changes.length > 0) return [];
-    this.#parts.history.record(span.session, span.checkout, own, this.#doubtOf(span, own));
+    this.#deps.history.record(span.session, span.checkout, own, this.#doubtOf(span, own));
     return own;
   }
 
   drop(id: string): void {
     this.#spans.delete(id);
+  }
+
+  endRun(sessionId: string): void {
+    this.#versions.delete(sessionId);
   }
 
   #doubtOf({ session, paths, crowded, others }: Span, own: Change[]): Doubt | undefined {
@@ -83,7 +99,7 @@ export class Tracker {
     // A file that new ignore rules have brought to light looks just like one that the command made.
     if (own.some(({ path }) => /(^|\/)\.gitignore$/.test(path))) return 'command';
     // In the person's own checkout, what changed while a command ran may have been their editor's doing.
-    return this.#parts.worktrees.around(session) ? undefined : 'command';
+    return this.#deps.worktrees.around(session) ? undefined : 'command';
   }
 
   #notice({ root, changes, doubt }: Step): void {
@@ -97,7 +113,7 @@ export class Tracker {
   }
 
   async #checkpoint(run: Caller, checkout: Checkout, tree?: string): Promise<void> {
-    const { history } = this.#parts;
+    const { history } = this.#deps;
     const prompt = run.conversation.findLast(
       (event) => event.type === 'message' && ['person', 'parent'].includes(event.message.from),
     );
@@ -108,15 +124,15 @@ export class Tracker {
 
   async #watchFiles(run: Caller, checkout: Checkout, paths: string[]): Promise<Span['finish']> {
     await this.#checkpoint(run, checkout);
-    const versions = this.#versions.get(run) ?? new FileVersions();
-    this.#versions.set(run, versions);
+    const versions = this.#versions.get(run.session.id) ?? new FileVersions();
+    this.#versions.set(run.session.id, versions);
     const was = await versions.of(checkout, paths);
     const writtenAt = (path: string): number | undefined => firstNonFolder(checkout.root, path)?.stats.mtimeMs;
     const times = new Map(paths.map((path) => [path, writtenAt(path)]));
     return async () => {
       const now = await versions.of(checkout, paths);
       const touched = paths.filter((path) => !was.get(path) && writtenAt(path) !== times.get(path));
-      this.#parts.worktrees.note(run.session, 'created', touched);
+      this.#deps.worktrees.note(run.session, 'created', touched);
       const changes = [...now]
         .map(([path, after]) => ({ path, before: was.get(path) ?? null, after }))
         .filter(({ before, after }) => before !== after);
@@ -126,11 +142,7 @@ export class Tracker {
   }
 
   async #watchAll(run: Caller, checkout: Checkout): Promise<Span['finish']> {
-    if (!checkout.repository) {
-      if (run.settings.checks.length === 0) return async () => undefined;
-      const was = await fingerprint(checkout.root);
-      return async () => ((await fingerprint(checkout.root)) === was ? undefined : []);
-    }
+    if (!checkout.repository) return async () => undefined;
     const was = await snapshot(checkout, { warm: true });
     await this.#checkpoint(run, checkout, was);
     return async () => {

@@ -1,28 +1,31 @@
+import { z } from 'zod';
 import { Fault } from '#shared/errors.ts';
 import { listOf } from '#shared/landing.ts';
 import { plural } from '#shared/plural.ts';
 import type { Session } from '#shared/session.ts';
 import { newId } from '../../base/ids.ts';
-import type { KeyValueTable } from '../../store/store.ts';
+import type { Sessions } from '../../sessions/sessions.ts';
+import type { KeyValueTable, Store } from '../../store/store.ts';
 import { applyChanges } from '../../workspace/git/apply.ts';
 import type { Checkout } from '../../workspace/git/checkout.ts';
 import { versionOf } from '../../workspace/git/diff.ts';
 import { mergeEntries } from '../../workspace/git/merge.ts';
 import { entriesOnDisk, snapshot } from '../../workspace/git/snapshot.ts';
-import { type Change, changesBetween, reversed, touchesRepository } from '../../workspace/git/trees.ts';
-import type { Parts } from '../parts.ts';
+import { type Change, changeSchema, changesBetween, reversed, touchesRepository } from '../../workspace/git/trees.ts';
+import type { History } from './history.ts';
 import { type DoubtedChange, unwind } from './unwind.ts';
 
-/** A rewind or revert that can be taken back. */
-interface Undone {
-  id: string;
-  label: string;
-  root: string;
-  changes: Change[];
+export interface UndoDeps {
+  store: Store;
+  sessions: Sessions;
+  history: History;
 }
 
-function undoneShelf({ core }: Parts): KeyValueTable<Undone> {
-  return core.store.shelf('undone');
+const undoneSchema = z.object({ id: z.string(), label: z.string(), root: z.string(), changes: z.array(changeSchema) });
+
+/** Rewinds and reverts that can be taken back. */
+function undoneTable({ store }: UndoDeps): KeyValueTable<z.infer<typeof undoneSchema>> {
+  return store.table('undone', undoneSchema);
 }
 
 /** The changes that the person chose, provided that they are still as the person saw them. */
@@ -37,12 +40,12 @@ export function pickSeen<Item extends Change>(all: Item[], seen: { path: string;
 
 /** The changes that would put the files back as they were before the session's prompt at `index`. */
 export async function planRewind(
-  { core, history }: Parts,
+  { store, history }: UndoDeps,
   session: Session,
   checkout: Checkout,
   index: number,
 ): Promise<DoubtedChange[]> {
-  const prompt = core.store.events(session.id, 'message').find((event) => event.index === index);
+  const prompt = store.events(session.id, 'message').find((event) => event.index === index);
   if (!prompt) throw new Fault('There is no such prompt to rewind to.', 'usage');
   const own = await unwind(checkout, history.steps(session, checkout, prompt.at));
   const checkpoint = history.firstCheckpoint(session, checkout, prompt.at);
@@ -59,33 +62,33 @@ export async function planRewind(
 }
 
 async function rewrite(
-  parts: Parts,
+  deps: UndoDeps,
   session: Session,
   checkout: Checkout,
   changes: Change[],
   title: string,
 ): Promise<void> {
-  const { core, history } = parts;
+  const { sessions, history } = deps;
   await applyChanges(checkout, changes);
   history.record(session, checkout, changes);
   const text = `The user changed files behind you (${title}): ${listOf(
     changes.map(({ path }) => path),
     30,
   )}. Read them again before you rely on them.`;
-  core.sessions.post(session.id, { from: 'engine', topic: 'undo', title, text, quiet: true });
+  sessions.post(session.id, { from: 'engine', topic: 'undo', title, text, quiet: true });
   await history.keep(session.id);
 }
 
-function showRedo(parts: Parts, { id }: Session, { root }: Checkout): void {
-  const latest = undoneShelf(parts)
+function showRedo(deps: UndoDeps, { id }: Session, { root }: Checkout): void {
+  const latest = undoneTable(deps)
     .list(id)
     .findLast((undone) => undone.root === root);
-  parts.core.store.set(id, { key: 'redo', value: latest?.label });
+  deps.store.set(id, { key: 'redo', value: latest?.label });
 }
 
 /** Makes changes that the person asked for, in a way that `redo` can take back. */
 export async function undo(
-  parts: Parts,
+  deps: UndoDeps,
   session: Session,
   checkout: Checkout,
   chosen: Change[],
@@ -94,17 +97,17 @@ export async function undo(
   const changes = chosen.map(({ path, before, after }) => ({ path, before, after }));
   const undone = { id: newId('undone'), label, root: checkout.root, changes };
   // Stored first: after a crash halfway, it is the only way back.
-  undoneShelf(parts).put(undone.id, undone, session.id);
-  showRedo(parts, session, checkout);
-  await rewrite(parts, session, checkout, changes, label).catch((error: unknown) => {
-    undoneShelf(parts).delete(undone.id);
-    showRedo(parts, session, checkout);
+  undoneTable(deps).put(undone.id, undone, session.id);
+  showRedo(deps, session, checkout);
+  await rewrite(deps, session, checkout, changes, label).catch((error: unknown) => {
+    undoneTable(deps).delete(undone.id);
+    showRedo(deps, session, checkout);
     throw error;
   });
 }
 
-export async function redo(parts: Parts, session: Session, checkout: Checkout): Promise<void> {
-  const undone = undoneShelf(parts)
+export async function redo(deps: UndoDeps, session: Session, checkout: Checkout): Promise<void> {
+  const undone = undoneTable(deps)
     .list(session.id)
     .findLast(({ root }) => root === checkout.root);
   if (!undone) throw new Fault('There is nothing to redo.', 'usage');
@@ -119,7 +122,7 @@ export async function redo(parts: Parts, session: Session, checkout: Checkout): 
     if (merged === undefined) throw new Fault(`Nothing was redone: later changes to ${path} are in the way.`, 'usage');
     if (merged !== now) changes.push({ path, before: now, after: merged });
   }
-  await rewrite(parts, session, checkout, changes, `Redid the changes to ${plural(changes.length, 'file')}`);
-  undoneShelf(parts).delete(undone.id);
-  showRedo(parts, session, checkout);
+  await rewrite(deps, session, checkout, changes, `Redid the changes to ${plural(changes.length, 'file')}`);
+  undoneTable(deps).delete(undone.id);
+  showRedo(deps, session, checkout);
 }

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { z } from 'zod';
 import { git, joinNul, type Place, splitNul, withTempFolder } from './git.ts';
 
 /** One version of a file, as `MODE OID`; `null` where there is no file. */
@@ -11,6 +12,9 @@ export interface Change {
   before: Entry;
   after: Entry;
 }
+
+export const entrySchema = z.templateLiteral([z.string(), ' ', z.string()]).nullable();
+export const changeSchema = z.object({ path: z.string(), before: entrySchema, after: entrySchema });
 
 export const LINK_MODE = '120000';
 
