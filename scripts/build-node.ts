@@ -1,9 +1,9 @@
-import { chmodSync, copyFileSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
-import { createRequire } from 'node:module';
+import { chmodSync, copyFileSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire, isBuiltin } from 'node:module';
 import { basename, join } from 'node:path';
 import * as esbuild from 'esbuild';
 import manifest from '../package.json' with { type: 'json' };
-import { englishZod, pricesAsJson, rawText } from './bundle-plugins.ts';
+import { englishZod, lazyPackages, pricesAsJson, rawText, slimUndici } from './bundle-plugins.ts';
 import { writeLicences } from './licences.ts';
 
 const WASM = ['web-tree-sitter/web-tree-sitter.wasm', 'tree-sitter-bash/tree-sitter-bash.wasm'];
@@ -21,6 +21,16 @@ const common = {
   legalComments: 'none',
   logLevel: 'warning',
 } satisfies esbuild.BuildOptions;
+
+/** What our sources load with `import()`, each with a part of the path that it is loaded from. A test loads them all. */
+function lazyModules({ inputs, outputs }: esbuild.Metafile): Record<string, string> {
+  const chunks = new Map(Object.entries(outputs).map(([file, { entryPoint }]) => [entryPoint, file]));
+  const lazy = Object.entries(inputs)
+    .filter(([source]) => !source.includes('node_modules'))
+    .flatMap(([, { imports }]) => imports)
+    .filter(({ kind, path }) => kind === 'dynamic-import' && !isBuiltin(path));
+  return Object.fromEntries(lazy.map(({ path }) => [path, chunks.get(path) ?? `node_modules/${path}/`]));
+}
 
 export async function build(): Promise<void> {
   mkdirSync('dist', { recursive: true });
@@ -41,7 +51,7 @@ export async function build(): Promise<void> {
     banner: {
       js: "import{createRequire as __requireFrom}from'node:module';const require=__requireFrom(import.meta.url);",
     },
-    plugins: [rawText, englishZod, pricesAsJson],
+    plugins: [rawText, englishZod, pricesAsJson, slimUndici, lazyPackages(common.external)],
     metafile: true,
   });
   // A sandboxed preload cannot be an ES module.
@@ -56,5 +66,6 @@ export async function build(): Promise<void> {
   for (const file of wasmFiles) copyFileSync(file, join('dist', basename(file)));
   copyFileSync('assets/icon.png', 'dist/icon.png');
   chmodSync('dist/cli.js', 0o755);
+  writeFileSync('dist/.lazy.json', JSON.stringify(lazyModules(metafile)));
   writeLicences('dist/THIRD-PARTY-LICENSES.txt', [...Object.keys(metafile.inputs), ...wasmFiles]);
 }

@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { isBuiltin } from 'node:module';
 import { join } from 'node:path';
 import { runInNewContext } from 'node:vm';
 import type * as esbuild from 'esbuild';
@@ -41,3 +42,38 @@ export const pricesAsJson: esbuild.Plugin = {
     });
   },
 };
+
+/** undici's index also loads its `fetch`, caches, mocks and WebSocket, which would double the wait for the first request. */
+export const slimUndici: esbuild.Plugin = {
+  name: 'slim-undici',
+  setup(build): void {
+    build.onLoad({ filter: /node_modules[\\/]undici[\\/]index\.js$/ }, () => ({
+      contents: `
+        import connect from './lib/api/api-connect.js';
+        import Dispatcher from './lib/dispatcher/dispatcher.js';
+        Dispatcher.prototype.connect = connect;
+        export { default as EnvHttpProxyAgent } from './lib/dispatcher/env-http-proxy-agent.js';`,
+    }));
+  },
+};
+
+/**
+ * A CommonJS package that esbuild splits off has only a default export, so `import()` would give less in the bundle
+ * than in the source. Each is loaded through a module that exports the names that Node finds in it.
+ */
+export function lazyPackages(external: string[]): esbuild.Plugin {
+  return {
+    name: 'lazy-packages',
+    setup(build): void {
+      build.onResolve({ filter: /^[^.#]/ }, ({ path, kind, importer }) => {
+        const ours = kind === 'dynamic-import' && !importer.includes('node_modules');
+        if (!ours || isBuiltin(path) || external.includes(path)) return undefined;
+        return { path: `${path}.mjs`, namespace: 'package', pluginData: path };
+      });
+      build.onLoad({ filter: /./, namespace: 'package' }, async ({ pluginData: name }) => {
+        const names = Object.keys(await import(name)).filter((key) => /^(?!__esModule$)[\w$]+$/.test(key));
+        return { contents: `export { ${names.join(', ')} } from '${name}';`, resolveDir: '.' };
+      });
+    },
+  };
+}

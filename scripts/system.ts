@@ -21,6 +21,7 @@ export const WINDOW_TEST_PACKAGES: Packages = {
   fontconfig: 'fc-list',
   git: 'git',
   unzip: 'unzip',
+  openssl: 'openssl',
   xvfb: 'xvfb-run',
   xauth: 'xauth',
   xdotool: 'xdotool',

@@ -1,94 +1,98 @@
-import { Agent, type ClientRequest, type IncomingMessage, type RequestOptions, request } from 'node:http';
+import type { Dispatcher } from 'undici';
 
-export type Fetch = (url: string, init: RequestInit) => Promise<Response>;
+export type Fetch = (url: string | URL, init?: RequestInit) => Promise<Response>;
 
-/** The SDK adds headers from `OPENAI_*` variables that no option turns off, and those are not for every provider. */
-const SENT_HEADERS = ['authorization', 'content-type', 'accept', 'x-api-key', 'anthropic-version'];
 const MAX_ERROR_BYTES = 64 * 1024;
 /** How long a response that is no longer wanted may take to end, so that its connection can be used again. */
 const DRAIN_MS = 250;
-const POOL = { keepAlive: true, maxFreeSockets: 512 };
 
-type Send = (url: URL, options: RequestOptions) => ClientRequest;
-
-async function route(url: URL, env: NodeJS.ProcessEnv): Promise<Send> {
-  const secure = url.protocol === 'https:';
-  const https = secure ? await import('node:https') : undefined;
-  const proxied = Object.keys(env).some((name) => /^(https?|all)_proxy$/i.test(name));
-  const proxy = proxied ? await (await import('./proxy.ts')).proxyAgent(url, env, POOL) : undefined;
-  const agent = proxy ?? new (https?.Agent ?? Agent)(POOL);
-  return (to, options) => (https?.request ?? request)(to, { ...options, agent });
-}
-
-function bodyOf(incoming: IncomingMessage, limit: number, release: () => void): ReadableStream<Uint8Array> {
-  let open = true;
-  let size = 0;
-  const leave = (): void => {
-    open = false;
-    release();
-    if (!incoming.complete) setTimeout(() => incoming.complete || incoming.destroy(), DRAIN_MS).unref();
-  };
-  return new ReadableStream({
-    start(controller) {
-      const close = (): void => {
-        if (!open) return;
-        leave();
-        controller.close();
-      };
-      incoming.on('data', (bytes: Buffer) => {
-        if (open) controller.enqueue(bytes);
-        size += bytes.length;
-        if (size > limit) close();
-      });
-      incoming.on('end', close);
-      // An error empties the stream's queue, so what came before it is given time to be read.
-      incoming.on('error', (error) => setImmediate(() => open && controller.error(error)));
-    },
-    cancel: leave,
-  });
-}
-
-function toResponse(incoming: IncomingMessage, release: () => void): Response {
-  const status = incoming.statusCode ?? 500;
-  const headers = Object.entries(incoming.headers).map(([name, value]): [string, string] => [name, String(value)]);
-  const body = bodyOf(incoming, status < 300 ? Infinity : MAX_ERROR_BYTES, release);
-  return new Response([204, 205, 304].includes(status) ? null : body, { status: Math.min(status, 599), headers });
-}
-
-/** A `fetch` with kept-alive connections and none of the built-in one's five-minute limits. It follows no redirect. */
-export function nodeFetch(env: NodeJS.ProcessEnv): Fetch {
-  const routes = new Map<string, Promise<Send>>();
-  return async (address, { method, headers: given, body, signal }) => {
+/**
+ * The one HTTP client. It takes its proxy and certificates from `env`, keeps connections alive, and sends text bodies.
+ * It follows no redirect, sends nothing twice, and waits for an answer until `signal` aborts.
+ */
+export function httpFetch(env: NodeJS.ProcessEnv): Fetch {
+  return async (address, { method = 'GET', headers, body, signal } = {}) => {
     const url = new URL(address);
-    const routed = routes.get(url.origin) ?? route(url, env);
-    routes.set(url.origin, routed);
-    const send = await routed;
-    const offered = given instanceof Headers ? given : new Headers(given);
-    const headers: Record<string, string> = { 'user-agent': 'Coppice' };
-    for (const name of SENT_HEADERS) {
-      const value = offered.get(name);
-      if (value) headers[name] = value;
-    }
-    const once = (): Promise<Response> =>
-      new Promise((resolve, reject) => {
-        signal?.throwIfAborted();
-        const outgoing = send(url, { method, headers });
-        const abort = (): void => void outgoing.destroy(new Error('The request was cancelled.'));
-        const release = (): void => signal?.removeEventListener('abort', abort);
-        signal?.addEventListener('abort', abort);
-        let answered = false;
-        outgoing.on('response', (incoming) => {
-          answered = true;
-          resolve(Promise.resolve().then(() => toResponse(incoming, release)));
-        });
-        outgoing.on('error', (error: NodeJS.ErrnoException) => {
-          release();
-          // The server closed an idle connection just as it was taken up again.
-          if (!answered && outgoing.reusedSocket && error.code === 'ECONNRESET') resolve(once());
-          else reject(error);
-        });
-        outgoing.end(typeof body === 'string' ? Buffer.from(body) : undefined);
-      });
-    return once();
+    const { dispatcherFor, withAdvice } = await import('./http-routes.ts');
+    signal?.throwIfAborted();
+    const request = {
+      origin: url.origin,
+      path: url.pathname + url.search,
+      method,
+      headers: { 'user-agent': 'Coppice', ...Object.fromEntries(new Headers(headers)) },
+      body: body ? String(body) : undefined,
+      headersTimeout: 0,
+      bodyTimeout: 0,
+    };
+    return new Promise((resolve, reject) => {
+      dispatcherFor(url, env).dispatch(
+        request,
+        receiver(resolve, (error) => reject(withAdvice(error, env)), signal),
+      );
+    });
+  };
+}
+
+/** Turns undici's callbacks into a `Response`. Its own `fetch` is slower, and drops text that came just before an error. */
+function receiver(
+  resolve: (response: Response) => void,
+  reject: (error: unknown) => void,
+  signal: AbortSignal | null | undefined,
+): Dispatcher.DispatchHandler {
+  let request: Dispatcher.DispatchController | undefined;
+  /** Unset once nothing more is to be read. */
+  let stream: ReadableStreamDefaultController<Uint8Array> | undefined;
+  let room = Number.POSITIVE_INFINITY;
+  let drain: NodeJS.Timeout | undefined;
+
+  const abort = (): void => {
+    // undici cannot abort a request that is still connecting.
+    reject(signal?.reason);
+    request?.abort(signal?.reason);
+  };
+  const leave = (): void => {
+    stream = undefined;
+    signal?.removeEventListener('abort', abort);
+    drain ??= setTimeout(() => request?.abort(new Error('The response is no longer wanted.')), DRAIN_MS).unref();
+  };
+  const finish = (): void => {
+    request = undefined;
+    clearTimeout(drain);
+    signal?.removeEventListener('abort', abort);
+  };
+  signal?.addEventListener('abort', abort);
+
+  return {
+    onRequestStart(controller): void {
+      request = controller;
+      if (signal?.aborted) abort();
+    },
+    onResponseStart(_, status, fields): void {
+      if (status < 200) return;
+      if (status >= 300) room = MAX_ERROR_BYTES;
+      const headers = Object.entries(fields).map(([name, value]): [string, string] => [name, String(value)]);
+      const start = (controller: typeof stream): void => {
+        stream = controller;
+      };
+      const body = [204, 205, 304].includes(status) ? null : new ReadableStream({ start, cancel: leave });
+      resolve(new Response(body, { status: Math.min(status, 599), headers }));
+    },
+    onResponseData(_, bytes): void {
+      stream?.enqueue(bytes);
+      room -= bytes.length;
+      if (room >= 0) return;
+      stream?.close();
+      leave();
+    },
+    onResponseEnd(): void {
+      finish();
+      stream?.close();
+    },
+    onResponseError(_, error): void {
+      finish();
+      reject(error);
+      // An error empties the stream's queue, so what came before it is given time to be read.
+      setImmediate(() => stream?.error(error));
+    },
   };
 }

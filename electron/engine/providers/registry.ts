@@ -1,6 +1,6 @@
 import type { ModelChoice } from '#shared/api/models.ts';
 import type { Settings } from '#shared/settings.ts';
-import { nodeFetch } from '../base/http.ts';
+import { httpFetch } from '../base/http.ts';
 import type { Secrets } from '../base/secrets.ts';
 
 import { type Discovered, discover } from './discovery/discover.ts';
@@ -30,7 +30,7 @@ export class Registry {
   constructor(deps: ProviderDeps) {
     this.#secrets = deps.secrets;
     this.providers = new Providers(deps);
-    this.#network = nodeFetch(deps.host.env);
+    this.#network = httpFetch(deps.host.env);
   }
 
   /** Throws a `Fault` of kind `settings` if the name leads to no provider. */

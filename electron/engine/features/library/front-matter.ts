@@ -38,8 +38,10 @@ export async function parseDocument(source: string): Promise<Document> {
     try {
       const value: unknown = yaml.parse(part, { schema: 'failsafe', logLevel: 'error' });
       return isObject(value) ? Object.entries(value) : undefined;
-    } catch {
-      return undefined;
+    } catch (error) {
+      // A value that starts with a star, as a glob does, is an alias to YAML, and that error has no class of its own.
+      if (error instanceof yaml.YAMLError || (error instanceof ReferenceError && /alias/.test(error.message))) return;
+      throw error;
     }
   };
   const head = rest.slice(0, closing.index);

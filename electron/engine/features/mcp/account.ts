@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
-import type { OAuthClientProvider } from '@modelcontextprotocol/sdk/client/auth.js';
+import { auth, extractWWWAuthenticateParams, type OAuthClientProvider } from '@modelcontextprotocol/sdk/client/auth.js';
 import type { OAuthClientInformationMixed, OAuthTokens } from '@modelcontextprotocol/sdk/shared/auth.js';
 import type { FetchLike } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { Fault, messageOf } from '#shared/errors.ts';
 import type { Host } from '../../base/host.ts';
 import type { Secrets } from '../../base/secrets.ts';
 import { SignInNeeded } from './failures.ts';
-import { httpFetch } from './http-fetch.ts';
+import { mcpFetch } from './http-transport.ts';
 import { listenForRedirect } from './redirect-listener.ts';
 
 interface Deps {
@@ -38,7 +38,7 @@ export class Account {
   constructor(deps: Deps, url: string) {
     this.#deps = deps;
     this.#url = url;
-    this.#send = httpFetch(deps.host.env);
+    this.#send = mcpFetch(deps.host.env);
     // The address can hold an expanded key, and the names in the key store are not encrypted.
     this.#key = `mcp:${createHash('sha256').update(url).digest('hex').slice(0, 32)}`;
     const saved = deps.host.keys.get(this.#key);
@@ -50,7 +50,7 @@ export class Account {
   }
 
   /** Sends the token, and refreshes it once if it is refused. Never opens a browser. */
-  async fetch(url: string | URL, init: RequestInit | undefined, mayRefresh = true): Promise<Response> {
+  async fetch(url: string | URL, init?: RequestInit, mayRefresh = true): Promise<Response> {
     const tokens = this.#grant?.tokens;
     const headers = new Headers(init?.headers);
     if (tokens) headers.set('authorization', `Bearer ${tokens.access_token}`);
@@ -121,7 +121,6 @@ export class Account {
   }
 
   async #authorize(provider: OAuthClientProvider, authorizationCode?: string): Promise<void> {
-    const { auth, extractWWWAuthenticateParams } = await import('@modelcontextprotocol/sdk/client/auth.js');
     const hints = this.#challenge && extractWWWAuthenticateParams(this.#challenge);
     await auth(provider, {
       serverUrl: this.#url,

@@ -22,11 +22,6 @@ export class SignInNeeded extends Fault {}
 /** An HTTP server has restarted or dropped the session. It did not act on the request. */
 export class SessionExpired extends Fault {}
 
-/** For a request whose answer nobody needs. A server's failure shows in its state. */
-export function ignoreFault(error: unknown): void {
-  if (!(error instanceof Fault)) throw error;
-}
-
 export function ignoreAbort(error: unknown): void {
   if (!(error instanceof Error && error.name === 'AbortError')) throw error;
 }

@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Notification, RequestId } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
-import { Fault } from '#shared/errors.ts';
-import { ignoreFault, Refusal } from './failures.ts';
+import { Fault, rethrowBug } from '#shared/errors.ts';
+import { Refusal } from './failures.ts';
 import type { Server } from './server.ts';
 import { parseAnswer } from './wire.ts';
 
@@ -111,7 +111,6 @@ async function followResource(uri: string, { server, signal, deliver }: Feed): P
     server.off('notification', hear);
     const left = (counts.get(uri) ?? 1) - 1;
     counts.set(uri, left);
-    if (left === 0 && server.state.kind === 'ready')
-      server.request('resources/unsubscribe', { uri }).catch(ignoreFault);
+    if (left === 0 && server.state.kind === 'ready') server.request('resources/unsubscribe', { uri }).catch(rethrowBug);
   }
 }

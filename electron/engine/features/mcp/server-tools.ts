@@ -1,7 +1,7 @@
 import { z } from 'zod';
+import { rethrowBug } from '#shared/errors.ts';
 import { type Caller, defineTool, type Tool } from '../../calls/tool.ts';
 import { clip, resultOf } from './content.ts';
-import { ignoreFault } from './failures.ts';
 import type { Server } from './server.ts';
 import { nameTools } from './tool-names.ts';
 import { callSchema, parseAnswer, type ServerTool, taskSchema } from './wire.ts';
@@ -39,7 +39,7 @@ async function callTool(server: Server, spec: ServerTool, input: object, run: Ca
   try {
     return await server.request('tasks/result', task, asking);
   } catch (error) {
-    if (server.state.kind === 'ready') server.request('tasks/cancel', task).catch(ignoreFault);
+    if (server.state.kind === 'ready') server.request('tasks/cancel', task).catch(rethrowBug);
     throw error;
   }
 }

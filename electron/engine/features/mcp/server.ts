@@ -2,7 +2,7 @@ import { EventEmitter } from 'node:events';
 import { stripVTControlCharacters } from 'node:util';
 import type { Notification, ServerCapabilities } from '@modelcontextprotocol/sdk/types.js';
 import type { McpServerView, McpState } from '#shared/api/workbench.ts';
-import { Fault, messageOf } from '#shared/errors.ts';
+import { Fault, messageOf, rethrowBug } from '#shared/errors.ts';
 import type { Publish } from '#shared/push.ts';
 import type { Host } from '../../base/host.ts';
 import type { Secrets } from '../../base/secrets.ts';
@@ -10,7 +10,7 @@ import type { Definition } from '../../config/mcp-json.ts';
 import { usableSettings } from '../../config/program-keys.ts';
 import type { Programs } from '../../workspace/programs.ts';
 import type { Account } from './account.ts';
-import { ignoreFault, Refusal, SessionExpired, SignInNeeded } from './failures.ts';
+import { Refusal, SessionExpired, SignInNeeded } from './failures.ts';
 import type { Asking, Endpoint, Link } from './link.ts';
 import { readPages, type ServerTool, toolSchema } from './wire.ts';
 
@@ -41,13 +41,13 @@ export class Server extends EventEmitter<{ notification: [Notification]; down: [
 
   readonly #deps: ServerDeps;
   readonly #cwd: string;
-  readonly #accountOf: (url: string) => Account;
+  readonly #accountOf: (url: string) => Promise<Account>;
   #link?: Link;
   #settled: Promise<void> = Promise.resolve();
   #log = '';
   #closed = false;
 
-  constructor(deps: ServerDeps, definition: Definition, cwd: string, accountOf: (url: string) => Account) {
+  constructor(deps: ServerDeps, definition: Definition, cwd: string, accountOf: (url: string) => Promise<Account>) {
     super();
     this.setMaxListeners(0);
     this.#deps = deps;
@@ -125,7 +125,7 @@ export class Server extends EventEmitter<{ notification: [Notification]; down: [
           this.#log = (this.#log + text).slice(-LOG_CHARS);
         },
         notification: (notification) => {
-          if (notification.method === 'notifications/tools/list_changed') this.#listTools(link).catch(ignoreFault);
+          if (notification.method === 'notifications/tools/list_changed') this.#listTools(link).catch(rethrowBug);
           this.emit('notification', notification);
         },
         lost: (cause) => this.#fail(cause),
@@ -147,7 +147,7 @@ export class Server extends EventEmitter<{ notification: [Notification]; down: [
       return { ...settings, cwd: this.#cwd, env: { ...(await this.#deps.programs.env()), ...settings.env } };
     }
     const hasToken = Object.keys(settings.headers).some((name) => name.toLowerCase() === 'authorization');
-    this.account = hasToken ? undefined : this.#accountOf(settings.url);
+    this.account = hasToken ? undefined : await this.#accountOf(settings.url);
     return { ...settings, env: this.#deps.host.env, account: this.account };
   }
 

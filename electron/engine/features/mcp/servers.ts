@@ -5,7 +5,7 @@ import type { McpServerSettings } from '#shared/settings.ts';
 import type { Config } from '../../config/config.ts';
 import type { Definition } from '../../config/mcp-json.ts';
 import { hideKeysOf } from '../../config/program-keys.ts';
-import { Account } from './account.ts';
+import type { Account } from './account.ts';
 import { readDefinitions } from './definitions.ts';
 import { Server, type ServerDeps } from './server.ts';
 
@@ -95,7 +95,8 @@ export class Servers {
     return servers;
   }
 
-  #account(url: string): Account {
+  async #account(url: string): Promise<Account> {
+    const { Account } = await import('./account.ts');
     const account = this.#accounts.get(url) ?? new Account(this.#deps, url);
     this.#accounts.set(url, account);
     return account;

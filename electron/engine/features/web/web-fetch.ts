@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { Fault, messageOf } from '#shared/errors.ts';
 import type { Host } from '../../base/host.ts';
-import { type Fetch, nodeFetch } from '../../base/http.ts';
+import { type Fetch, httpFetch } from '../../base/http.ts';
 import type { Secrets } from '../../base/secrets.ts';
 import { type Call, defineTool, type Tool } from '../../calls/tool.ts';
 import { outputFolder } from '../../workspace/command-files.ts';
@@ -31,7 +31,7 @@ async function fetchOnce(fetch: Fetch, url: URL, { run }: Call): Promise<{ redir
   const timeout = AbortSignal.timeout(TIMEOUT_SECONDS * 1000);
   const signal = AbortSignal.any([run.signal, timeout]);
   try {
-    const response = await fetch(url.href, { method: 'GET', headers: HEADERS, signal });
+    const response = await fetch(url, { headers: HEADERS, signal });
     const { ok, status, headers, body } = response;
     if (ok) return { page: await pageText(response, url) };
     await body?.cancel();
@@ -55,7 +55,7 @@ async function bounded({ host, secrets }: Deps, page: string, { run, id }: Call)
 }
 
 export function webFetch(deps: Deps): Tool {
-  const fetch = nodeFetch(deps.host.env);
+  const fetch = httpFetch(deps.host.env);
   return defineTool({
     name: 'web_fetch',
     kind: 'other',

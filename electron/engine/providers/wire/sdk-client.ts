@@ -3,6 +3,8 @@ import type { Fetch, Provider } from '../target.ts';
 
 /** The longest delay that a timer takes: our own clocks decide when a request has stalled. */
 const NO_TIMEOUT = 2 ** 31 - 1;
+/** The SDK adds headers from `OPENAI_*` variables that no option turns off, and those are not for every provider. */
+const SENT_HEADERS = ['authorization', 'content-type', 'accept', 'x-api-key', 'anthropic-version'];
 
 /** The SDK keeps only a body's `error` field, and many servers word their refusals elsewhere. */
 class Refusal extends APIError {
@@ -48,7 +50,10 @@ export function connect({ baseURL, key }: Provider, fetch: Fetch): Send {
     logLevel: 'off',
     maxRetries: 0,
     timeout: NO_TIMEOUT,
-    fetch: (url, init) => fetch(String(url), init ?? {}),
+    fetch: (url, init) => {
+      const headers = [...new Headers(init?.headers)].filter(([name]) => SENT_HEADERS.includes(name));
+      return fetch(String(url), { ...init, headers });
+    },
   });
   const headers = { 'content-type': 'application/json', authorization: key ? `Bearer ${key}` : null };
   const listing = origin === 'https://api.anthropic.com' ? anthropicListing(key) : {};

@@ -1,0 +1,121 @@
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createServer, type RequestListener } from 'node:http';
+import { createRequire } from 'node:module';
+import { createServer as createSocketServer } from 'node:net';
+import { expect, onTestFinished, test } from 'vitest';
+import { INNER_HOST, listen, splice, startCompanyNetwork } from '#testing/company-network.ts';
+import { makeScratch } from '#testing/scratch.ts';
+import { httpFetch } from './http.ts';
+
+const textAt = async (url: string, env: NodeJS.ProcessEnv = {}) => (await httpFetch(env)(url)).text();
+
+async function serve(answer: RequestListener = (_, response) => response.end('from the server')) {
+  const server = createServer(answer);
+  const port = await listen(server);
+  onTestFinished(() => server.close().closeAllConnections());
+  return { server, port, url: `http://127.0.0.1:${port}/` };
+}
+
+async function company() {
+  const scratch = makeScratch();
+  const { url, port } = await serve();
+  const network = await startCompanyNetwork(scratch.root, url);
+  onTestFinished(() => {
+    network.close();
+    scratch.remove();
+  });
+  return { ...scratch, ...network, url, port, secureUrl: `https://127.0.0.1:${network.securePort}/` };
+}
+
+test('the variables choose the proxy, and loopback and NO_PROXY go around it', async () => {
+  const { proxy, url, port } = await company();
+  // The same server, under a name that does not read as loopback.
+  const far = `http://[::ffff:7f00:1]:${port}/`;
+  const cases: [NodeJS.ProcessEnv, string, string][] = [
+    [{ HTTP_PROXY: `http://${proxy}` }, far, 'proxy'],
+    [{ http_proxy: ` ${proxy} ` }, far, 'proxy'],
+    [{ ALL_PROXY: proxy }, far, 'proxy'],
+    [{ HTTPS_PROXY: proxy }, far, 'server'],
+    [{ HTTP_PROXY: proxy }, url, 'server'],
+    [{ HTTP_PROXY: proxy, NO_PROXY: '*' }, far, 'server'],
+    [{ HTTP_PROXY: proxy, no_proxy: `.example.org, ${new URL(far).host}` }, far, 'server'],
+    [{ HTTP_PROXY: proxy, NO_PROXY: '[::ffff:7f00:1]:1' }, far, 'proxy'],
+  ];
+  for (const [env, to, by] of cases) expect(await textAt(to, env), JSON.stringify(env)).toBe(`from the ${by}`);
+  await expect(textAt(far, { HTTP_PROXY: `ftp://me:secret@${proxy}` })).rejects.toThrow(
+    /^HTTP_PROXY is not the address of an http, https or socks5 proxy$/,
+  );
+});
+
+test('HTTPS goes through a tunnel, with the password of the proxy', async () => {
+  const { proxy, certificate, asked } = await company();
+  const env = { HTTPS_PROXY: `http://me:p%40ss@${proxy}`, NODE_EXTRA_CA_CERTS: certificate };
+  expect(await textAt(`https://${INNER_HOST}/`, env)).toBe('from the server');
+  expect(asked).toEqual([{ target: `${INNER_HOST}:443`, credentials: `Basic ${btoa('me:p@ss')}` }]);
+});
+
+test('a SOCKS proxy is asked for the host by name', async () => {
+  const { port } = await serve();
+  let asked = '';
+  const socks = createSocketServer(async (socket) => {
+    await once(socket, 'data');
+    socket.write(Buffer.of(5, 0));
+    asked = String(await once(socket, 'data'));
+    socket.write(Buffer.of(5, 0, 0, 1, 0, 0, 0, 0, 0, 0));
+    splice(socket, port);
+  });
+  onTestFinished(() => void socks.close());
+  const env = { ALL_PROXY: `socks5h://127.0.0.1:${await listen(socks)}` };
+  expect(await textAt(`http://${INNER_HOST}/`, env)).toBe('from the server');
+  expect(asked).toContain(INNER_HOST);
+});
+
+test('a certificate is trusted only if the system or a variable names it, and the error says how', async () => {
+  const { secureUrl, certificate, put, path } = await company();
+  put('notepad.pem', `\ufeffOur authority\r\n${readFileSync(certificate, 'utf8').replaceAll('\n', '\r\n')}`);
+  for (const name of ['SSL_CERT_FILE', 'NODE_EXTRA_CA_CERTS', 'COPPICE_EXTRA_CA_CERTS']) {
+    expect(await textAt(secureUrl, { [name]: path('notepad.pem') }), name).toBe('from the server');
+  }
+  await expect(textAt(secureUrl)).rejects.toThrow(/self.signed.*add its authority/);
+  await expect(textAt(secureUrl, { NODE_EXTRA_CA_CERTS: path('gone.pem') })).rejects.toThrow(/gone\.pem, which is not/);
+});
+
+test('a silent server is waited for beyond five minutes, before its headers and after them', async () => {
+  const { server, url } = await serve(() => {});
+  // undici keeps a clock of its own, which can be wound forward.
+  const clock = createRequire(import.meta.url)('undici/lib/util/timers.js');
+  const wait = () => [0, 600_000, 600_000].map(clock.tick);
+  const answer = httpFetch({})(url);
+  const [, response] = await once(server, 'request');
+  wait();
+  response.write('late');
+  const text = (await answer).text();
+  wait();
+  response.end(' but whole');
+  expect(await text).toBe('late but whole');
+});
+
+test('a request can be aborted while it is still connecting', async () => {
+  const mute = createSocketServer((socket) => onTestFinished(() => void socket.destroy()));
+  onTestFinished(() => void mute.close());
+  const stop = new AbortController();
+  const answer = httpFetch({})(`https://127.0.0.1:${await listen(mute)}/`, { signal: stop.signal });
+  await once(mute, 'connection');
+  stop.abort(new Error('Stopped.'));
+  await expect(answer).rejects.toThrow('Stopped.');
+});
+
+test('text that came just before a connection broke is read', async () => {
+  const { url } = await serve((_, response) => response.write('half', () => response.destroy()));
+  const reader = (await httpFetch({})(url)).body?.getReader();
+  expect(Buffer.from((await reader?.read())?.value ?? []).toString()).toBe('half');
+  await expect(reader?.read()).rejects.toThrow();
+});
+
+test('an endless error is cut short, and its connection closed', async () => {
+  const { server, url } = await serve((_, response) => response.writeHead(500).write('x'.repeat(2 ** 20)));
+  const closed = once(server, 'request').then(([, response]) => once(response, 'close'));
+  expect((await textAt(url)).length).toBeLessThan(2 ** 18);
+  await closed;
+});
