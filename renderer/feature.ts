@@ -4,7 +4,7 @@ import type { Card } from '#shared/events.ts';
 import type { Session } from '#shared/session.ts';
 
 /** Where the person is: the current project, and the session of the pane that has the focus. */
-export interface Place {
+export interface CommandContext {
   project?: string;
   session?: Session;
 }
@@ -40,9 +40,9 @@ export interface Command {
   icon?: LucideIcon;
   /** Such as `Mod+Shift+F`. A command of the native menu has the menu's shortcut instead. */
   shortcut?: string;
-  when?(place: Place): boolean;
+  when?(context: CommandContext): boolean;
   /** A failure is shown as a toast. */
-  run(place: Place): unknown;
+  run(context: CommandContext): unknown;
 }
 
 export interface SlashCommand {

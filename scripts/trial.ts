@@ -8,7 +8,7 @@ import { createEngine, type Engine } from '../electron/engine/engine.ts';
 
 const PATIENCE_MS = 180_000;
 
-type Stage = ReturnType<typeof makeScratch> & { model: Awaited<ReturnType<typeof startModel>> };
+type Scratch = ReturnType<typeof makeScratch> & { model: Awaited<ReturnType<typeof startModel>> };
 
 export async function until(what: string, holds: () => unknown): Promise<void> {
   for (const deadline = Date.now() + PATIENCE_MS; !(await holds()); await sleep(50))
@@ -21,45 +21,45 @@ export function confirm(claim: string, holds: unknown): void {
 }
 
 /** Waits until nothing in the tree is active, allowing whatever it asks. Returns what it asked about. */
-export async function supervise({ core: { store }, call }: Engine, treeId: string): Promise<string[]> {
+export async function supervise({ call }: Engine, treeId: string): Promise<string[]> {
   const asked: string[] = [];
   await until('the tree to go idle', async () => {
-    for (const { agent, requests } of store.subtree(treeId)) {
+    const tree = await call('sessions.tree', { sessionId: treeId });
+    for (const { agent, requests } of tree) {
       for (const request of requests) {
         if (request.kind === 'approval') asked.push(`${agent}: ${request.verb} ${request.subject}`);
         await call('requests.answer', { requestIds: [request.id], answer: { kind: 'allow' } });
       }
     }
-    return !store.subtree(treeId).some(({ status }) => isActive(status));
+    return !tree.some(({ status }) => isActive(status));
   });
   return asked;
 }
 
 /** `agents` gives the `externalAgents` setting. A failure prints every session's transcript. */
 export async function trial(
-  agents: (stage: Stage) => Promise<object>,
-  play: (stage: Stage, engine: Engine, leadId: string) => Promise<void>,
+  agents: (scratch: Scratch) => Promise<object>,
+  play: (scratch: Scratch, engine: Engine, leadId: string) => Promise<void>,
 ): Promise<void> {
-  const stage = { ...makeScratch(), model: await startModel() };
+  const scratch = { ...makeScratch(), model: await startModel() };
   let engine: Engine | undefined;
   try {
-    stage.configure({ model: 'scripted', externalAgents: await agents(stage) });
+    scratch.configure({ model: 'scripted', externalAgents: await agents(scratch) });
     engine = await createEngine({
-      folders: { config: stage.home, data: stage.home, user: stage.user },
+      folders: { config: scratch.home, data: scratch.home, user: scratch.user },
       keys: { encrypted: () => false, get: () => undefined, set: () => {} },
       answers: 'everything',
       log: (level, text) => level === 'error' && console.error(text),
-      env: { ...stage.env, OPENAI_BASE_URL: stage.model.url, OPENAI_API_KEY: 'none' },
+      env: { ...scratch.env, OPENAI_BASE_URL: scratch.model.url, OPENAI_API_KEY: 'none' },
     });
-    await play(stage, engine, (await engine.call('sessions.create', { project: stage.project })).id);
+    await play(scratch, engine, (await engine.call('sessions.create', { project: scratch.project })).id);
   } catch (error) {
-    const store = engine?.core.store;
-    for (const { id, title, status } of store?.all() ?? [])
-      console.error(title, JSON.stringify([status, store?.events(id, 'reply', 'result', 'notice')]));
+    for (const { id: sessionId, title, status } of (await engine?.call('sessions.list', {})) ?? [])
+      console.error(title, JSON.stringify([status, await engine?.call('transcript.events', { sessionId })]));
     throw error;
   } finally {
     await engine?.close();
-    stage.model.close();
-    stage.remove();
+    scratch.model.close();
+    scratch.remove();
   }
 }

@@ -1,5 +1,6 @@
 // `npm run test:peers`: real OpenCode and Qwen Code as children of one lead, against the scripted model.
 import { join } from 'node:path';
+import type { Session } from '#shared/session.ts';
 import { initRepository, landChanges, waitAgents } from '#testing/repository.ts';
 import { barrier, call, delegate, gate, say } from '#testing/scripted-model.ts';
 import { script } from './command.ts';
@@ -19,10 +20,10 @@ await script(async () => {
           return [name, { command: argv[0], args: [...argv.slice(1), ...peer.acp], env: { ...env, HOME: home } }];
         }),
       ),
-    async (stage, engine, sessionId) => {
-      const { store } = engine.core;
-      const { model } = stage;
-      initRepository(stage, { 'README.md': 'A project.\n' });
+    async (scratch, engine, sessionId) => {
+      const treeOf = (id: string): Promise<Session[]> => engine.call('sessions.tree', { sessionId: id });
+      const { model } = scratch;
+      initRepository(scratch, { 'README.md': 'A project.\n' });
       const children = peers.map(([name]) =>
         delegate(name, name, { prompt: `Work as ${name}.`, isolation: 'worktree' }),
       );
@@ -45,19 +46,22 @@ await script(async () => {
       for (const [name] of peers) {
         confirm(`${name} met the others at the model, and reported`, told(`state="final">\n${name} has finished.`));
         confirm(`${name} asked before it ran its command`, asked.includes(`${name}: run echo ${name} > ${name}.txt`));
-        confirm(`${name} kept to its worktree`, !stage.has(`${name}.txt`));
+        confirm(`${name} kept to its worktree`, !scratch.has(`${name}.txt`));
       }
 
-      for (const { id, agent } of store.children(sessionId)) {
+      for (const { id, agent } of (await treeOf(sessionId)).slice(1)) {
         await engine.call('sessions.send', { sessionId: id, text: 'Think on.' });
         await until(
           `${agent} to start again`,
-          () => told(`Work as ${agent}.`, 'Think on.') && store.get(id).status.kind === 'working',
+          async () => told(`Work as ${agent}.`, 'Think on.') && (await treeOf(id))[0]?.status.kind === 'working',
         );
         await engine.call('sessions.send', { sessionId: id, text: 'Change course.' });
         await supervise(engine, sessionId);
-        const retold = store.events(id, 'reply').filter(({ reply }) => reply.text.includes('has finished')).length > 1;
-        const steered = told(`state="final">\n${agent} changed course`) && store.events(id, 'notice').length === 0;
+        const events = await engine.call('transcript.events', { sessionId: id });
+        const retold =
+          events.filter((event) => event.type === 'reply' && event.reply.text.includes('has finished')).length > 1;
+        const steered =
+          told(`state="final">\n${agent} changed course`) && events.every(({ type }) => type !== 'notice');
         confirm(`${agent} reloaded its session in a new process, and was steered in mid-turn`, steered && !retold);
       }
 
@@ -65,7 +69,7 @@ await script(async () => {
       model.script(() => landing.shift());
       await engine.call('sessions.send', { sessionId, text: 'Land it.' });
       await supervise(engine, sessionId);
-      for (const [name] of peers) confirm(`the work of ${name} landed`, stage.has(`${name}.txt`));
+      for (const [name] of peers) confirm(`the work of ${name} landed`, scratch.has(`${name}.txt`));
     },
   );
 });

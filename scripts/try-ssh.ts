@@ -80,20 +80,19 @@ async function main(): Promise<void> {
   const host = `${userInfo().username}@${LOOPBACK}`;
   let [ssh, clone]: [string[], string] = [[], ''];
   await trial(
-    async (stage) => {
-      const { root, model, user } = stage;
+    async (scratch) => {
+      const { root, model, user } = scratch;
       ssh = await startSshd(join(root, 'ssh'));
       clone = join(root, 'clone');
-      initRepository(stage, { 'README.md': 'A project.\n' });
-      stage.git('clone', '--quiet', '.', clone);
+      initRepository(scratch, { 'README.md': 'A project.\n' });
+      scratch.git('clone', '--quiet', '.', clone);
       const home = join(root, 'far-home');
       put(join(home, 'config.jsonc'), JSON.stringify({ model: 'far/m', providers: { far: { baseURL: model.url } } }));
       const coppice = ['env', `HOME=${user}`, `COPPICE_HOME=${home}`, process.execPath, resolve('dist/cli.js'), 'acp'];
       return { box: { command: 'ssh', args: [...ssh, host, ...coppice.map(quote)], cwd: clone } };
     },
-    async (stage, engine, sessionId) => {
-      const { model } = stage;
-      const { store } = engine.core;
+    async (scratch, engine, sessionId) => {
+      const { model } = scratch;
       const commit = 'git switch -q -c far/work && git add -A && git commit -q -m "Work from afar"';
       const far = [
         call(['write_file', { path: 'far.txt', content: 'from afar\n' }]),
@@ -107,14 +106,15 @@ async function main(): Promise<void> {
         return far[step];
       });
       const told = (words: string): boolean => model.of('lead').some(({ heard }) => heard.includes(words));
-      const status = (): string | undefined => store.children(sessionId)[0]?.status.kind;
+      const status = async (): Promise<string | undefined> =>
+        (await engine.call('sessions.tree', { sessionId }))[1]?.status.kind;
 
       await engine.call('sessions.send', { sessionId, text: 'Hand it out.' });
-      await until('the second step', () => model.of('far').length === 2 || status() === 'failed');
-      confirm('the child works in the remote folder', existsSync(join(clone, 'far.txt')) && !stage.has('far.txt'));
+      await until('the second step', async () => model.of('far').length === 2 || (await status()) === 'failed');
+      confirm('the child works in the remote folder', existsSync(join(clone, 'far.txt')) && !scratch.has('far.txt'));
       for (const socket of cables) socket.destroy();
       await supervise(engine, sessionId);
-      confirm('a cut connection leaves it interrupted', status() === 'interrupted');
+      confirm('a cut connection leaves it interrupted', (await status()) === 'interrupted');
       confirm('its waiting parent is told', told('The connection to box dropped.'));
 
       cut.open();
@@ -127,11 +127,11 @@ async function main(): Promise<void> {
       confirm('its approval is asked here', asked.includes(`box: run ${commit}`));
       confirm('it reports', told('state="final">\nIt is on far/work.'));
 
-      // Not with `stage.git`, which would block the relay in this process.
+      // Not with `scratch.git`, which would block the relay in this process.
       const sshCommand = `core.sshCommand=ssh ${ssh.map(quote).join(' ')}`;
       const fetch = ['-c', sshCommand, 'fetch', '--quiet', `${host}:${clone}`, 'far/work:far/work'];
-      await once(spawn('git', fetch, { cwd: stage.project, env: stage.env, stdio: 'inherit' }), 'exit');
-      confirm('its work comes back as a branch', stage.git('show', 'far/work:far.txt') === 'from afar');
+      await once(spawn('git', fetch, { cwd: scratch.project, env: scratch.env, stdio: 'inherit' }), 'exit');
+      confirm('its work comes back as a branch', scratch.git('show', 'far/work:far.txt') === 'from afar');
     },
   );
 }

@@ -9,3 +9,6 @@ export interface ExternalLink {
 }
 
 export const MAX_ENTRANTS = 6;
+
+/** In an agent's capabilities, under `_meta`: it takes a further prompt in mid-turn, and ends both prompts together. */
+export const STEERING = 'coppice/steering';

@@ -1,10 +1,10 @@
 import * as acp from '@agentclientprotocol/sdk';
 import { Fault } from '#shared/errors.ts';
+import { STEERING } from '#shared/external.ts';
+import type { Session } from '#shared/session.ts';
 import { type PermissionMode, permissionModeSchema } from '#shared/settings.ts';
 import manifest from '../../package.json' with { type: 'json' };
 import type { Engine } from '../engine/engine.ts';
-import { STEERING } from '../engine/features/external/steering-capability.ts';
-import { modeOf } from '../engine/sessions/mode.ts';
 import { serversOf } from './content.ts';
 import { ServedTree } from './served-tree.ts';
 
@@ -25,8 +25,12 @@ function explained<Context, Value>(
     });
 }
 
-export function coppiceAgent(engine: Engine, { model, auto }: { model?: string; auto?: boolean }): acp.AgentApp {
-  const { core } = engine;
+export interface AcpOptions {
+  model?: string;
+  auto?: boolean;
+}
+
+export function coppiceAgent(engine: Engine, { model, auto }: AcpOptions): acp.AgentApp {
   const trees = new Map<string, ServedTree>();
 
   function served(sessionId: string): ServedTree {
@@ -36,15 +40,16 @@ export function coppiceAgent(engine: Engine, { model, auto }: { model?: string; 
   }
 
   async function open(
-    treeId: string,
+    root: Session,
     client: acp.AgentContext,
     servers: acp.McpServer[],
   ): Promise<acp.SessionModeState> {
+    const { treeId, project } = root;
     await engine.call('mcp.attach', { treeId, servers: serversOf(servers) });
-    if (!trees.has(treeId)) trees.set(treeId, new ServedTree(engine, client, treeId));
-    const root = core.store.get(treeId);
-    for (const notice of core.config.notices(root.project)) console.error(notice);
-    return { currentModeId: modeOf(core, root), availableModes: MODES };
+    const sessions = await engine.call('sessions.tree', { sessionId: treeId });
+    if (!trees.has(treeId)) trees.set(treeId, new ServedTree(engine, client, root, sessions));
+    for (const notice of await engine.call('settings.notices', { project })) console.error(notice);
+    return { currentModeId: await engine.call('sessions.mode', { sessionId: treeId }), availableModes: MODES };
   }
 
   return acp
@@ -62,24 +67,25 @@ export function coppiceAgent(engine: Engine, { model, auto }: { model?: string; 
     .onRequest(
       'session/new',
       explained(async ({ params, client }) => {
-        const { id } = await engine.call('sessions.create', {
+        const root = await engine.call('sessions.create', {
           project: params.cwd,
           model,
           mode: auto ? 'auto' : undefined,
         });
         // Editors open a session for every empty thread. The first prompt brings it out into the window's tree.
-        await engine.call('sessions.update', { sessionId: id, archived: true });
-        const modes = await open(id, client, params.mcpServers);
-        await served(id).offerCommands();
-        return { sessionId: id, modes };
+        await engine.call('sessions.update', { sessionId: root.id, archived: true });
+        const modes = await open(root, client, params.mcpServers);
+        await served(root.id).offerCommands();
+        return { sessionId: root.id, modes };
       }),
     )
     .onRequest(
       'session/load',
       explained(async ({ params: { sessionId, mcpServers }, client }) => {
-        if (core.store.find(sessionId)?.treeId !== sessionId) throw acp.RequestError.sessionNotFound(sessionId);
+        const [root] = await engine.call('sessions.tree', { sessionId });
+        if (root?.treeId !== sessionId) throw acp.RequestError.sessionNotFound(sessionId);
         if (model || auto) await engine.call('sessions.update', { sessionId, model, mode: auto ? 'auto' : undefined });
-        const modes = await open(sessionId, client, mcpServers);
+        const modes = await open(root, client, mcpServers);
         await served(sessionId).replay();
         await served(sessionId).offerCommands();
         return { modes };

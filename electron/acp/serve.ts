@@ -2,14 +2,12 @@ import { Console } from 'node:console';
 import { once } from 'node:events';
 import { Readable, Writable } from 'node:stream';
 import { ndJsonStream } from '@agentclientprotocol/sdk';
-import { parseAcpArgs } from '../cli/args.ts';
-import { headlessHost, interruption } from '../cli/headless-host.ts';
 import { createEngine } from '../engine/engine.ts';
-import { coppiceAgent } from './agent-app.ts';
+import { headlessHost, interruption } from '../headless.ts';
+import { type AcpOptions, coppiceAgent } from './agent-app.ts';
 
 /** `coppice acp`. When the client goes away, what ran is left interrupted, for `session/load` to take up. */
-export async function serveAcp(argv: string[]): Promise<number> {
-  const options = parseAcpArgs(argv);
+export async function serveAcp(options: AcpOptions): Promise<number> {
   // Nothing but protocol may reach stdout, whatever a library decides to print.
   globalThis.console = new Console(process.stderr);
   const interrupted = interruption();

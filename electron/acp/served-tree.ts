@@ -1,45 +1,53 @@
 import type * as acp from '@agentclientprotocol/sdk';
 import { Fault } from '#shared/errors.ts';
+import type { SessionEvent } from '#shared/events.ts';
 import type { Push } from '#shared/push.ts';
+import type { Session } from '#shared/session.ts';
+import type { Soon } from '../engine/base/hooks.ts';
 import type { Engine } from '../engine/engine.ts';
-import { treeOutcome } from '../engine/sessions/outcome.ts';
+import { untilSettled } from '../headless.ts';
 import { Approvals } from './approvals.ts';
 import { messageOfPrompt } from './content.ts';
-import { Narrator } from './narrator.ts';
-import { chunk, retold } from './updates.ts';
+import { AcpEventMapper } from './event-mapper.ts';
+import { chunk, personChunks } from './updates.ts';
+
+const REPLAYED = new Set<SessionEvent['type']>(['reply', 'call', 'result', 'plan', 'card']);
 
 /** One tree, as the ACP session that a client has opened. */
 export class ServedTree {
   readonly #engine: Engine;
   readonly #client: acp.AgentContext;
   readonly #id: string;
-  readonly #narrator: Narrator;
+  readonly #project: string;
+  /** The tree's sessions as of the last commit that was heard. */
+  readonly #sessions: Map<string, Session>;
+  readonly #mapper: AcpEventMapper;
   readonly #approvals: Approvals;
   #sent: Promise<unknown> = Promise.resolve();
   #cancel = new AbortController();
 
-  constructor(engine: Engine, client: acp.AgentContext, treeId: string) {
+  constructor(engine: Engine, client: acp.AgentContext, root: Session, sessions: Session[]) {
     this.#engine = engine;
     this.#client = client;
-    this.#id = treeId;
-    this.#narrator = new Narrator(engine.core, treeId);
+    this.#id = root.id;
+    this.#project = root.project;
+    this.#sessions = new Map(sessions.map((session) => [session.id, session]));
+    this.#mapper = new AcpEventMapper(engine.call, root.id, this.#sessions);
     this.#approvals = new Approvals(engine, client);
     engine.subscribe((push) => this.#hear(push));
   }
 
   async replay(): Promise<void> {
-    const { store } = this.#engine.core;
-    for (const event of store.events(this.#id, 'message', 'reply', 'call', 'result', 'plan', 'card')) {
-      if (event.type !== 'message') this.#send(this.#narrator.ofEvent(event));
-      else if (event.message.from === 'person') this.#send(retold(event.message));
+    for (const event of await this.#engine.call('transcript.events', { sessionId: this.#id })) {
+      if (REPLAYED.has(event.type)) this.#send(this.#mapper.ofEvent(event));
+      else if (event.type === 'message' && event.message.from === 'person') this.#send(personChunks(event.message));
     }
     await this.#sent;
   }
 
   /** Editors refuse a slash command that they were not told of. Call it last in the request that opens the session. */
   async offerCommands(): Promise<void> {
-    const { project } = this.#engine.core.store.get(this.#id);
-    const availableCommands = (await this.#engine.call('library.commands', { project })).map(
+    const availableCommands = (await this.#engine.call('library.commands', { project: this.#project })).map(
       ({ name, description, argumentHint: hint }) => ({ name, description, input: hint ? { hint } : undefined }),
     );
     // They drop an update that comes before the answer which names its session.
@@ -68,14 +76,13 @@ export class ServedTree {
   }
 
   async #finish(signal: AbortSignal): Promise<acp.StopReason> {
-    const { core } = this.#engine;
-    const outcome = await treeOutcome(core, this.#id, signal);
-    if (outcome.kind === 'paused') {
+    const settled = await untilSettled(this.#engine, this.#id, signal);
+    if (settled.kind === 'paused') {
       // An editor has no way to lift a pause, but its next prompt resumes an interrupted tree.
-      await core.sessions.stop(this.#id, { subtree: true, cause: outcome.pause.cause, as: 'interrupted' });
-      throw new Fault(outcome.pause.cause);
+      await this.#engine.call('sessions.interrupt', { sessionId: this.#id });
+      throw new Fault(settled.pause.cause);
     }
-    const { root, commands } = outcome;
+    const { root, commands } = settled;
     if (root.status.kind === 'failed') throw new Fault(root.status.cause);
     if (commands.length > 0)
       this.#send(chunk('agent_message_chunk', `\n\nStill running in the background: ${commands.join('; ')}`));
@@ -84,20 +91,32 @@ export class ServedTree {
 
   #hear(push: Push): void {
     if (push.type === 'draft' && push.sessionId === this.#id && push.delta)
-      this.#send(this.#narrator.ofDraft(push.delta));
+      this.#send(this.#mapper.ofDraft(push.delta));
     if (push.type !== 'commit') return;
+    for (const session of push.sessions) if (session.treeId === this.#id) this.#sessions.set(session.id, session);
+    for (const id of push.removed) this.#sessions.delete(id);
     for (const event of push.events.filter(({ treeId }) => treeId === this.#id)) {
-      this.#send(this.#narrator.ofEvent(event));
-      if (event.type === 'answer') this.#approvals.settle(event.requestId);
-      if (event.type === 'request' && event.request.kind === 'approval') {
-        this.#approvals.ask(this.#engine.core.store.get(event.sessionId), event.request);
+      this.#send(this.#mapper.ofEvent(event));
+      if (event.type === 'answer') this.#inTurn(() => this.#approvals.settle(event.requestId));
+      const session = this.#sessions.get(event.sessionId);
+      if (session && event.type === 'request' && event.request.kind === 'approval') {
+        const { request } = event;
+        this.#inTurn(() => this.#approvals.ask(session, request));
       }
     }
   }
 
-  #send(updates: acp.SessionUpdate[]): void {
-    // A failed write means that the connection has closed, which ends the process by itself.
-    for (const update of updates)
-      this.#sent = this.#client.notify('session/update', { sessionId: this.#id, update }).catch(() => {});
+  #send(updates: Soon<acp.SessionUpdate[]>): void {
+    this.#inTurn(async () => {
+      // A write fails only when the connection has closed, which ends the process by itself.
+      await Promise.allSettled(
+        (await updates).map((update) => this.#client.notify('session/update', { sessionId: this.#id, update })),
+      );
+    });
+  }
+
+  /** Some updates wait for the engine, and the client must still hear everything in the order of the events. */
+  #inTurn(step: () => Soon<void>): void {
+    this.#sent = this.#sent.then(step);
   }
 }

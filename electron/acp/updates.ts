@@ -12,7 +12,7 @@ export function chunk(
   return text ? [{ sessionUpdate, messageId, content: { type: 'text', text } }] : [];
 }
 
-export function retold({ id, text, images = [] }: Message & { from: 'person' }): SessionUpdate[] {
+export function personChunks({ id, text, images = [] }: Message & { from: 'person' }): SessionUpdate[] {
   return [
     ...chunk('user_message_chunk', text, id),
     ...images.map(

@@ -1,5 +1,6 @@
 import { type ParseArgsConfig, parseArgs } from 'node:util';
 import { Fault, messageOf } from '#shared/errors.ts';
+import type { AcpOptions } from '../acp/agent-app.ts';
 import { readPrompt } from './prompt.ts';
 
 export interface RunArgs {
@@ -58,7 +59,7 @@ export async function parseRunArgs(args: string[]): Promise<RunArgs> {
   if (values.continue && values.session) throw wrong('Give --continue or --session, not both.');
   if (values.check && !values.goal) throw wrong('--check goes with --goal.');
   if (values.demo && (resumes || values.goal || values.model)) {
-    throw wrong('--demo tells its own story, so it takes no --continue, --session, --goal or --model.');
+    throw wrong('--demo plays a fixed script, so it cannot be used with --continue, --session, --goal or --model.');
   }
   const prompt = await readPrompt(positionals);
   if (!prompt.trim() && !values.demo && (!resumes || values.goal)) {
@@ -67,6 +68,6 @@ export async function parseRunArgs(args: string[]): Promise<RunArgs> {
   return { ...values, prompt };
 }
 
-export function parseAcpArgs(args: string[]): { model?: string; auto?: boolean } {
+export function parseAcpArgs(args: string[]): AcpOptions {
   return parse({ args, options: { model: text, auto: flag } }).values;
 }

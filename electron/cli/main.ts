@@ -11,7 +11,10 @@ async function dispatch(argv: string[]): Promise<number> {
   if (options.includes('--version') || command === '-v') return print(manifest.version);
   requireCurrentFolder();
   if (command === 'run') return (await import('./run.ts')).run(rest);
-  if (command === 'acp') return (await import('../acp/serve.ts')).serveAcp(rest);
+  if (command === 'acp') {
+    const choices = (await import('./args.ts')).parseAcpArgs(rest);
+    return (await import('../acp/serve.ts')).serveAcp(choices);
+  }
   return (await import('./open-window.ts')).openWindow(argv);
 }
 

@@ -1,10 +1,10 @@
+import type { Settled } from '#shared/api/sessions.ts';
 import { Fault } from '#shared/errors.ts';
 import type { Push } from '#shared/push.ts';
+import { Secrets } from '../engine/base/secrets.ts';
 import { createEngine, type Engine } from '../engine/engine.ts';
-import { lastAnswer } from '../engine/sessions/answer.ts';
-import { type Outcome, treeOutcome } from '../engine/sessions/outcome.ts';
+import { headlessHost, interruption, untilSettled } from '../headless.ts';
 import { parseRunArgs, type RunArgs } from './args.ts';
-import { headlessHost, interruption } from './headless-host.ts';
 import { printable, progressOf, spendingOf } from './run-progress.ts';
 import { startJob } from './run-start.ts';
 
@@ -12,30 +12,27 @@ import { startJob } from './run-start.ts';
 export async function run(argv: string[]): Promise<number> {
   const args = await parseRunArgs(argv);
   const interrupted = interruption();
+  const secrets = new Secrets();
   const engine = await createEngine(
-    headlessHost({ answers: 'nothing', auto: args.auto || args.demo, trust: args.trust }),
+    headlessHost({ answers: 'nothing', auto: args.auto || args.demo, trust: args.trust, secrets }),
   );
   const broken = new AbortController();
   // Ending in good order leaves the tree ready to be resumed, and no foreground command behind.
   process.on('uncaughtException', (error) => broken.abort(error));
-  engine.subscribe((push) =>
-    push.type === 'alert' ? broken.abort(new Fault(push.text, 'storage')) : relay(engine, args, push),
-  );
+  engine.subscribe((push) => push.type === 'alert' && broken.abort(new Fault(push.text, 'storage')));
+  engine.subscribe((push) => relay(args, push));
   try {
-    const treeId = await startJob(engine, args, tell);
+    const treeId = await startJob({ call: engine.call, secrets, tell }, args);
     try {
-      return conclude(
-        engine,
-        args,
-        await treeOutcome(engine.core, treeId, AbortSignal.any([interrupted, broken.signal])),
-      );
+      const settled = await untilSettled(engine, treeId, AbortSignal.any([interrupted, broken.signal]));
+      return await conclude(engine, args, settled);
     } catch (error) {
       if (!interrupted.aborted) throw error;
-      await engine.core.sessions.stop(treeId, { subtree: true, cause: 'Interrupted.', as: 'interrupted' });
+      await engine.call('sessions.interrupt', { sessionId: treeId });
       tell('Interrupted. Go on with: coppice run --continue');
       return 130;
     } finally {
-      tell(`Session ${treeId}: ${spendingOf(engine.core.store.subtree(treeId))}`);
+      tell(`Session ${treeId}: ${spendingOf(await engine.call('sessions.tree', { sessionId: treeId }))}`);
     }
   } finally {
     await engine.close();
@@ -46,24 +43,26 @@ function tell(text: string): void {
   process.stderr.write(`${printable(text)}\n`);
 }
 
-function relay({ core }: Engine, { json }: RunArgs, push: Push): void {
+function relay({ json }: RunArgs, push: Push): void {
   if (push.type !== 'commit') return;
   for (const event of push.events) {
     if (json) process.stdout.write(`${JSON.stringify(event)}\n`);
     const line = progressOf(event);
-    if (line) tell(`[${event.sessionId === event.treeId ? 'lead' : core.store.find(event.sessionId)?.title}] ${line}`);
+    if (!line) continue;
+    const title = push.sessions.find(({ id }) => id === event.sessionId)?.title;
+    tell(`[${event.sessionId === event.treeId ? 'lead' : title}] ${line}`);
   }
 }
 
-function conclude({ core }: Engine, { json }: RunArgs, outcome: Outcome): number {
-  if (outcome.kind === 'paused') {
-    const { cause, until } = outcome.pause;
+async function conclude({ call }: Engine, { json }: RunArgs, settled: Settled): Promise<number> {
+  if (settled.kind === 'paused') {
+    const { cause, until } = settled.pause;
     const when = until ? `after ${new Date(until).toLocaleString()}` : 'afterwards';
     throw new Fault(`${printable(cause)} To go on ${when}: coppice run --continue`);
   }
-  const { root, commands } = outcome;
+  const { root, commands } = settled;
   if (commands.length > 0) tell(`Still running in the background: ${commands.join('; ')}`);
-  const answer = lastAnswer(core.store, root.id);
+  const answer = await call('transcript.answer', { sessionId: root.id });
   if (answer && !json) process.stdout.write(`${process.stdout.isTTY ? printable(answer) : answer}\n`);
   if (root.status.kind === 'failed' || root.status.kind === 'stopped') throw new Fault(printable(root.status.cause));
   if (root.status.kind === 'interrupted')

@@ -2,16 +2,25 @@ import { desktopMethods } from '#shared/api/desktop.ts';
 import { type EngineMethodName, engineMethods, type Returned } from '#shared/api/index.ts';
 import type { Handlers } from '#shared/api/method.ts';
 import { Fault, messageOf } from '#shared/errors.ts';
+import type { Log } from '../engine/base/log.ts';
+import type { Secrets } from '../engine/base/secrets.ts';
 import type { Engine } from '../engine/engine.ts';
 
 export type DesktopHandlers = Handlers<typeof desktopMethods>;
+
+interface Deps {
+  engine: Engine;
+  handlers: DesktopHandlers;
+  log: Log;
+  secrets: Secrets;
+}
 
 const isEngineMethod = (name: string): name is EngineMethodName => Object.hasOwn(engineMethods, name);
 const isDesktopMethod = (name: string): name is keyof DesktopHandlers => Object.hasOwn(desktopMethods, name);
 
 /** Runs one row of the IPC table on input that is not trusted. Failures return as data, with keys removed. */
 export async function answer(
-  { engine, handlers }: { engine: Engine; handlers: DesktopHandlers },
+  { engine, handlers, log, secrets }: Deps,
   name: string,
   input: unknown,
 ): Promise<Returned<unknown>> {
@@ -26,8 +35,7 @@ export async function answer(
     }
     return { ok: true, value: await handlers[name](parsed.data as never) };
   } catch (error) {
-    const { host, secrets } = engine.core;
-    if (!(error instanceof Fault)) host.log('error', `${name}: ${error instanceof Error ? error.stack : error}`);
+    if (!(error instanceof Fault)) log.write('error', `${name}: ${error instanceof Error ? error.stack : error}`);
     return {
       ok: false,
       kind: error instanceof Fault ? error.kind : 'failed',

@@ -1,6 +1,6 @@
 import { app, type BrowserWindow, Notification, nativeImage } from 'electron';
 import type { Need } from '#shared/needs.ts';
-import type { Tally } from './tally.ts';
+import type { SessionCounts } from './session-counts.ts';
 import { ICON } from './window.ts';
 
 /** Siblings tend to ask together, and get one notification between them. */
@@ -19,7 +19,7 @@ function textOf(need: Need): string {
 
 /** The notification and the badge, which show only while the window is not in front. */
 export class Attention {
-  readonly #tally: Tally;
+  readonly #counts: SessionCounts;
   readonly #window: () => BrowserWindow | undefined;
   readonly #open: (sessionId: string) => void;
   #known: Set<string>;
@@ -27,11 +27,11 @@ export class Attention {
   #badge = 0;
   #shown: { notification: Notification; needId: string } | undefined;
 
-  constructor(tally: Tally, window: () => BrowserWindow | undefined, open: (sessionId: string) => void) {
-    this.#tally = tally;
+  constructor(counts: SessionCounts, window: () => BrowserWindow | undefined, open: (sessionId: string) => void) {
+    this.#counts = counts;
     this.#window = window;
     this.#open = open;
-    this.#known = new Set(tally.needs().map(idOf));
+    this.#known = new Set(counts.needs().map(idOf));
     app.on('browser-window-focus', () => this.refreshSoon());
     app.on('browser-window-blur', () => this.refreshSoon());
     app.on('window-all-closed', () => this.refreshSoon());
@@ -42,7 +42,7 @@ export class Attention {
   }
 
   #refresh(): void {
-    const needs = this.#tally.needs();
+    const needs = this.#counts.needs();
     const unseen = this.#window()?.isFocused() ? [] : needs;
     const waits = (needId: string): boolean => unseen.some((need) => idOf(need) === needId);
     const first = unseen.find((need) => !this.#known.has(idOf(need)));
@@ -60,7 +60,7 @@ export class Attention {
     const [sessionId] = need.sessionIds;
     const body = `${textOf(need).slice(0, MAX_BODY_CHARS)}${others > 0 ? `\nand ${others} more` : ''}`;
     const notification = new Notification({
-      title: `${this.#tally.sessions.get(sessionId)?.title} needs you`,
+      title: `${this.#counts.sessions.get(sessionId)?.title} needs you`,
       // Linux notification servers read the body as markup.
       body: process.platform === 'linux' ? body.replaceAll('&', '&amp;').replaceAll('<', '&lt;') : body,
       icon: process.platform === 'darwin' ? undefined : ICON,

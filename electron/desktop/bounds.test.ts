@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { makeScratch, put } from '#testing/scratch.ts';
-import { recallPlace, rememberPlace } from './bounds.ts';
+import { loadBounds, saveBounds } from './bounds.ts';
 
 test('the window returns to its place, unless that screen is gone or the file is damaged', () => {
   const scratch = makeScratch();
@@ -10,9 +10,9 @@ test('the window returns to its place, unless that screen is gone or the file is
   const laptop = { x: 0, y: 0, width: 1440, height: 900 };
   const monitor = { x: 1440, y: 0, width: 2560, height: 1440 };
   const place = { x: 2000, y: 100, width: 1200, height: 800, maximized: false };
-  rememberPlace(file, place);
-  expect(recallPlace(file, [laptop, monitor])).toEqual(place);
-  expect(recallPlace(file, [laptop])).toBeUndefined();
+  saveBounds(file, place);
+  expect(loadBounds(file, [laptop, monitor])).toEqual(place);
+  expect(loadBounds(file, [laptop])).toBeUndefined();
   put(file, '{"x":');
-  expect(recallPlace(file, [laptop, monitor])).toBeUndefined();
+  expect(loadBounds(file, [laptop, monitor])).toBeUndefined();
 });

@@ -1,32 +1,35 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import type { Rectangle } from 'electron';
 import { z } from 'zod';
+import { rethrowBug } from '#shared/errors.ts';
 
-const placeSchema = z.object({ x: z.int(), y: z.int(), width: z.int(), height: z.int(), maximized: z.boolean() });
-export type Place = z.infer<typeof placeSchema>;
+const boundsSchema = z.object({ x: z.int(), y: z.int(), width: z.int(), height: z.int(), maximized: z.boolean() });
+type WindowBounds = z.infer<typeof boundsSchema>;
 
 /** How much of a window must be on a screen for a person to get hold of it. */
 const GRIP = 100;
 
 /** Where the window was last, unless that screen is gone. */
-export function recallPlace(file: string, screens: Rectangle[]): Place | undefined {
+export function loadBounds(file: string, screens: Rectangle[]): WindowBounds | undefined {
   try {
-    const place = placeSchema.parse(JSON.parse(readFileSync(file, 'utf8')));
+    const bounds = boundsSchema.parse(JSON.parse(readFileSync(file, 'utf8')));
     const reachable = ({ x, y, width, height }: Rectangle): boolean =>
-      place.x + place.width > x + GRIP &&
-      place.x < x + width - GRIP &&
-      place.y > y - GRIP &&
-      place.y < y + height - GRIP;
-    return screens.some(reachable) ? place : undefined;
-  } catch {
+      bounds.x + bounds.width > x + GRIP &&
+      bounds.x < x + width - GRIP &&
+      bounds.y > y - GRIP &&
+      bounds.y < y + height - GRIP;
+    return screens.some(reachable) ? bounds : undefined;
+  } catch (error) {
+    if (!(error instanceof SyntaxError || error instanceof z.ZodError)) rethrowBug(error);
     return undefined;
   }
 }
 
-export function rememberPlace(file: string, place: Place): void {
+export function saveBounds(file: string, bounds: WindowBounds): void {
   try {
-    writeFileSync(file, JSON.stringify(place));
-  } catch {
+    writeFileSync(file, JSON.stringify(bounds));
+  } catch (error) {
     // Not worth keeping a window from closing.
+    rethrowBug(error);
   }
 }

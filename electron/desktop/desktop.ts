@@ -3,30 +3,29 @@ import { z } from 'zod';
 import { messageOf } from '#shared/errors.ts';
 import manifest from '../../package.json' with { type: 'json' };
 import type { WindowArgs } from '../cli/window-args.ts';
-import type { Folders } from '../engine/base/host.ts';
+import type { Folders, Host } from '../engine/base/host.ts';
 import { openKeyFile } from '../engine/base/key-file.ts';
 import { type Log, openLog } from '../engine/base/log.ts';
-import { createEngine, type Engine } from '../engine/engine.ts';
+import { Secrets } from '../engine/base/secrets.ts';
+import { createEngine } from '../engine/engine.ts';
 import { ask } from './ask.ts';
 import { systemCipher } from './cipher.ts';
 import { openLink, servePage } from './page.ts';
-import { Stage } from './stage.ts';
+import { WindowController } from './window-controller.ts';
 
 const launchSchema = z.object({ folders: z.array(z.string()), demo: z.boolean() });
 
 export async function startDesktop(folders: Folders, launch: WindowArgs): Promise<void> {
-  let engine: Engine | undefined;
-  const log = openLog(folders.data, (text) => engine?.core.secrets.redact(text) ?? text);
+  let controller: WindowController | undefined;
+  const secrets = new Secrets();
+  const log = openLog(folders.data, (text) => secrets.redact(text));
   // Electron's own answer is a dialog that holds up every agent until someone closes it.
   const logFailure = (error: unknown): void =>
     log.write('error', (error instanceof Error && error.stack) || `${error}`);
   process.on('uncaughtException', logFailure).on('unhandledRejection', logFailure);
-  process.on('uncaughtException', () => {
-    engine?.core.publish({
-      type: 'alert',
-      text: 'Coppice hit an internal error. Help › Copy diagnostics has the details.',
-    });
-  });
+  process.on('uncaughtException', () =>
+    controller?.alert('Coppice hit an internal error. Help › Copy diagnostics has the details.'),
+  );
   // The terminal that started the app may close first.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
   log.write('info', `Coppice ${manifest.version} starts on Electron ${process.versions.electron}`);
@@ -35,13 +34,15 @@ export async function startDesktop(folders: Folders, launch: WindowArgs): Promis
   if (process.platform === 'win32') app.setAppUserModelId('app.coppice');
   app.setAboutPanelOptions({ applicationName: 'Coppice', applicationVersion: manifest.version });
 
-  const stage = app.whenReady().then(async () => {
+  const started = app.whenReady().then(async () => {
     const keys = openKeyFile(folders.data, systemCipher);
-    engine = await createEngine({ folders, env: process.env, keys, answers: 'everything', openLink, log: log.write });
+    const host: Host = { folders, env: process.env, keys, secrets, answers: 'everything', openLink, log: log.write };
+    const engine = await createEngine(host);
     servePage();
-    return new Stage(engine, log);
+    controller = new WindowController({ engine, host, log, secrets }, await engine.call('sessions.list', {}));
+    return controller;
   });
-  const open = (asked: WindowArgs): Promise<void> => stage.then((ready) => ready.launch(asked));
+  const open = (asked: WindowArgs): Promise<void> => started.then((ready) => ready.launch(asked));
   app.on('second-instance', (_event, _argv, _cwd, asked) => open(launchSchema.parse(asked)));
   app.on('open-file', (event, path) => {
     event.preventDefault();

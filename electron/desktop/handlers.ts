@@ -7,14 +7,14 @@ import type { DesktopHandlers } from './answer.ts';
 import type { Feed } from './feed.ts';
 import { openLink } from './page.ts';
 
-interface Parts {
+interface Deps {
   window: BrowserWindow;
   feed: Feed;
   opening(): Promise<Opening>;
   copyDiagnostics(): Promise<void>;
 }
 
-export function desktopHandlers({ window, feed, opening, copyDiagnostics }: Parts): DesktopHandlers {
+export function desktopHandlers({ window, feed, opening, copyDiagnostics }: Deps): DesktopHandlers {
   return {
     'desktop.opening': opening,
     'desktop.watch': ({ sessionIds }) => feed.watch(sessionIds),

@@ -1,8 +1,7 @@
 // What keeps the app going while nobody watches, and what ends it.
 import { app, type BrowserWindow, Menu, nativeImage, powerSaveBlocker, Tray } from 'electron';
-import type { Engine } from '../engine/engine.ts';
 import { ask } from './ask.ts';
-import type { Tally } from './tally.ts';
+import type { SessionCounts } from './session-counts.ts';
 import { ICON } from './window.ts';
 
 /** Past this, quitting goes ahead, and the next start recovers as it would after a crash. */
@@ -10,15 +9,15 @@ const CLOSE_MS = 10_000;
 const MAC = process.platform === 'darwin';
 
 export class Presence {
-  readonly #tally: Tally;
+  readonly #counts: SessionCounts;
   readonly #show: () => void;
   #quitting = false;
   #asking = false;
   #tray: Tray | undefined;
   #blocker: number | undefined;
 
-  constructor(engine: Engine, tally: Tally, show: () => void) {
-    this.#tally = tally;
+  constructor(closeEngine: () => Promise<void>, counts: SessionCounts, show: () => void) {
+    this.#counts = counts;
     this.#show = show;
     app.on('before-quit', () => {
       this.#quitting = true;
@@ -29,7 +28,7 @@ export class Presence {
     app.once('will-quit', async (event) => {
       event.preventDefault();
       setTimeout(() => app.exit(1), CLOSE_MS);
-      await engine.close().catch((error) => engine.core.host.log('error', `Could not close the engine: ${error}`));
+      await closeEngine();
       app.exit(0);
     });
     // Ctrl+C arrives from the terminal and again from the launcher. Electron's own handler dies of the second.
@@ -42,7 +41,7 @@ export class Presence {
 
   /** Keeps the machine awake for as long as agents get on with their work. */
   refresh(): void {
-    if (this.#tally.progressing.size > 0) {
+    if (this.#counts.progressing.size > 0) {
       this.#blocker ??= powerSaveBlocker.start('prevent-app-suspension');
     } else if (this.#blocker !== undefined) {
       powerSaveBlocker.stop(this.#blocker);
@@ -54,7 +53,7 @@ export class Presence {
     this.#tray?.destroy();
     this.#tray = undefined;
     window.on('close', async (event) => {
-      if (this.#quitting || this.#tally.active.size === 0) return;
+      if (this.#quitting || this.#counts.active.size === 0) return;
       event.preventDefault();
       const choice = await this.#ask(window, ['Keep running', 'Quit', 'Cancel']);
       if (choice === 'Quit') app.quit();
@@ -65,13 +64,13 @@ export class Presence {
   }
 
   async quit(window: BrowserWindow | undefined): Promise<void> {
-    if (this.#tally.active.size === 0 || (await this.#ask(window, ['Quit', 'Cancel'])) === 'Quit') app.quit();
+    if (this.#counts.active.size === 0 || (await this.#ask(window, ['Quit', 'Cancel'])) === 'Quit') app.quit();
   }
 
   async #ask<Choice extends string>(window: BrowserWindow | undefined, buttons: Choice[]): Promise<Choice | undefined> {
     if (this.#asking) return undefined;
     this.#asking = true;
-    const count = this.#tally.active.size;
+    const count = this.#counts.active.size;
     const keeping = buttons.length > 2 ? 'Agents can keep running without the window: open Coppice to see them. ' : '';
     const choice = await ask(window, {
       type: 'question',

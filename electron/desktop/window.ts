@@ -3,7 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { app, BrowserWindow, nativeTheme, screen } from 'electron';
 import type { Host } from '../engine/base/host.ts';
 import { ask } from './ask.ts';
-import { recallPlace, rememberPlace } from './bounds.ts';
+import { loadBounds, saveBounds } from './bounds.ts';
 import { showContextMenu } from './menu.ts';
 import { PAGE_URL } from './page.ts';
 
@@ -14,7 +14,7 @@ const CRASHES_A_MINUTE = 3;
 export function createWindow(log: Host['log']): BrowserWindow {
   const file = join(app.getPath('userData'), 'window.json');
   const room = screen.getPrimaryDisplay().workAreaSize;
-  const { maximized, ...bounds } = recallPlace(
+  const { maximized, ...bounds } = loadBounds(
     file,
     screen.getAllDisplays().map(({ workArea }) => workArea),
   ) ?? {
@@ -38,7 +38,7 @@ export function createWindow(log: Host['log']): BrowserWindow {
     },
   });
   if (maximized) window.maximize();
-  window.on('close', () => rememberPlace(file, { ...window.getNormalBounds(), maximized: window.isMaximized() }));
+  window.on('close', () => saveBounds(file, { ...window.getNormalBounds(), maximized: window.isMaximized() }));
   window.webContents.on('context-menu', (_event, target) => showContextMenu(window, target));
   reloadAfterCrashes(window, log);
   window.loadURL(PAGE_URL).catch((error) => log('warn', `The page did not load: ${error}`));

@@ -41,7 +41,7 @@ export interface Engine {
 
 /** Makes each part from finished ones beneath it. The only way back up is `hooks`, which features are added to last. */
 function assemble(given: Host, sql: Sqlite, publish: Publish): Omit<Core, 'call'> {
-  const secrets = new Secrets();
+  const secrets = given.secrets ?? new Secrets();
   const host: Host = { ...given, log: (level, text) => given.log(level, secrets.redact(text)) };
   const hooks = new Hooks<Feature>(host.log);
   const store = new Store(sql, publish, host.log);

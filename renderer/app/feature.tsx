@@ -12,7 +12,7 @@ import {
   Table2,
   X,
 } from 'lucide-react';
-import type { Command, Place, WindowFeature } from '../feature.ts';
+import type { Command, CommandContext, WindowFeature } from '../feature.ts';
 import { call } from '../state/bridge.ts';
 import { closeProject, pickProject } from '../state/projects.ts';
 import {
@@ -29,9 +29,9 @@ import { TREE_ID } from '../tree/session-tree.tsx';
 import { toast } from '../ui/toast.tsx';
 import { VERBOSITIES } from './session-header.tsx';
 
-const inSession = ({ session }: Place): boolean => session !== undefined;
+const inSession = ({ session }: CommandContext): boolean => session !== undefined;
 
-function newSession({ project }: Place): void {
+function newSession({ project }: CommandContext): void {
   openNewSession(project);
   focusComposer();
 }

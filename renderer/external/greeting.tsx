@@ -7,24 +7,24 @@ import { call } from '../state/bridge.ts';
 import { Banner } from '../ui/banner.tsx';
 import styles from './external.module.css';
 
-type Outcome = { kind: 'trying' } | ({ kind: 'passed' } & AgentGreeting) | { kind: 'failed'; cause: string };
+type ConnectionTest = { kind: 'trying' } | ({ kind: 'passed' } & AgentGreeting) | { kind: 'failed'; cause: string };
 
 /** The outcome is forgotten as soon as the settings are no longer those that were tried. */
-export function useGreeting(agent: ExternalAgentSettings): { outcome?: Outcome; test(): Promise<void> } {
+export function useGreeting(agent: ExternalAgentSettings): { outcome?: ConnectionTest; test(): Promise<void> } {
   const key = JSON.stringify([agent.command, agent.args, agent.env]);
-  const [last, setLast] = useState<{ key: string; outcome: Outcome }>();
+  const [last, setLast] = useState<{ key: string; outcome: ConnectionTest }>();
   async function test(): Promise<void> {
     setLast({ key, outcome: { kind: 'trying' } });
     const outcome = await call('external.test', { agent }).then(
-      (greeting): Outcome => ({ kind: 'passed', ...greeting }),
-      (error): Outcome => ({ kind: 'failed', cause: messageOf(error) }),
+      (greeting): ConnectionTest => ({ kind: 'passed', ...greeting }),
+      (error): ConnectionTest => ({ kind: 'failed', cause: messageOf(error) }),
     );
     setLast((current) => (current?.key === key ? { key, outcome } : current));
   }
   return { outcome: last?.key === key ? last.outcome : undefined, test };
 }
 
-export function Greeting({ outcome }: { outcome?: Outcome }): ReactNode {
+export function Greeting({ outcome }: { outcome?: ConnectionTest }): ReactNode {
   switch (outcome?.kind) {
     case undefined:
       return null;

@@ -2,7 +2,7 @@ import { type MenuCommand, matchesChord, menuCommands } from '#shared/menu.ts';
 import { type Command, contributions } from '../feature.ts';
 import { attempt } from '../state/act.ts';
 import { onPush } from '../state/bridge.ts';
-import { currentPlace, openPanel } from '../state/view.ts';
+import { commandContext, openPanel } from '../state/view.ts';
 import { awaitsChoice } from '../ui/dialog.tsx';
 import { IS_MAC } from '../ui/shortcut.ts';
 
@@ -25,7 +25,7 @@ function allCommands(): Command[] {
   return [...contributions('commands'), ...panels];
 }
 
-const applies = ({ when }: Command): boolean => when?.(currentPlace()) ?? true;
+const applies = ({ when }: Command): boolean => when?.(commandContext()) ?? true;
 
 /** The commands that apply where the person is. */
 export function availableCommands(): Command[] {
@@ -35,7 +35,7 @@ export function availableCommands(): Command[] {
 export function runCommand(id: string): void {
   if (id !== 'session.stop' && awaitsChoice()) return;
   const command = availableCommands().find((each) => each.id === id);
-  if (command) void attempt(() => command.run(currentPlace()));
+  if (command) void attempt(() => command.run(commandContext()));
 }
 
 function runShortcut(event: KeyboardEvent): void {

@@ -1,7 +1,7 @@
 import { type ReactNode, useEffect } from 'react';
 import { Tab, TabList, TabPanel, Tabs } from 'react-aria-components';
 import { contributions } from '../feature.ts';
-import { closeOverlay, currentPlace, openOverlay, useOverlay } from '../state/view.ts';
+import { closeOverlay, commandContext, openOverlay, useOverlay } from '../state/view.ts';
 import { Dialog } from '../ui/dialog.tsx';
 import { SettingsProblems } from './banners.tsx';
 import { resetScope } from './scope.tsx';
@@ -13,7 +13,7 @@ export function SettingsOverlay(): ReactNode {
 }
 
 function SettingsDialog({ pageId }: { pageId?: string }): ReactNode {
-  const { project } = currentPlace();
+  const { project } = commandContext();
   const pages = contributions('settingsPages');
   useEffect(() => resetScope, []);
   return (

@@ -1,6 +1,6 @@
 import { create } from 'zustand';
 import { persist } from 'zustand/middleware';
-import type { Place } from '../feature.ts';
+import type { CommandContext } from '../feature.ts';
 import { getSession } from './sessions.ts';
 
 export type Page = 'session' | 'overview' | 'inbox' | 'digest';
@@ -40,7 +40,7 @@ export function focusedSessionId({ page, focusedPane, sessionId, secondId }: Vie
   return (focusedPane === 'second' ? secondId : undefined) ?? sessionId;
 }
 
-export function currentPlace(): Place {
+export function commandContext(): CommandContext {
   const view = useView.getState();
   const session = getSession(focusedSessionId(view));
   return { project: session?.project ?? view.project, session };

@@ -1,11 +1,11 @@
 import { MessageSquareQuote, Plus, SquareTerminal } from 'lucide-react';
 import { focusComposer } from '../composer/drafts.ts';
-import type { Place, WindowFeature } from '../feature.ts';
+import type { CommandContext, WindowFeature } from '../feature.ts';
 import { SEND_KEY, TOGGLE_KEY } from './keys.ts';
 import { focusTerminal, openTerminal, sendSelection, TERMINAL_PANEL, useTerminals } from './state.ts';
 import { TerminalPanel } from './terminal-panel.tsx';
 
-const inSession = ({ session }: Place): boolean => session !== undefined;
+const inSession = ({ session }: CommandContext): boolean => session !== undefined;
 
 export const feature: WindowFeature = {
   panels: [{ id: TERMINAL_PANEL, order: 120, title: 'Terminal', icon: SquareTerminal, component: TerminalPanel }],

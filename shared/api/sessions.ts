@@ -5,7 +5,8 @@ import { type Image, imageTypes } from '../messages.ts';
 import type { Draft } from '../push.ts';
 import { answerSchema } from '../requests.ts';
 import type { Session } from '../session.ts';
-import { budgetSchema, permissionModeSchema, verbositySchema } from '../settings.ts';
+import { budgetSchema, type PermissionMode, permissionModeSchema, verbositySchema } from '../settings.ts';
+import type { Pause } from '../status.ts';
 import { method } from './method.ts';
 
 /** Consecutive events of one session. A call and its result are never on different pages. */
@@ -29,6 +30,11 @@ export interface AgentChoice {
   external: boolean;
 }
 
+/** Why a host with no window stops waiting for a tree. */
+export type Settled =
+  /** `commands` are the background commands that it gave up waiting for. */
+  { kind: 'idle'; root: Session; commands: string[] } | { kind: 'paused'; pause: Pause };
+
 const session = z.object({ sessionId: z.string() });
 
 const image = z.object({
@@ -43,6 +49,12 @@ const text = z.string().max(MAX_PROMPT_CHARS, `A message can be at most ${MAX_PR
 export const sessionMethods = {
   /** Every session of every project, archived ones too. */
   'sessions.list': method(z.object({})).returns<Session[]>(),
+  /** The session and then its descendants, in the order they were started. Empty if there is no such session. */
+  'sessions.tree': method(session).returns<Session[]>(),
+  /** The mode that applies, after the session's own choice, its ancestors' and the settings. */
+  'sessions.mode': method(session).returns<PermissionMode>(),
+  /** Undefined until the root's whole tree is idle, or paused for long. */
+  'sessions.settled': method(session).returns<Settled | undefined>(),
   /** Makes an idle root. Its first message names it, unless `title` does. */
   'sessions.create': method(
     z.object({
@@ -68,6 +80,8 @@ export const sessionMethods = {
   /** Tells the session to finish now with what it has. */
   'sessions.wrapUp': method(session).returns(),
   'sessions.stop': method(session.extend({ subtree: z.boolean() })).returns(),
+  /** Stops the session and its descendants so that they can be resumed. */
+  'sessions.interrupt': method(session).returns(),
   /** Starts a failed or stopped session again, or cuts short the wait before its next attempt. */
   'sessions.retry': method(session).returns(),
   /** Holds the session's whole tree. */
@@ -98,6 +112,10 @@ export const sessionMethods = {
   ).returns<Page>(),
   /** All that the person or the parent said to the session, newest first. */
   'transcript.prompts': method(session).returns<PromptEntry[]>(),
+  /** All of the session's events at once. A window reads pages instead. */
+  'transcript.events': method(session).returns<SessionEvent[]>(),
+  /** The last thing that the session said, if that was an answer or the start of one. */
+  'transcript.answer': method(session).returns<string>(),
   'agents.list': method(z.object({ project: z.string() })).returns<AgentChoice[]>(),
   'pool.state': method(z.object({ project: z.string().optional() })).returns<{ busy: number; width: number }>(),
 };

@@ -57,6 +57,8 @@ const inProject = z.object({ project: z.string() });
 
 export const settingsMethods = {
   'settings.get': method(scope).returns<SettingsView>(),
+  /** What was skipped or not understood, as sentences for a terminal. */
+  'settings.notices': method(inProject).returns<string[]>(),
   /** Writes one key to the project's file, or else the home's, keeping comments. No value removes the key. */
   'settings.set': method(scope.extend({ path: z.array(z.string()).min(1), value: z.json().optional() })).returns(),
   'settings.trust': method(inProject.extend({ trusted: z.boolean() })).returns(),

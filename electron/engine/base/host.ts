@@ -1,3 +1,5 @@
+import type { Secrets } from './secrets.ts';
+
 /** Where the app keeps things. With `COPPICE_HOME`, all are in that one folder. */
 export interface Folders {
   /** `config.jsonc`, and the person's own agents, skills and commands. */
@@ -21,6 +23,8 @@ export interface Host {
   folders: Folders;
   env: NodeJS.ProcessEnv;
   keys: KeyStore;
+  /** Given by a host that has text of its own to keep keys out of. The engine adds the keys that it learns. */
+  secrets?: Secrets;
   /** What a person is there to answer. What nobody can answer is refused at once. */
   answers: 'everything' | 'approvals' | 'nothing';
   /** Runs every root in `auto` mode, for this process alone. */

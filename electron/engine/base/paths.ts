@@ -30,6 +30,11 @@ export function isDirectory(path: string): boolean {
   }
 }
 
+export function realFolder(path: string): string {
+  if (!isDirectory(path)) throw new Fault(`There is no folder ${path}.`, 'usage');
+  return realpathSync.native(path);
+}
+
 function linkTarget(path: string): string | undefined {
   try {
     return readlinkSync(path);

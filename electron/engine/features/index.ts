@@ -20,7 +20,7 @@ import { memoryFeature } from './library/memory.ts';
 import { mcpFeature } from './mcp/feature.ts';
 import { modelsFeature } from './models/feature.ts';
 import type { Parts } from './parts.ts';
-import { recordFeature } from './records/feature.ts';
+import { recordsFeature } from './records/feature.ts';
 import { reviewFeature } from './review/feature.ts';
 import { keysFeature, settingsFeature } from './settings/feature.ts';
 import { projectsFeature } from './settings/projects.ts';
@@ -46,6 +46,7 @@ export function createFeatures(core: Core): { features: Feature[]; handlers: All
   const projects = projectsFeature({ publish, store });
 
   const steering = steeringFeature({
+    host,
     publish,
     secrets,
     store,
@@ -59,7 +60,7 @@ export function createFeatures(core: Core): { features: Feature[]; handlers: All
     sessions,
   });
 
-  const records = recordFeature(core);
+  const records = recordsFeature({ host, store, sessions });
 
   const modelList = modelsFeature({ store, sessions, models });
 

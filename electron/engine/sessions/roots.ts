@@ -1,8 +1,7 @@
-import { realpathSync } from 'node:fs';
 import { Fault } from '#shared/errors.ts';
 import type { Session, SessionSeed } from '#shared/session.ts';
 import type { Hooks } from '../base/hooks.ts';
-import { isDirectory } from '../base/paths.ts';
+import { realFolder } from '../base/paths.ts';
 import type { Store } from '../store/store.ts';
 import type { Agents } from './agents.ts';
 import type { SessionHooks } from './hooks.ts';
@@ -19,11 +18,6 @@ export interface RootDeps {
 }
 
 type RootOptions = Partial<Pick<SessionSeed, 'title' | 'agent' | 'model' | 'mode' | 'isolation'>> & { project: string };
-
-export function realFolder(path: string): string {
-  if (!isDirectory(path)) throw new Fault(`There is no folder ${path}.`, 'usage');
-  return realpathSync.native(path);
-}
 
 export function titleFrom(prompt: string): string {
   const line =

@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type * as acp from '@agentclientprotocol/sdk';
 import { Fault } from '#shared/errors.ts';
+import { STEERING } from '#shared/external.ts';
 import type { Run } from '../../sessions/run.ts';
 import { Refusal } from './link.ts';
 import { type PermitDeps, permit } from './permit.ts';
 import { blocksOf, isExplainedRefusal } from './prompts.ts';
 import { Recorder } from './recorder.ts';
 import type { RemoteSession } from './remote-session.ts';
-import { STEERING } from './steering-capability.ts';
 
 /** How long a stopped agent has to end its turn, before its process is ended. */
 const CANCEL_MS = 3000;

@@ -1,17 +1,22 @@
 import { messageOf } from '#shared/errors.ts';
-import type { Core } from '../../core.ts';
+import type { Host } from '../../base/host.ts';
+import { lastAnswer } from '../../sessions/answer.ts';
 import type { ServingFeature } from '../feature.ts';
 import { digestOf } from './digest.ts';
 import { exportTree } from './export.ts';
 import { findIn } from './find.ts';
-import { pageOf, promptsOf } from './pages.ts';
+import { type PageDeps, pageOf, promptsOf } from './pages.ts';
 import { SearchIndex } from './search-index.ts';
 import { Timelines } from './timeline.ts';
 
 const INDEX_AFTER_MS = 3000;
 
-export function recordFeature(core: Core): ServingFeature<'records' | 'transcript'> {
-  const { store, host } = core;
+interface Deps extends PageDeps {
+  host: Pick<Host, 'folders' | 'answers' | 'log'>;
+}
+
+export function recordsFeature(deps: Deps): ServingFeature<'records' | 'transcript'> {
+  const { store, host } = deps;
   const index = new SearchIndex(store, host.folders.data);
   const timelines = new Timelines(store);
   let timer: NodeJS.Timeout | undefined;
@@ -30,8 +35,10 @@ export function recordFeature(core: Core): ServingFeature<'records' | 'transcrip
 
   return {
     handlers: {
-      'transcript.page': ({ sessionId, ...at }) => pageOf(core, sessionId, at),
+      'transcript.page': ({ sessionId, ...at }) => pageOf(deps, sessionId, at),
       'transcript.prompts': ({ sessionId }) => promptsOf(store, sessionId),
+      'transcript.events': ({ sessionId }) => store.log.range(sessionId, 0),
+      'transcript.answer': ({ sessionId }) => lastAnswer(store, sessionId),
       'records.search': ({ query, sessionId }) => (sessionId ? findIn(store, sessionId, query) : index.search(query)),
       'records.timeline': ({ treeId }) => timelines.of(treeId),
       'records.digest': ({ since }) => digestOf(store, since),

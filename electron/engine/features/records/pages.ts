@@ -1,6 +1,6 @@
 import type { Page, PromptEntry } from '#shared/api/sessions.ts';
-import type { Core } from '../../core.ts';
 import { savedDrafts } from '../../sessions/draft.ts';
+import type { Sessions } from '../../sessions/sessions.ts';
 import type { Store } from '../../store/store.ts';
 
 const PAGE_EVENTS = 300;
@@ -9,8 +9,13 @@ const PROMPT_CHARS = 300;
 /** Calls are all answered before the next message or reply, so a page that starts and ends at one splits no call from its result. */
 const BOUNDARIES: ('message' | 'reply')[] = ['message', 'reply'];
 
+export interface PageDeps {
+  store: Store;
+  sessions: Pick<Sessions, 'runOf'>;
+}
+
 export function pageOf(
-  { store, sessions }: Core,
+  { store, sessions }: PageDeps,
   sessionId: string,
   at: { before?: number; after?: number; around?: number },
 ): Page {

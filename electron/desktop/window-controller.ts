@@ -1,9 +1,12 @@
 import { app, type BrowserWindow, clipboard, shell } from 'electron';
 import type { Opening } from '#shared/api/desktop.ts';
 import { messageOf } from '#shared/errors.ts';
+import type { Session } from '#shared/session.ts';
 import manifest from '../../package.json' with { type: 'json' };
 import type { WindowArgs } from '../cli/window-args.ts';
+import type { Host } from '../engine/base/host.ts';
 import type { Log } from '../engine/base/log.ts';
+import type { Secrets } from '../engine/base/secrets.ts';
 import type { Engine } from '../engine/engine.ts';
 import { answer } from './answer.ts';
 import { hostArtifacts } from './artifact-frames.ts';
@@ -15,36 +18,42 @@ import { desktopHandlers } from './handlers.ts';
 import { installCommand } from './install-command.ts';
 import { installMenu } from './menu.ts';
 import { Presence } from './presence.ts';
-import { Tally } from './tally.ts';
+import { SessionCounts } from './session-counts.ts';
 import { createWindow } from './window.ts';
 
 type Target = Pick<Opening, 'project' | 'sessionId'>;
 
+interface Deps {
+  engine: Engine;
+  host: Host;
+  log: Log;
+  secrets: Secrets;
+}
+
 /** Joins the engine to the one window, which can be closed and opened again while the engine runs. */
-export class Stage {
-  readonly #engine: Engine;
-  readonly #log: Log;
+export class WindowController {
+  readonly #deps: Deps;
   readonly #presence: Presence;
   readonly #feed = new Feed((pushes) => deliver(this.#window?.webContents, { pushes }));
   #window: BrowserWindow | undefined;
   /** What a new window is to show. A reload must not go back to it. */
   #target: Promise<Target> | undefined;
 
-  constructor(engine: Engine, log: Log) {
-    this.#engine = engine;
-    this.#log = log;
-    const tally = new Tally();
-    tally.update(engine.core.store.all(), []);
+  constructor(deps: Deps, sessions: Session[]) {
+    const { engine, log } = deps;
+    this.#deps = deps;
+    const counts = new SessionCounts();
+    counts.update(sessions, []);
     const attention = new Attention(
-      tally,
+      counts,
       () => this.#window,
       (sessionId) => this.#show(Promise.resolve({ sessionId })),
     );
-    this.#presence = new Presence(engine, tally, () => this.#show());
+    this.#presence = new Presence(engine.close, counts, () => this.#show());
     engine.subscribe((push) => {
       this.#feed.add(push);
       if (push.type !== 'commit') return;
-      tally.update(push.sessions, push.removed);
+      counts.update(push.sessions, push.removed);
       attention.refreshSoon();
       this.#presence.refresh();
     });
@@ -64,14 +73,18 @@ export class Stage {
   /** Shows what a command line asked for. */
   launch({ folders: [path], demo }: WindowArgs): void {
     const find = async (): Promise<Target> => {
-      const project = path && (await this.#engine.call('projects.open', { path })).path;
-      return demo ? this.#engine.call('demo.start', {}) : { project };
+      const project = path && (await this.#deps.engine.call('projects.open', { path })).path;
+      return demo ? this.#deps.engine.call('demo.start', {}) : { project };
     };
     const report = (error: unknown): Target => {
-      this.#feed.add({ type: 'alert', text: messageOf(error) });
+      this.alert(messageOf(error));
       return {};
     };
     this.#show(path || demo ? find().catch(report) : undefined);
+  }
+
+  alert(text: string): void {
+    this.#feed.add({ type: 'alert', text });
   }
 
   #show(target?: Promise<Target>): void {
@@ -87,9 +100,9 @@ export class Stage {
   }
 
   #createWindow(): BrowserWindow {
-    const engine = this.#engine;
+    const { engine, log } = this.#deps;
     const feed = this.#feed;
-    const window = createWindow(this.#log.write);
+    const window = createWindow(log.write);
     const page = window.webContents;
     const handlers = desktopHandlers({
       window,
@@ -97,7 +110,7 @@ export class Stage {
       opening: () => this.#opening(),
       copyDiagnostics: () => this.#copyDiagnostics(),
     });
-    openGate(page, feed, (name, input) => answer({ engine, handlers }, name, input));
+    openGate(page, feed, (name, input) => answer({ ...this.#deps, handlers }, name, input));
     hostArtifacts(page, engine);
     this.#presence.guard(window);
 
@@ -121,6 +134,7 @@ export class Stage {
   }
 
   async #copyDiagnostics(): Promise<void> {
-    await clipboard.writeText(diagnostics(this.#engine, this.#log));
+    const { engine, host, log } = this.#deps;
+    await clipboard.writeText(diagnostics(host, log, await engine.call('sessions.list', {})));
   }
 }

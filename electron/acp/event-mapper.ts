@@ -1,11 +1,13 @@
 import type { SessionUpdate, ToolCallStatus } from '@agentclientprotocol/sdk';
 import type { CallResult, Reply } from '#shared/calls.ts';
+import { Fault } from '#shared/errors.ts';
 import type { SessionEvent } from '#shared/events.ts';
 import type { DraftDelta } from '#shared/push.ts';
+import type { Session } from '#shared/session.ts';
 import { isActive, type Status } from '#shared/status.ts';
 import { totalUsage } from '#shared/usage.ts';
-import type { Core } from '../engine/core.ts';
-import { lastAnswer } from '../engine/sessions/answer.ts';
+import type { Soon } from '../engine/base/hooks.ts';
+import type { Engine } from '../engine/engine.ts';
 import { toolCallOf } from './approvals.ts';
 import { diffContent, TOOL_KINDS, textContent } from './content.ts';
 import { checkCall, chunk } from './updates.ts';
@@ -18,9 +20,10 @@ function rawInputOf(args: string): unknown {
   }
 }
 
-/** Tells one tree to a client as one session: the root's words and calls, and each descendant as a call in progress. */
-export class Narrator {
-  readonly #core: Core;
+/** Shows one tree to a client as one session: the root's words and calls, and each descendant as a call in progress. */
+export class AcpEventMapper {
+  readonly #call: Engine['call'];
+  readonly #sessions: ReadonlyMap<string, Session>;
   readonly #treeId: string;
   /** The tool call that stands for each descendant. */
   readonly #callOf = new Map<string, string>();
@@ -30,8 +33,9 @@ export class Narrator {
   readonly #asked = new Set<string>();
   #streamed = { id: '', text: 0, reasoning: 0 };
 
-  constructor(core: Core, treeId: string) {
-    this.#core = core;
+  constructor(call: Engine['call'], treeId: string, sessions: ReadonlyMap<string, Session>) {
+    this.#call = call;
+    this.#sessions = sessions;
     this.#treeId = treeId;
   }
 
@@ -40,12 +44,18 @@ export class Narrator {
     return [...chunk('agent_thought_chunk', reasoning, `${id}-thought`), ...chunk('agent_message_chunk', text, id)];
   }
 
-  ofEvent(event: SessionEvent): SessionUpdate[] {
+  ofEvent(event: SessionEvent): Soon<SessionUpdate[]> {
     if (event.type === 'usage') return this.#usage();
     return event.sessionId === this.#treeId ? this.#ofRoot(event) : this.#ofDescendant(event);
   }
 
-  #ofRoot(event: SessionEvent): SessionUpdate[] {
+  #session(sessionId: string): Session {
+    const session = this.#sessions.get(sessionId);
+    if (!session) throw new Fault(`There is no session ${sessionId}.`, 'usage');
+    return session;
+  }
+
+  #ofRoot(event: SessionEvent): Soon<SessionUpdate[]> {
     switch (event.type) {
       case 'reply':
         return this.#ofReply(event.reply);
@@ -65,7 +75,7 @@ export class Narrator {
         const child =
           this.#delegations.delete(callId) &&
           result.detail?.kind === 'child' &&
-          this.#core.store.find(result.detail.sessionId);
+          this.#sessions.get(result.detail.sessionId);
         if (!child)
           return [{ sessionUpdate: 'tool_call_update', toolCallId: callId, ...this.#endOf(event.sessionId, result) }];
         // A follow-up takes over from the call that stood for the child until now.
@@ -74,7 +84,7 @@ export class Narrator {
         const handedOver = earlier
           ? [{ sessionUpdate: 'tool_call_update', toolCallId: earlier, status: 'completed' } as const]
           : [];
-        return [...handedOver, ...this.#progress(child.id, child.status)];
+        return this.#progress(child.id, child.status).then((progress) => [...handedOver, ...progress]);
       }
       case 'plan':
         return [
@@ -116,7 +126,7 @@ export class Narrator {
     ];
   }
 
-  #ofDescendant(event: SessionEvent): SessionUpdate[] {
+  #ofDescendant(event: SessionEvent): Soon<SessionUpdate[]> {
     const { sessionId } = event;
     if (event.type === 'status') return this.#progress(sessionId, event.status);
     if (event.type === 'created' && event.seed.parentId !== this.#treeId) {
@@ -132,7 +142,7 @@ export class Narrator {
       ];
     }
     if (event.type === 'request' && event.request.kind === 'approval') {
-      const toolCall = toolCallOf(this.#core.store.get(sessionId), event.request);
+      const toolCall = toolCallOf(this.#session(sessionId), event.request);
       this.#asked.add(toolCall.toolCallId);
       return [{ sessionUpdate: 'tool_call', ...toolCall }];
     }
@@ -140,7 +150,7 @@ export class Narrator {
       return [{ sessionUpdate: 'tool_call_update', toolCallId: event.callId, ...this.#endOf(sessionId, event.result) }];
     // Whoever made them, edits are what a person in an editor wants to see.
     if (event.type !== 'result' || event.result.detail?.kind !== 'diffs') return [];
-    const title = `${this.#core.store.get(sessionId).title}: ${event.result.detail.diffs.map(({ path }) => path).join(', ')}`;
+    const title = `${this.#session(sessionId).title}: ${event.result.detail.diffs.map(({ path }) => path).join(', ')}`;
     return [
       {
         sessionUpdate: 'tool_call',
@@ -156,7 +166,7 @@ export class Narrator {
     sessionId: string,
     { outcome, output, detail }: CallResult,
   ): { status: ToolCallStatus; content: ReturnType<typeof diffContent> } {
-    const { cwd } = this.#core.store.get(sessionId);
+    const { cwd } = this.#session(sessionId);
     return {
       status: outcome === 'ok' ? 'completed' : 'failed',
       content:
@@ -164,29 +174,28 @@ export class Narrator {
     };
   }
 
-  #progress(sessionId: string, status: Status): SessionUpdate[] {
+  async #progress(sessionId: string, status: Status): Promise<SessionUpdate[]> {
     const toolCallId = this.#callOf.get(sessionId);
     if (!toolCallId) return [];
-    const { title, checks } = this.#core.store.get(sessionId);
-    const verdict = status.kind === 'done' && checks && !checks.stale ? ` (checks ${checks.state})` : '';
+    const { title, checks } = this.#session(sessionId);
+    const checked = status.kind === 'done' && checks && !checks.stale ? ` (checks ${checks.state})` : '';
     const doing =
       status.kind === 'working' ? status.activity : 'cause' in status ? `${status.kind}: ${status.cause}` : status.kind;
     return [
       {
         sessionUpdate: 'tool_call_update',
         toolCallId,
-        title: `${title}${verdict}`,
+        title: `${title}${checked}`,
         status: isActive(status) ? 'in_progress' : status.kind === 'done' ? 'completed' : 'failed',
-        content: [textContent(status.kind === 'done' ? lastAnswer(this.#core.store, sessionId) : doing)],
+        content: [textContent(status.kind === 'done' ? await this.#call('transcript.answer', { sessionId }) : doing)],
       },
     ];
   }
 
   #usage(): SessionUpdate[] {
-    const { store } = this.#core;
-    const { context } = store.get(this.#treeId);
+    const { context } = this.#session(this.#treeId);
     if (!context?.limit) return [];
-    const { usd, unpriced } = totalUsage(store.subtree(this.#treeId));
+    const { usd, unpriced } = totalUsage([...this.#sessions.values()]);
     return [
       {
         sessionUpdate: 'usage_update',

@@ -10,7 +10,7 @@ function progresses(status: Status): boolean {
 }
 
 /** What the system outside the window is told of the sessions. Those that another process runs do not count. */
-export class Tally {
+export class SessionCounts {
   readonly sessions = new Map<string, Session>();
   readonly active = new Set<string>();
   readonly progressing = new Set<string>();
