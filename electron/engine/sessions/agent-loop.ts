@@ -11,7 +11,8 @@ import { mayUse } from './agents.ts';
 import { settledAnswer } from './answer.ts';
 import type { SessionHooks } from './hooks.ts';
 import { LastTurn } from './last-turn.ts';
-import type { Models, Prompt } from './model/models.ts';
+import type { Models } from './model/models.ts';
+import type { Prompt } from './model/reply.ts';
 import { stopIfRepeating } from './repetition.ts';
 import type { Ending, Run } from './run.ts';
 

@@ -1,6 +1,7 @@
 import type { Message, MessageBody } from '#shared/messages.ts';
 import type { Pause } from '#shared/status.ts';
 import type { Caller } from '../calls/tool.ts';
+import type { Model } from '../providers/model.ts';
 import type { Quirk } from '../providers/quirks.ts';
 
 export interface Agent {
@@ -35,6 +36,13 @@ export interface WireState {
   /** These may be the fault of one conversation, such as damaged reasoning. */
   quirks?: ReadonlySet<Quirk>;
   nextCapture?: { reply: number; failure: number };
+  /** The provider's count for the last prompt, which leaves only what is new to be estimated. */
+  measured?: { model: Model; tokens: number; tokenBound: number };
+  replied?: boolean;
+  /** The server has cut a prompt short. */
+  truncated?: boolean;
+  /** A summary failed while the conversation still fitted. */
+  compactsOnlyOnOverflow?: boolean;
 }
 
 /** One stretch of a session's work, from being woken to going idle: all that a runner or feature may do to it. */

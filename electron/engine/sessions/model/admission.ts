@@ -1,15 +1,34 @@
+// When a request may be sent: within the budget and the rate limit, and again after a failure.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Fault } from '#shared/errors.ts';
 import type { Model } from '../../providers/model.ts';
 import { unpricedFault } from '../../providers/prices.ts';
+import type { Throttle } from '../../providers/throttle.ts';
+import type { Failure } from '../../providers/wire/failure.ts';
 import type { Run } from '../run.ts';
-import type { Ledger, Reservation } from './ledger.ts';
+import type { Ledger } from './ledger.ts';
 
 /** A longer rate limit pauses the tree. */
 const LONGEST_WAIT_MS = 5 * 60_000;
 const MAX_JITTER_MS = 1000;
+const MAX_ATTEMPTS = 6;
+/** Refusals in a row, while the endpoint serves nobody else either. */
+const MAX_RATE_LIMITS = 8;
+const FIRST_DELAY_MS = 500;
+const SHORTEST_DELAY_MS = 25;
+const MAX_DELAY_MS = 60_000;
+
+interface Admission {
+  maxOutput: number | undefined;
+  /** Gives back the request's place and its share of the budget. */
+  release(served: boolean): void;
+}
+
+/** The provider wants a shorter request. */
+export class Overflow extends Fault {}
 
 /** Shows the session as retrying for `ms`. Returns whether the person cut the wait short. Ends early on Stop. */
-export async function waitToRetry(run: Run, ms: number, attempt: number, cause: string): Promise<boolean> {
+async function waitToRetry(run: Run, ms: number, attempt: number, cause: string): Promise<boolean> {
   if (run.signal.aborted) return false;
   // Siblings that fail together must not come back together.
   const wait = Math.ceil(ms + Math.random() * Math.min(MAX_JITTER_MS, ms / 4));
@@ -39,7 +58,7 @@ export async function admit(
   model: Model,
   ledger: Ledger,
   ask: { input: number; output: number; attempt: number },
-): Promise<Reservation> {
+): Promise<Admission> {
   const { throttle } = model.endpoint;
   for (;;) {
     const inDollars = ledger.budgetOf(run).usd !== undefined;
@@ -56,15 +75,81 @@ export async function admit(
       await throttle.freed.next(run.signal);
       continue;
     }
-    const verdict = ledger.reserve(run, { input: ask.input, output: ask.output, price });
-    if (verdict.kind === 'granted') {
+    const decision = ledger.reserve(run, { input: ask.input, output: ask.output, price });
+    if (decision.kind === 'granted') {
       throttle.enter();
-      return verdict;
+      const release = (served: boolean): void => {
+        decision.release();
+        throttle.leave(served);
+      };
+      return { maxOutput: decision.maxOutput, release };
     }
-    if (verdict.kind === 'spent') await run.pauseTree({ reason: 'budget', cause: verdict.cause });
+    if (decision.kind === 'spent') await run.pauseTree({ reason: 'budget', cause: decision.cause });
     else {
       run.show({ kind: 'working', phase: 'model', activity: 'Waiting for room in the budget' });
-      await verdict.settled.next(run.signal);
+      await decision.settled.next(run.signal);
     }
+  }
+}
+
+/** Decides, for one request, whether a failure is followed by another attempt, and waits for it. */
+export class Retries {
+  attempt = 1;
+  readonly #run: Run;
+  readonly #throttle: Throttle;
+  #failures = 0;
+  #limits = 0;
+  #servedAtLimit = 0;
+
+  constructor(run: Run, throttle: Throttle) {
+    this.#run = run;
+    this.#throttle = throttle;
+  }
+
+  /** Throws a `Fault` to give up. `cause` is the failure's message, with keys removed. */
+  async after({ kind, delayMs }: Failure, cause: string): Promise<void> {
+    this.attempt++;
+    switch (kind) {
+      case 'nudged':
+        return;
+      case 'rate-limit':
+        return this.#rateLimited(delayMs, cause);
+      case 'unreachable':
+        // An address that has answered before is not wrong: its server is restarting, or the network is down.
+        if (this.#throttle.served === 0) throw new Fault(cause, 'settings');
+        return this.#backOff(delayMs, cause);
+      case 'transient':
+        return this.#backOff(delayMs, cause);
+      case 'overflow':
+        throw new Overflow(cause);
+      case 'settings':
+        throw new Fault(cause, 'settings');
+      case 'refused':
+      case 'fatal':
+        throw new Fault(cause);
+    }
+  }
+
+  async #backOff(asked: number | undefined, cause: string): Promise<void> {
+    const delay = Math.max(asked ?? 0, FIRST_DELAY_MS * 2 ** this.#failures);
+    if (++this.#failures >= MAX_ATTEMPTS) throw new Fault(`${cause} Gave up after ${MAX_ATTEMPTS} attempts.`);
+    if (delay > MAX_DELAY_MS) this.#throttle.cool(delay, cause);
+    else await waitToRetry(this.#run, delay, this.attempt, cause);
+  }
+
+  async #rateLimited(asked: number | undefined, cause: string): Promise<void> {
+    const throttle = this.#throttle;
+    this.#limits = throttle.served > this.#servedAtLimit ? 1 : this.#limits + 1;
+    this.#servedAtLimit = throttle.served;
+    // A time that has passed, as by a clock that is off, must not use up every attempt at once.
+    const first = asked === undefined ? FIRST_DELAY_MS : SHORTEST_DELAY_MS;
+    throttle.cool(asked || Math.min(MAX_DELAY_MS, first * 2 ** this.#limits), cause);
+    if (this.#limits < MAX_RATE_LIMITS) return;
+    this.#limits = 0;
+    await this.#run.pauseTree({
+      reason: 'rate-limit',
+      cause: `${cause} It refused ${MAX_RATE_LIMITS} times in a row.`,
+    });
+    throttle.reopen();
   }
 }

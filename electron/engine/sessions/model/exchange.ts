@@ -3,6 +3,7 @@ import { cacheUsage, type Usage } from '#shared/usage.ts';
 import type { Hooks } from '../../base/hooks.ts';
 import { newId } from '../../base/ids.ts';
 import type { Secrets } from '../../base/secrets.ts';
+import type { ModelInput } from '../../providers/input.ts';
 import type { Model } from '../../providers/model.ts';
 import type { Price } from '../../providers/prices.ts';
 import { isLasting, type Quirk, suspects } from '../../providers/quirks.ts';
@@ -13,12 +14,11 @@ import type { Decoded } from '../../providers/wire/decoder.ts';
 import { Failure, namedContext } from '../../providers/wire/failure.ts';
 import type { Store } from '../../store/store.ts';
 import type { SessionHooks } from '../hooks.ts';
-import type { Run } from '../run.ts';
-import { admit } from './admission.ts';
+import type { Run, WireState } from '../run.ts';
+import { admit, Retries } from './admission.ts';
 import { type Attempt, attempt } from './attempt.ts';
 import type { Captures } from './captures.ts';
 import type { Ledger } from './ledger.ts';
-import { Retries } from './retries.ts';
 
 /** What every request goes through. */
 export interface Services {
@@ -30,28 +30,42 @@ export interface Services {
   captures: Captures;
 }
 
-/** One thing to get from a model. */
-export interface ModelRequest<Value> {
+export interface ModelRequest {
   activity: string;
-  /** Whether the transcript shows the reply as it streams. */
-  watched?: boolean;
-  write(quirks: ReadonlySet<Quirk>): WrittenRequest;
-  /** A better ceiling for the prompt's tokens than its token bound, if one is known. */
-  ceiling?(tokenBound: number): number | undefined;
+  /** A request in no chat format, as a decision model takes, comes already written. */
+  input: ModelInput | WrittenRequest;
+  /** It asks for the conversation's next reply, which the transcript shows as it streams. */
+  isStep?: boolean;
   /** The most output that it can have a use for. */
   maxOutput?: number;
-  /** Throws if the request is no longer wanted. It is called after each wait, which can last hours. */
-  confirm?(): void;
-  /** Makes the result, and the events that commit it. They must include the usage. */
-  settle(answer: { id: string; decoded: Decoded; usage: Usage; tokenBound: number }): {
-    value: Value;
-    events: EventBody[];
-  };
 }
+
+export interface ModelAnswer {
+  id: string;
+  decoded: Decoded;
+  usage: Usage;
+  tokenBound: number;
+  /** Records the events, which must include the usage. Call it at once: until then the request holds its share of the budget. */
+  commit(...events: EventBody[]): void;
+}
+
+/** The person chose another model, or fixed its settings, while a request waited. */
+export class ModelChanged extends Error {}
 
 const ABOUT_OUTPUT_LIMIT = /max_(completion_|output_|new_)?tokens|in the completion|output tokens/i;
 const LOWEST_OUTPUT_LIMIT = 1024;
 const CHARS_PER_TOKEN = 3;
+
+/** The prompt's tokens, if the provider's last count still holds for its start. */
+export function measuredTokens(
+  { measured }: WireState,
+  model: Model,
+  tokenBound: number,
+  scale = (more: number) => more,
+): number | undefined {
+  const holds = measured?.model === model && tokenBound >= measured.tokenBound;
+  return holds ? measured.tokens + scale(tokenBound - measured.tokenBound) : undefined;
+}
 
 function usageOf({ result, counts, outputChars }: Attempt, tokenBound: number, price: Price | undefined): Usage {
   const streamed = Math.ceil(outputChars / CHARS_PER_TOKEN);
@@ -73,102 +87,88 @@ function usageOf({ result, counts, outputChars }: Attempt, tokenBound: number, p
   };
 }
 
-/** Adds the first quirk that the refusal may be about and that changes the request. */
-function adapt<Value>(
-  wanted: ModelRequest<Value>,
-  quirks: Set<Quirk>,
-  said: string,
-  sent: string,
-  maxOutput?: number,
-): boolean {
-  const fix = suspects(said).find(
-    (quirk) => !quirks.has(quirk) && wanted.write(new Set([...quirks, quirk])).body(maxOutput) !== sent,
-  );
-  if (fix) quirks.add(fix);
-  return fix !== undefined;
-}
-
 /** Gets a request answered within the budget and the rate limit, retrying what is worth it. Every attempt is accounted for. */
-export async function exchange<Value>(
+export async function exchange(
   services: Services,
   run: Run,
   model: Model,
-  wanted: ModelRequest<Value>,
-): Promise<Value> {
-  const { store, secrets, ledger, captures } = services;
+  request: ModelRequest,
+): Promise<ModelAnswer> {
+  const { store, secrets, registry, ledger, captures } = services;
+  const { activity, input, isStep } = request;
   const { throttle } = model.endpoint;
   const retries = new Retries(run, throttle);
   const quirks = new Set(run.wire.quirks);
-  let output = Math.min(model.maxOutput, wanted.maxOutput ?? Infinity);
+  const write = (...more: Quirk[]): WrittenRequest =>
+    'turns' in input ? model.writer(new Set([...quirks, ...more])).write(input, run.session.id) : input;
+  let output = Math.min(model.maxOutput, request.maxOutput ?? Infinity);
   for (;;) {
-    const request = wanted.write(quirks);
-    const { tokenBound } = request;
-    const input = wanted.ceiling?.(tokenBound) ?? tokenBound + model.surplus;
-    const room = Math.max(LOWEST_OUTPUT_LIMIT, (model.context ?? Infinity) - input);
-    const { maxOutput, release } = await admit(run, model, ledger, {
-      input,
-      output: Math.min(output, room),
-      attempt: retries.attempt,
-    });
+    const written = write();
+    const { tokenBound } = written;
+    const prompt = (isStep && measuredTokens(run.wire, model, tokenBound)) || tokenBound + model.surplus;
+    const room = Math.max(LOWEST_OUTPUT_LIMIT, (model.context ?? Infinity) - prompt);
+    const need = { input: prompt, output: Math.min(output, room), attempt: retries.attempt };
+    const { maxOutput, release } = await admit(run, model, ledger, need);
+
     const id = newId('reply');
-    const body = request.body(maxOutput);
-    let failure: Failure;
-    let served = false;
+    let body: string;
+    let made: Attempt;
+    let usage: Usage;
     try {
-      wanted.confirm?.();
-      run.show({ kind: 'working', phase: 'model', activity: wanted.activity });
-      const draftId = wanted.watched ? id : undefined;
-      const made = await attempt(run, model, { ...request, body, draftId }, secrets);
-      const { result } = made;
-      if (result instanceof Failure) {
-        failure = result;
-        const billed = made.counts || made.outputChars > 0;
-        if (billed) run.record({ type: 'usage', usage: usageOf(made, tokenBound, await model.price()) });
-        captures.keep(run, model.target.ref, made);
-      } else {
-        served = true;
-        model.surplus = Math.max(model.surplus, (made.counts?.input ?? 0) - tokenBound);
-        const usage = usageOf(made, tokenBound, await model.price());
-        const { value, events } = wanted.settle({ id, decoded: result, usage, tokenBound });
+      // The wait for admission can last hours.
+      if (isStep && registry.modelOf(run) !== model) throw new ModelChanged();
+      run.show({ kind: 'working', phase: 'model', activity });
+      body = written.body(maxOutput);
+      made = await attempt(run, model, { ...written, body, draftId: isStep ? id : undefined }, secrets);
+      usage = usageOf(made, tokenBound, await model.price());
+    } catch (error) {
+      release(false);
+      throw error;
+    }
+    const { result, counts } = made;
+    const commit = (...events: EventBody[]): void => {
+      try {
         store.transact(() => {
-          run.record(...events);
+          if (events.length > 0) run.record(...events);
           captures.keep(run, model.target.ref, made);
         });
-        run.wire.quirks = quirks;
-        for (const quirk of quirks) if (isLasting(quirk)) model.quirks.add(quirk);
-        return value;
+      } finally {
+        release(!(result instanceof Failure));
       }
-    } finally {
-      release();
-      throttle.leave(served);
+    };
+    if (!(result instanceof Failure)) {
+      model.surplus = Math.max(model.surplus, (counts?.input ?? 0) - tokenBound);
+      run.wire.quirks = quirks;
+      for (const quirk of quirks) if (isLasting(quirk)) model.quirks.add(quirk);
+      return { id, decoded: result, usage, tokenBound, commit };
     }
+
+    if (counts || made.outputChars > 0) commit({ type: 'usage', usage });
+    else commit();
     run.signal.throwIfAborted();
     run.dropDraft();
-
-    const { kind, said, message } = failure;
+    const { kind, said, message } = result;
     if (kind === 'overflow') model.learntContext = namedContext(said) ?? model.learntContext;
-    if (kind === 'refused' && adapt(wanted, quirks, said, body, maxOutput)) continue;
+    const changesRequest = (quirk: Quirk): boolean => !quirks.has(quirk) && write(quirk).body(maxOutput) !== body;
+    const cure = kind === 'refused' ? suspects(said).find(changesRequest) : undefined;
     const aboutOutput = (kind === 'refused' || kind === 'overflow') && ABOUT_OUTPUT_LIMIT.test(said);
-    if (aboutOutput && maxOutput && maxOutput > LOWEST_OUTPUT_LIMIT) {
+    if (cure) quirks.add(cure);
+    else if (aboutOutput && maxOutput && maxOutput > LOWEST_OUTPUT_LIMIT) {
       output = Math.floor(maxOutput / 2);
       if (kind === 'refused') model.maxOutput = output;
-      continue;
-    }
-    await retries.after(failure, secrets.redact(message));
+    } else await retries.after(result, secrets.redact(message));
   }
 }
 
 /** Asks for words outside the conversation, at the session's cost. */
-export function askAside(
+export async function askAside(
   services: Services,
   run: Run,
   model: Model,
   { activity, system, text }: { activity: string; system: string; text: string },
 ): Promise<string> {
-  const question = { system, tools: [], turns: [{ role: 'user', text } as const] };
-  return exchange(services, run, model, {
-    activity,
-    write: (quirks) => model.writer(quirks).write(question, run.session.id),
-    settle: ({ decoded, usage }) => ({ value: decoded.text.trim(), events: [{ type: 'usage', usage }] }),
-  });
+  const input = { system, tools: [], turns: [{ role: 'user', text } as const] };
+  const { decoded, usage, commit } = await exchange(services, run, model, { activity, input });
+  commit({ type: 'usage', usage });
+  return decoded.text.trim();
 }

@@ -65,20 +65,11 @@ async function decide(
 ): Promise<Judgement> {
   const api = model.local ? systemOne : decisions;
   const body = JSON.stringify({ model: model.target.id, ...api.body(question, evidence || '(none)') });
-  const probability = await exchange(services, run, model, {
-    activity: ACTIVITY,
-    maxOutput: 16,
-    write: () => ({
-      path: api.path,
-      tokenBound: tokenUpperBound(body),
-      body: () => body,
-      decoder: () => new DecisionDecoder(),
-    }),
-    settle: ({ decoded, usage }) => ({
-      value: countOf(api.probability(decoded.replay)),
-      events: [{ type: 'usage', usage }],
-    }),
-  });
+  const decoder = (): Decoder => new DecisionDecoder();
+  const input = { path: api.path, tokenBound: tokenUpperBound(body), body: () => body, decoder };
+  const { decoded, usage, commit } = await exchange(services, run, model, { activity: ACTIVITY, maxOutput: 16, input });
+  commit({ type: 'usage', usage });
+  const probability = countOf(api.probability(decoded.replay));
   if (probability === undefined) throw new Fault(`The decision model "${model.target.ref}" gave no probability.`);
   const why = `${model.target.ref} puts the probability of yes at ${Math.round(probability * 100)}%.`;
   return { yes: probability > 0.5, why };

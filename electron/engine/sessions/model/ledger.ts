@@ -18,13 +18,13 @@ export interface Need {
   price: Price | undefined;
 }
 
-export interface Reservation {
+interface Reservation {
   maxOutput: number | undefined;
   /** Call it after the request's usage is committed, so that its tokens are never counted nowhere. */
   release(): void;
 }
 
-export type Verdict =
+export type BudgetDecision =
   ({ kind: 'granted' } & Reservation) | { kind: 'wait'; settled: Signal } | { kind: 'spent'; cause: string };
 
 interface Holds {
@@ -32,7 +32,7 @@ interface Holds {
   settled: Signal;
 }
 
-const UNLIMITED: Verdict = { kind: 'granted', maxOutput: undefined, release: () => {} };
+const UNLIMITED: BudgetDecision = { kind: 'granted', maxOutput: undefined, release: () => {} };
 
 function costOf({ input, price }: Need, output: number): number {
   // A prompt that is written to the cache can cost more than one that is not.
@@ -64,7 +64,7 @@ export class Ledger {
   }
 
   /** Checks and takes in one synchronous step, so that siblings cannot overshoot together. */
-  reserve(run: Run, need: Need): Verdict {
+  reserve(run: Run, need: Need): BudgetDecision {
     const { tokens = Infinity, usd = Infinity } = this.budgetOf(run);
     if (tokens === Infinity && usd === Infinity) return UNLIMITED;
     const { treeId } = run.session;

@@ -1,14 +1,12 @@
 import type { ModelChoice, ProviderModels, WireCapture } from '#shared/api/models.ts';
 import type { Reply } from '#shared/calls.ts';
-import { Fault, messageOf } from '#shared/errors.ts';
+import { messageOf } from '#shared/errors.ts';
 import type { Publish } from '#shared/push.ts';
 import type { ProviderSettings, Settings } from '#shared/settings.ts';
 import type { Hooks } from '../../base/hooks.ts';
 import type { Host } from '../../base/host.ts';
 import type { Secrets } from '../../base/secrets.ts';
-import type { Tool } from '../../calls/tool.ts';
 import type { Config } from '../../config/config.ts';
-import type { Model } from '../../providers/model.ts';
 import { unpricedFault } from '../../providers/prices.ts';
 import { Registry } from '../../providers/registry.ts';
 import type { InProcessProvider } from '../../providers/target.ts';
@@ -20,14 +18,7 @@ import { compact } from './compaction.ts';
 import type { Services } from './exchange.ts';
 import { type Judgement, judge } from './judge.ts';
 import { Ledger } from './ledger.ts';
-import { ModelChanged, nextReply } from './reply.ts';
-
-export interface Prompt {
-  system: string;
-  tools: readonly Tool[];
-  /** Asks for words only. The tools stay in the request, so that its prefix does not change. */
-  answerOnly?: boolean;
-}
+import { nextReply, type Prompt, requireChat } from './reply.ts';
 
 /** Everything between a session and its provider: history, compaction, budget, retries, streaming and usage. */
 export interface Models {
@@ -46,15 +37,6 @@ export interface Models {
   /** Lists the models of an endpoint that need not be saved yet. */
   test(name: string, provider: ProviderSettings, key?: string): Promise<ModelChoice[]>;
   captures(sessionId: string): WireCapture[];
-}
-
-function requireChat({ discovered, target }: Model): void {
-  if (!discovered || discovered.kind === 'chat') return;
-  const what = discovered.kind === 'decision' ? 'a decision' : 'an embedding';
-  throw new Fault(
-    `"${target.ref}" is ${what} model, which cannot chat. Choose a chat model to run an agent.`,
-    'settings',
-  );
 }
 
 interface Deps {
@@ -79,21 +61,6 @@ export function createModels({ host, publish, secrets, store, config, hooks }: D
   };
   secrets.addSource((project) => providers.hideKeys(config.settings(project)));
 
-  async function reply(run: Run, prompt: Prompt): Promise<Reply> {
-    const model = registry.modelOf(run);
-    requireChat(model);
-    if (run.compactFirst) {
-      run.compactFirst = false;
-      await compact(services, run, model, 'asked');
-    }
-    try {
-      return await nextReply(services, run, model, prompt);
-    } catch (error) {
-      if (error instanceof ModelChanged) return reply(run, prompt);
-      throw error;
-    }
-  }
-
   async function listOne(settings: Settings, name: string): Promise<ProviderModels> {
     try {
       const provider = providers.find(settings, name);
@@ -115,7 +82,7 @@ export function createModels({ host, publish, secrets, store, config, hooks }: D
       if ((budget ?? settings.budget).usd !== undefined && !(await model.price())) throw unpricedFault(model.target);
     },
 
-    reply,
+    reply: (run, prompt) => nextReply(services, run, prompt),
     judge: async (run, ask) => {
       const own = registry.modelOf(run);
       const model = ask.model ? registry.model(run.settings, ask.model) : own;

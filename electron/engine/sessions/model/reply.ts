@@ -1,38 +1,150 @@
+// One model step: choose the model, make room, ask, and commit the reply.
 import type { Reply, ToolCall } from '#shared/calls.ts';
 import { Fault } from '#shared/errors.ts';
 import type { EventBody } from '#shared/events.ts';
-import { tokensOf } from '#shared/usage.ts';
+import { tokensOf, type Usage } from '#shared/usage.ts';
 import type { Secrets } from '../../base/secrets.ts';
+import { findTool } from '../../calls/arguments.ts';
+import type { Tool } from '../../calls/tool.ts';
+import { isSelfHosted } from '../../providers/discovery/discover.ts';
 import type { ModelInput } from '../../providers/input.ts';
 import type { Model } from '../../providers/model.ts';
 import { likelyTokens } from '../../providers/tokens.ts';
 import type { Run } from '../run.ts';
+import { Overflow } from './admission.ts';
 import { identifyCalls } from './call-ids.ts';
 import { compact, type Occasion } from './compaction.ts';
-import { exchange, type Services } from './exchange.ts';
-import { Overflow } from './retries.ts';
+import { exchange, type ModelAnswer, ModelChanged, measuredTokens, type Services } from './exchange.ts';
 import { turnsOf } from './turns.ts';
-import { leakWarning, truncationWarning } from './warnings.ts';
+
+export interface Prompt {
+  system: string;
+  tools: readonly Tool[];
+  /** Asks for words only. The tools stay in the request, so that its prefix does not change. */
+  answerOnly?: boolean;
+}
 
 /** The share of the context at which a conversation is compacted. */
 const COMPACT_AT = 0.8;
+/** No server has a smaller context, so a lower count says that the server counts badly, not that it cuts. */
+const SMALLEST_CONTEXT = 1024;
+const LEAKED_CALL = /^\s*(<tool_call>|<function=|<function_calls>|\[TOOL_CALLS\]|<\|tool_call|<｜tool▁call)/m;
 
-interface RunMemory {
-  /** The provider's count for the last prompt, which leaves only what is new to be estimated. */
-  measured?: { model: Model; tokens: number; tokenBound: number };
-  warnedOfTruncation?: boolean;
-  compactsOnlyOnOverflow?: boolean;
+/** Gets the next reply to the run's conversation, and commits it with its usage. Throws a `Fault` when it gives up. */
+export async function nextReply(services: Services, run: Run, prompt: Prompt): Promise<Reply> {
+  for (;;) {
+    try {
+      return await replyFrom(services, run, services.registry.modelOf(run), prompt);
+    } catch (error) {
+      if (!(error instanceof ModelChanged)) throw error;
+    }
+  }
 }
 
-/** The person chose another model, or mended its settings, while a request waited. */
-export class ModelChanged extends Error {}
+async function replyFrom(services: Services, run: Run, model: Model, prompt: Prompt): Promise<Reply> {
+  const state = run.wire;
+  const currentInput = (): ModelInput => ({ ...prompt, turns: turnsOf(run.conversation) });
+  let input = currentInput();
+  const shrink = async (occasion: Occasion): Promise<boolean> => {
+    if (!(await compact(services, run, model, occasion))) return false;
+    state.measured = undefined;
+    input = currentInput();
+    return true;
+  };
 
-const memories = new WeakMap<Run, RunMemory>();
+  requireChat(model);
+  if (run.compactFirst) {
+    run.compactFirst = false;
+    await shrink('asked');
+  }
+  if (model.local || state.truncated) await services.registry.survey(model);
+  if (!state.compactsOnlyOnOverflow && isNearlyFull(run, model, input)) {
+    await shrink('ahead').catch((error) => putOffCompacting(run, error));
+  }
 
-/** A model that takes no raw input can then be shown the call as JSON. */
-function withField(call: ToolCall, tools: ModelInput['tools']): ToolCall {
-  const field = call.freeform ? tools.find(({ name }) => name === call.name)?.freeform?.field : undefined;
-  return field ? { ...call, replay: { field } } : call;
+  const remedies: Occasion[] = ['overflow', 'last-resort'];
+  let wasEmpty = false;
+  for (;;) {
+    let answer: ModelAnswer;
+    try {
+      answer = await exchange(services, run, model, { activity: 'Thinking', isStep: true, input });
+    } catch (error) {
+      if (!(error instanceof Overflow)) throw error;
+      let remedy = remedies.shift();
+      while (remedy && !(await shrink(remedy))) remedy = remedies.shift();
+      if (remedy) continue;
+      throw new Fault(
+        `${error.message} Compacting cannot make it fit: send less, or choose a model with a larger context.`,
+      );
+    }
+
+    const { decoded, usage, tokenBound } = answer;
+    const believable = !usage.estimated && usage.input >= likelyTokens(tokenBound) / 2;
+    state.measured = believable ? { model, tokens: usage.input, tokenBound } : undefined;
+    state.replied = true;
+    const counted: EventBody = { type: 'usage', usage, context: { tokens: tokensOf(usage), limit: model.context } };
+    if (!wasEmpty && !decoded.cut && decoded.calls.length === 0 && decoded.text.trim() === '') {
+      wasEmpty = true;
+      answer.commit(counted);
+      run.dropDraft();
+      continue;
+    }
+    const reply = replyOf(answer, run, model, prompt.tools, services.secrets);
+    const truncation = state.truncated ? undefined : truncationWarning(model, usage, tokenBound);
+    if (truncation) state.truncated = true;
+    const notices = [truncation, leakWarning(reply)].flatMap((text): EventBody[] =>
+      text ? [{ type: 'notice', level: 'warning', text }] : [],
+    );
+    answer.commit({ type: 'reply', reply }, counted, ...notices);
+    return reply;
+  }
+}
+
+export function requireChat({ discovered, target }: Model): void {
+  if (!discovered || discovered.kind === 'chat') return;
+  const what = discovered.kind === 'decision' ? 'a decision' : 'an embedding';
+  throw new Fault(
+    `"${target.ref}" is ${what} model, which cannot chat. Choose a chat model to run an agent.`,
+    'settings',
+  );
+}
+
+function isNearlyFull(run: Run, model: Model, input: ModelInput): boolean {
+  const { context } = model;
+  if (!context) return false;
+  const { tokenBound } = model.writer().write(input, run.session.id);
+  const tokens = run.wire.replied
+    ? (measuredTokens(run.wire, model, tokenBound, likelyTokens) ?? likelyTokens(tokenBound))
+    : Math.max(likelyTokens(tokenBound), run.session.context?.tokens ?? 0);
+  return tokens > context * COMPACT_AT;
+}
+
+/** The conversation still fits, so a summary that failed is no reason to fail the session. */
+function putOffCompacting(run: Run, error: unknown): void {
+  if (!(error instanceof Fault) || error.kind === 'storage' || run.signal.aborted) throw error;
+  run.wire.compactsOnlyOnOverflow = true;
+  run.record({ type: 'notice', level: 'warning', text: `Going on without compacting. ${error.message}` });
+}
+
+function replyOf(
+  { id, decoded }: ModelAnswer,
+  run: Run,
+  model: Model,
+  tools: readonly Tool[],
+  secrets: Secrets,
+): Reply {
+  const calls = identifyCalls(decoded.calls, run.conversation).map((call) =>
+    forTool(withoutKeys(call, secrets), tools),
+  );
+  const words = { text: secrets.redact(decoded.text), reasoning: secrets.redact(decoded.reasoning) };
+  return { ...decoded, ...words, id, model: model.target.ref, calls };
+}
+
+/** Drops template tokens from the name, and notes how to show raw input as JSON to a model that takes none. */
+function forTool(call: ToolCall, tools: readonly Tool[]): ToolCall {
+  const tool = findTool(tools, call.name);
+  const field = call.freeform ? tool?.freeform?.field : undefined;
+  return { ...call, name: tool?.name ?? call.name, ...(field && { replay: { field } }) };
 }
 
 /** Running the call with a placeholder for the key would do something that nobody asked for. */
@@ -41,115 +153,17 @@ function withoutKeys(call: ToolCall, secrets: Secrets): ToolCall {
   return args === call.args ? call : { ...call, args, broken: "Its arguments hold one of the person's keys." };
 }
 
-/** The prompt's tokens, if the provider's last count still holds for its start. */
-function tokensBy(
-  { measured }: RunMemory,
-  model: Model,
-  tokenBound: number,
-  scale = (more: number) => more,
-): number | undefined {
-  const holds = measured?.model === model && tokenBound >= measured.tokenBound;
-  return holds ? measured.tokens + scale(tokenBound - measured.tokenBound) : undefined;
+/** A server that drops part of a prompt says nothing, but counts only what it kept. */
+function truncationWarning(model: Model, usage: Usage, tokenBound: number): string | undefined {
+  if (usage.estimated || usage.input < SMALLEST_CONTEXT || !isSelfHosted(model.target.provider)) return undefined;
+  const sent = likelyTokens(tokenBound);
+  const limit = model.discovered?.loaded ? model.discovered.context : undefined;
+  const cut = usage.input < sent / 2 || (limit !== undefined && sent > limit * 1.2 && usage.input <= limit);
+  if (!cut) return undefined;
+  return `The server seems to have truncated the prompt: it counted ${usage.input.toLocaleString('en')} tokens of about ${sent.toLocaleString('en')}, so the model did not see all of it. Raise the context length of "${model.target.id}" on the server (for Ollama, OLLAMA_CONTEXT_LENGTH).`;
 }
 
-/** Commits the reply with its usage. An empty one is dropped unless `takeEmpty`. */
-function ask(
-  services: Services,
-  run: Run,
-  model: Model,
-  question: ModelInput,
-  takeEmpty: boolean,
-): Promise<Reply | undefined> {
-  const memory = memories.get(run) ?? {};
-  memories.set(run, memory);
-  return exchange(services, run, model, {
-    activity: 'Thinking',
-    watched: true,
-    write: (quirks) => model.writer(quirks).write(question, run.session.id),
-    confirm: () => {
-      if (services.registry.modelOf(run) !== model) throw new ModelChanged();
-    },
-    ceiling: (tokenBound) => tokensBy(memory, model, tokenBound),
-    settle: ({ id, decoded, usage, tokenBound }) => {
-      const counted: EventBody = { type: 'usage', usage, context: { tokens: tokensOf(usage), limit: model.context } };
-      const believable = !usage.estimated && usage.input >= likelyTokens(tokenBound) / 2;
-      memory.measured = believable ? { model, tokens: usage.input, tokenBound } : undefined;
-      const empty = !decoded.cut && decoded.calls.length === 0 && decoded.text.trim() === '';
-      if (empty && !takeEmpty) return { value: undefined, events: [counted] };
-
-      const { secrets } = services;
-      const calls = identifyCalls(decoded.calls, run.conversation).map((call) =>
-        withField(withoutKeys(call, secrets), question.tools),
-      );
-      const words = { text: secrets.redact(decoded.text), reasoning: secrets.redact(decoded.reasoning) };
-      const reply: Reply = { ...decoded, ...words, id, model: model.target.ref, calls };
-      const truncation = memory.warnedOfTruncation ? undefined : truncationWarning(model, usage, tokenBound);
-      if (truncation) memory.warnedOfTruncation = true;
-      const notices = [truncation, leakWarning(reply)].flatMap((text): EventBody[] =>
-        text ? [{ type: 'notice', level: 'warning', text }] : [],
-      );
-      return { value: reply, events: [{ type: 'reply', reply }, counted, ...notices] };
-    },
-  });
-}
-
-function isNearlyFull(run: Run, model: Model, question: ModelInput): boolean {
-  const { context } = model;
-  if (!context) return false;
-  const memory = memories.get(run);
-  const { tokenBound } = model.writer().write(question, run.session.id);
-  const tokens = memory
-    ? (tokensBy(memory, model, tokenBound, likelyTokens) ?? likelyTokens(tokenBound))
-    : Math.max(likelyTokens(tokenBound), run.session.context?.tokens ?? 0);
-  return tokens > context * COMPACT_AT;
-}
-
-/** The conversation still fits, so a summary that failed is no reason to fail the session. */
-function putOffCompacting(run: Run, error: unknown): false {
-  if (!(error instanceof Fault) || error.kind === 'storage' || run.signal.aborted) throw error;
-  memories.set(run, { ...memories.get(run), compactsOnlyOnOverflow: true });
-  run.record({ type: 'notice', level: 'warning', text: `Going on without compacting. ${error.message}` });
-  return false;
-}
-
-/** Gets the next reply to the run's conversation, compacting it ahead of the model's limit and on overflow. */
-export async function nextReply(
-  services: Services,
-  run: Run,
-  model: Model,
-  prompt: Omit<ModelInput, 'turns'>,
-): Promise<Reply> {
-  if (model.local || memories.get(run)?.warnedOfTruncation) await services.registry.survey(model);
-  const question = (): ModelInput => ({ ...prompt, turns: turnsOf(run.conversation) });
-  const shrink = async (occasion: Occasion): Promise<boolean> => {
-    const shrunk = await compact(services, run, model, occasion);
-    const memory = memories.get(run);
-    if (shrunk && memory) memory.measured = undefined;
-    return shrunk;
-  };
-  let asked = question();
-  const early = !memories.get(run)?.compactsOnlyOnOverflow && isNearlyFull(run, model, asked);
-  if (early && (await shrink('ahead').catch((error) => putOffCompacting(run, error)))) asked = question();
-
-  const remedies: Occasion[] = ['overflow', 'last-resort'];
-  const remedy = async (): Promise<boolean> => {
-    const occasion = remedies.shift();
-    return occasion !== undefined && ((await shrink(occasion)) || remedy());
-  };
-  for (let takeEmpty = false; ; ) {
-    try {
-      const reply = await ask(services, run, model, asked, takeEmpty);
-      if (reply) return reply;
-      run.dropDraft();
-      takeEmpty = true;
-    } catch (error) {
-      if (!(error instanceof Overflow)) throw error;
-      if (!(await remedy())) {
-        throw new Fault(
-          `${error.message} Compacting cannot make it fit: send less, or choose a model with a larger context.`,
-        );
-      }
-      asked = question();
-    }
-  }
+function leakWarning({ text, calls }: Reply): string | undefined {
+  if (calls.length > 0 || !LEAKED_CALL.test(text)) return undefined;
+  return 'The model wrote a tool call as text, so it did not run. Check that the server parses tool calls for this model.';
 }

@@ -18,7 +18,7 @@ import { ChatDecoder } from '../../providers/chat/chat-decoder.ts';
 import { Throttle } from '../../providers/throttle.ts';
 import { Failure } from '../../providers/wire/failure.ts';
 import type { Run } from '../run.ts';
-import { Retries } from './retries.ts';
+import { Retries } from './admission.ts';
 
 type Rig = Awaited<ReturnType<typeof startRig>>;
 
