@@ -60,7 +60,7 @@ export interface LandingFacts {
   redo?: string;
 }
 
-export type Verdict =
+export type LandingResult =
   /** `editedSince` are files of the parent's that changed while the checks ran, which did not see that. */
   | { kind: 'landed'; files: string[]; checked: boolean; ignored?: string[]; editedSince?: string[] }
   /** `ignored` are files that it wrote and git ignores. They stay in the worktree, which is kept for them. */
@@ -74,7 +74,7 @@ export type Verdict =
 export interface LandingEntry {
   sessionId: string;
   title: string;
-  verdict: Verdict;
+  verdict: LandingResult;
 }
 
 export type LandingCard =
@@ -127,7 +127,7 @@ function leftBehind(ignored: string[] = []): string {
   return ignored.length > 0 ? ` Its worktree is kept for ${listOf(ignored)}, which git ignores and cannot land.` : '';
 }
 
-export function describeVerdict(verdict: Verdict): string {
+export function describeLanding(verdict: LandingResult): string {
   switch (verdict.kind) {
     case 'landed': {
       const without = verdict.editedSince ? ` without the latest changes to ${listOf(verdict.editedSince)}` : '';

@@ -1,7 +1,7 @@
 import { Columns3 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { messageOf } from '#shared/errors.ts';
-import { describeVerdict } from '#shared/landing.ts';
+import { describeLanding } from '#shared/landing.ts';
 import type { Session } from '#shared/session.ts';
 import { call } from '../state/bridge.ts';
 import { closeOverlay, openSession, useOverlay } from '../state/view.ts';
@@ -36,8 +36,8 @@ function Comparison({ contest }: { contest: string }): ReactNode {
     setLandingId(session.id);
     try {
       const { verdict } = await call('contests.pick', { sessionId: session.id });
-      if (verdict.kind !== 'landed') return setFailure(`${name}: ${describeVerdict(verdict)} Nothing was discarded.`);
-      toast(describeVerdict(verdict));
+      if (verdict.kind !== 'landed') return setFailure(`${name}: ${describeLanding(verdict)} Nothing was discarded.`);
+      toast(describeLanding(verdict));
       openSession(session.id);
     } catch (error) {
       setFailure(messageOf(error));

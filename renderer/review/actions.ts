@@ -1,4 +1,4 @@
-import { describeVerdict, type ReviewFile } from '#shared/landing.ts';
+import { describeLanding, type ReviewFile } from '#shared/landing.ts';
 import type { Session } from '#shared/session.ts';
 import { act, attempt } from '../state/act.ts';
 import { call } from '../state/bridge.ts';
@@ -22,7 +22,7 @@ export function land(sessionIds: string[], unchecked?: boolean): Promise<boolean
     const out = entries.filter(({ verdict }) => verdict.kind !== 'landed' && verdict.kind !== 'empty');
     const [first] = entries;
     const some = `${entries.length - out.length} of ${plural(entries.length, 'subagent')} landed.`;
-    toast(first && entries.length === 1 ? describeVerdict(first.verdict) : some, out.length > 0 ? 'danger' : 'neutral');
+    toast(first && entries.length === 1 ? describeLanding(first.verdict) : some, out.length > 0 ? 'danger' : 'neutral');
   });
 }
 

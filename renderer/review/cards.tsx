@@ -1,6 +1,6 @@
 import { Check, FlaskConical, GitMerge, Minus, ShieldCheck, ShieldX, X } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { type CheckRun, describeTests, describeVerdict, type Verdict } from '#shared/landing.ts';
+import { type CheckRun, describeLanding, describeTests, type LandingResult } from '#shared/landing.ts';
 import type { CardProps } from '../feature.ts';
 import { CardFrame } from '../transcript/card-frame.tsx';
 import { review } from './banners.tsx';
@@ -45,7 +45,7 @@ export function ChecksCard({ card: { runs, tests, tree } }: CardProps<'checks'>)
   );
 }
 
-function VerdictIcon({ kind }: Pick<Verdict, 'kind'>): ReactNode {
+function ResultIcon({ kind }: Pick<LandingResult, 'kind'>): ReactNode {
   if (kind === 'landed') return <Check size={14} className={styles.good} />;
   return kind === 'empty' ? <Minus size={14} /> : <X size={14} className={styles.bad} />;
 }
@@ -62,13 +62,13 @@ export function LandingCard({ card: { entries } }: CardProps<'landing'>): ReactN
     <CardFrame label="Landing" heading={heading}>
       {entries.map(({ sessionId, title, verdict }) => (
         <div key={sessionId} className={styles.line}>
-          <VerdictIcon kind={verdict.kind} />
+          <ResultIcon kind={verdict.kind} />
           <div className={styles.entry}>
             <p>
               <button type="button" className={styles.link} onClick={() => review(sessionId)}>
                 {title}
               </button>
-              <Ticks text={describeVerdict(verdict)} />
+              <Ticks text={describeLanding(verdict)} />
             </p>
             {verdict.kind === 'broke' && <Output run={verdict.failure} />}
           </div>

@@ -12,14 +12,13 @@ import { externalFeature } from './external/feature.ts';
 import type { Feature } from './feature.ts';
 import { filesFeature } from './files/feature.ts';
 import { goalsFeature } from './goals/feature.ts';
-import { landFeature } from './landing/feature.ts';
+import { landingFeature } from './landing/feature.ts';
 import { LAND_CHANGES } from './landing/prompts.ts';
 import { libraryFeature, skillsFeature } from './library/feature.ts';
 import { Libraries } from './library/libraries.ts';
 import { memoryFeature } from './library/memory.ts';
 import { mcpFeature } from './mcp/feature.ts';
 import { modelsFeature } from './models/feature.ts';
-import type { Parts } from './parts.ts';
 import { recordsFeature } from './records/feature.ts';
 import { reviewFeature } from './review/feature.ts';
 import { keysFeature, settingsFeature } from './settings/feature.ts';
@@ -30,7 +29,7 @@ import { terminalsFeature } from './terminals/feature.ts';
 import { undoFeature } from './undo/feature.ts';
 import { History } from './undo/history.ts';
 import { webFetch } from './web/web-fetch.ts';
-import { isolationFeature } from './worktrees/feature.ts';
+import { worktreesFeature } from './worktrees/feature.ts';
 import { forecastFeature } from './worktrees/forecast.ts';
 import { Worktrees } from './worktrees/worktrees.ts';
 
@@ -75,38 +74,31 @@ export function createFeatures(core: Core): { features: Feature[]; handlers: All
 
   const checkouts = new Checkouts({ host, programs: core.programs });
   const history = new History({ host, publish, store });
-  const parts: Parts = {
-    core,
-    checkouts,
+  const chores = new Chores();
+  const checkQueue = new CheckQueue({ host, secrets, store, programs, sessions });
+  const register = new Worktrees({ host, publish, store, config, checkouts });
+  const checkoutDeps = { store, config, sessions, checkouts, history, worktrees: register };
+
+  const landing = landingFeature({ ...checkoutDeps, checkQueue, chores });
+
+  const worktrees = worktreesFeature({
     store,
-    history,
-    worktrees: new Worktrees(core, checkouts),
-    checkQueue: new CheckQueue(core),
-    chores: new Chores(),
-  };
-
-  const landing = landFeature(parts);
-
-  const worktrees = isolationFeature(parts);
-
-  const undo = undoFeature({
-    host,
-    store,
-    config,
+    programs,
     sessions,
     checkouts,
-    history,
-    worktrees: parts.worktrees,
-    selfRecording: [LAND_CHANGES],
+    worktrees: register,
+    runSetup: (session, command, signal) => checkQueue.runNow(session, command, signal),
   });
 
-  const forecast = forecastFeature(parts);
+  const undo = undoFeature({ ...checkoutDeps, host, selfRecording: [LAND_CHANGES] });
 
-  const checks = checksFeature(parts);
+  const forecast = forecastFeature({ host, store, sessions, history, worktrees: register });
 
-  const goals = goalsFeature(parts);
+  const checks = checksFeature({ ...checkoutDeps, checkQueue, chores });
 
-  const review = reviewFeature({ publish, store, sessions, checkouts, history, worktrees: parts.worktrees });
+  const goals = goalsFeature({ store, models, sessions, checkouts, history, worktrees: register, checkQueue });
+
+  const review = reviewFeature({ publish, store, sessions, checkouts, history, worktrees: register });
 
   const libraries = new Libraries({ host, publish, config });
   const library = libraryFeature({ store, config }, libraries);

@@ -1,26 +1,42 @@
-import { Fault } from '#shared/errors.ts';
+import { Fault, rethrowBug } from '#shared/errors.ts';
 import type { Session } from '#shared/session.ts';
 import { isActive } from '#shared/status.ts';
-import type { Caller } from '../../calls/tool.ts';
+import type { Config } from '../../config/config.ts';
+import type { Chores } from '../../sessions/chores.ts';
 import { isRemote, ownSession } from '../../sessions/guards.ts';
 import type { Run } from '../../sessions/run.ts';
+import type { Sessions } from '../../sessions/sessions.ts';
+import type { Store } from '../../store/store.ts';
+import type { Checkouts } from '../../workspace/checkouts.ts';
 import type { Checkout } from '../../workspace/git/checkout.ts';
 import { changesBetween, sideOf } from '../../workspace/git/trees.ts';
 import type { ServingFeature } from '../feature.ts';
-import type { Parts } from '../parts.ts';
 import { sessionChanges } from '../review/session-changes.ts';
+import type { History } from '../undo/history.ts';
+import type { Worktrees } from '../worktrees/worktrees.ts';
+import type { CheckQueue } from './check-queue.ts';
 import { failureOf } from './check-queue.ts';
 import { checkNotes, failedChecksText } from './prompts.ts';
 import { dropCutOffChecks, outdateChecks, showChecks } from './results.ts';
 import { touchedTests } from './touched-tests.ts';
 import { treeHash } from './tree-hash.ts';
 
+interface Deps {
+  store: Store;
+  config: Config;
+  sessions: Sessions;
+  checkouts: Checkouts;
+  chores: Chores;
+  history: History;
+  worktrees: Worktrees;
+  checkQueue: CheckQueue;
+}
+
 /** Runs the project's checks on a session's work, and keeps the result tied to the files that it is true of. */
-export function checksFeature(parts: Parts): ServingFeature<'checks'> {
-  const { core, checkouts, checkQueue, chores, history, worktrees } = parts;
-  const { store } = core;
-  /** A command may mend a failure without changing the tree, as by installing packages. */
-  const ranCommand = new WeakSet<Caller>();
+export function checksFeature(deps: Deps): ServingFeature<'checks'> {
+  const { store, config, sessions, checkouts, checkQueue, chores, history, worktrees } = deps;
+  /** A command may fix a failure without changing the tree, as by installing packages. */
+  const ranCommand = new Set<string>();
   /** The sessions that have changed files which the tree's hash may not cover. */
   const changedUnseen = new Set<string>();
 
@@ -38,7 +54,7 @@ export function checksFeature(parts: Parts): ServingFeature<'checks'> {
     since: number,
     undisturbed: boolean,
   ): Promise<string | undefined> {
-    const tree = await treeHash(parts, session, checkout);
+    const tree = await treeHash(worktrees, session, checkout);
     if (tree === checked) return tree;
     if (history.steps(undefined, checkout, since).length > 0) return undefined;
     const changes = checkout.repository ? await changesBetween(checkout, checked, tree) : [];
@@ -53,27 +69,27 @@ export function checksFeature(parts: Parts): ServingFeature<'checks'> {
 
   async function check(session: Session, checkout: Checkout, signal: AbortSignal, during?: Run): Promise<void> {
     const previous = session.checks;
-    showChecks(core, session, { state: 'running', tree: '', at: history.now(), stale: false, tests: [] });
+    showChecks(store, session, { state: 'running', tree: '', at: history.now(), stale: false, tests: [] });
     try {
       await checkQueue.inTurn(session, signal, async (run) => {
         const at = history.now();
         changedUnseen.delete(session.id);
         const undisturbed = isUndisturbed(session, during);
-        const checked = await treeHash(parts, session, checkout);
-        const tests = touchedTests(await sessionChanges(parts, session, checkout).catch(() => []));
-        const runs = await run(core.config.settings(session.project).checks);
+        const checked = await treeHash(worktrees, session, checkout);
+        const tests = touchedTests((await sessionChanges(deps, session, checkout).catch(rethrowBug)) ?? []);
+        const runs = await run(config.settings(session.project).checks);
         const after = await treeAfter(session, checkout, checked, at, undisturbed && isUndisturbed(session, during));
         const [tree, failure] = [after ?? checked, failureOf(runs)];
         store.transact(() => {
-          showChecks(core, session, { state: failure ? 'failed' : 'passed', tree, at, stale: !after, failure, tests });
+          showChecks(store, session, { state: failure ? 'failed' : 'passed', tree, at, stale: !after, failure, tests });
           store.append(session.id, { type: 'card', card: { kind: 'checks', tree, runs, tests } });
         });
         if (!failure) return;
         const text = failedChecksText(failure);
-        core.sessions.post(session.id, { from: 'engine', topic: 'checks', title: 'Checks failed', text, quiet: true });
+        sessions.post(session.id, { from: 'engine', topic: 'checks', title: 'Checks failed', text, quiet: true });
       });
     } catch (error) {
-      showChecks(core, session, previous && { ...previous, stale: true });
+      showChecks(store, session, previous && { ...previous, stale: true });
       throw error;
     }
   }
@@ -82,20 +98,21 @@ export function checksFeature(parts: Parts): ServingFeature<'checks'> {
     const { checks } = session;
     if (!checks || checks.state === 'running' || session.elsewhere) return;
     const stale =
-      changedUnseen.has(session.id) || (await treeHash(parts, session, await checkouts.of(session))) !== checks.tree;
+      changedUnseen.has(session.id) ||
+      (await treeHash(worktrees, session, await checkouts.of(session))) !== checks.tree;
     const current = store.find(session.id)?.checks;
-    if (current?.at === checks.at && current.stale !== stale) showChecks(core, session, { ...current, stale });
+    if (current?.at === checks.at && current.stale !== stale) showChecks(store, session, { ...current, stale });
   }
 
   async function checkIfChanged(run: Run): Promise<void> {
     const { session } = run;
-    if (run.settings.checks.length === 0 || core.sessions.activeChildren(session.id).length > 0) return;
+    if (run.settings.checks.length === 0 || sessions.activeChildren(session.id).length > 0) return;
     const checkout = (await checkouts.findRepository(session.cwd)) ?? checkouts.plain(session);
     const worktree = worktrees.of(session.id);
-    const mayBeMended = ranCommand.delete(run) && session.checks?.state === 'failed';
-    if (!changedUnseen.has(session.id) && !mayBeMended) {
+    const mayBeFixed = ranCommand.delete(session.id) && session.checks?.state === 'failed';
+    if (!changedUnseen.has(session.id) && !mayBeFixed) {
       if (!worktree && history.steps(session, checkout, session.checks?.at).length === 0) return verify(session);
-      const tree = await treeHash(parts, session, checkout);
+      const tree = await treeHash(worktrees, session, checkout);
       if (tree === session.checks?.tree) return verify(session);
       if (tree === worktree?.base && !session.checks) return;
     }
@@ -105,17 +122,17 @@ export function checksFeature(parts: Parts): ServingFeature<'checks'> {
 
   history.onChange(({ id, cwd }, { changes }) => {
     if (changes.length === 0) changedUnseen.add(id);
-    outdateChecks(core, cwd);
+    outdateChecks(store, cwd);
   });
 
   return {
     handlers: {
       'checks.run': async ({ sessionId }) => {
-        const session = ownSession(core.store, sessionId);
-        if (core.config.settings(session.project).checks.length === 0) {
+        const session = ownSession(store, sessionId);
+        if (config.settings(session.project).checks.length === 0) {
           throw new Fault('This project has no checks. Name them under "checks" in its settings.', 'settings');
         }
-        if (isRemote(core.config, session))
+        if (isRemote(config, session))
           throw new Fault('Its files are on another machine, out of reach of checks.', 'usage');
         if (session.checks?.state === 'running') throw new Fault('The checks are running already.', 'usage');
         await chores.run([sessionId], async (signal) => check(session, await checkouts.of(session), signal));
@@ -123,13 +140,13 @@ export function checksFeature(parts: Parts): ServingFeature<'checks'> {
       'checks.verify': ({ sessionId }) => verify(store.get(sessionId)),
     },
     beforeCall: ({ run }, access) => {
-      if (access.some(({ kind }) => kind === 'command')) ranCommand.add(run);
+      if (access.some(({ kind }) => kind === 'command')) ranCommand.add(run.session.id);
     },
     onIdle: async (run, ending) => {
       if (ending.kind === 'done' && !run.hasMail()) await checkIfChanged(run);
       return undefined;
     },
     reportNotes: ({ checks }) => (checks ? checkNotes(checks) : []),
-    recover: () => dropCutOffChecks(core),
+    recover: () => dropCutOffChecks(store),
   };
 }

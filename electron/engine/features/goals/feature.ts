@@ -4,19 +4,17 @@ import { plural } from '#shared/plural.ts';
 import { ownSession } from '../../sessions/guards.ts';
 import type { Ending, Run } from '../../sessions/run.ts';
 import type { ServingFeature } from '../feature.ts';
-import type { Parts } from '../parts.ts';
-import { judgeRound } from './judge-round.ts';
+import { type GoalDeps, judgeRound } from './judge-round.ts';
 import { goalPrompt, notMetText, resumeText } from './prompts.ts';
 import { afterRound } from './rounds.ts';
 
 /** Keeps a session going until its goal is met. All of a goal's state is one fact, so it survives a restart. */
-export function goalsFeature(parts: Parts): ServingFeature<'goal'> {
-  const { core, worktrees } = parts;
-  const { store } = core;
+export function goalsFeature(deps: GoalDeps): ServingFeature<'goal'> {
+  const { store, sessions, worktrees } = deps;
   const show = (sessionId: string, goal: Goal | undefined): void => store.set(sessionId, { key: 'goal', value: goal });
 
   function goalOf(sessionId: string): Goal {
-    const { goal } = ownSession(core.store, sessionId);
+    const { goal } = ownSession(store, sessionId);
     if (!goal) throw new Fault('This session has no goal. Set one with /goal.', 'usage');
     return goal;
   }
@@ -30,15 +28,13 @@ export function goalsFeature(parts: Parts): ServingFeature<'goal'> {
 
   /** A goal waits for the children, and for reports that the session has yet to read. */
   function isDue(run: Run): boolean {
-    return (
-      run.session.goal?.state === 'open' && !run.hasMail() && core.sessions.activeChildren(run.session.id).length === 0
-    );
+    return run.session.goal?.state === 'open' && !run.hasMail() && sessions.activeChildren(run.session.id).length === 0;
   }
 
   async function judge(run: Run, ending: Ending): Promise<Ending | undefined> {
     const { id, goal: judged } = run.session;
     if (!judged || ending.kind !== 'done' || !isDue(run)) return undefined;
-    const finding = await judgeRound(parts, run, judged, ending.text);
+    const finding = await judgeRound(deps, run, judged, ending.text);
     // Meanwhile the person may have paused, cleared or replaced the goal, or written again.
     const { goal: current } = run.session;
     if (!isDue(run) || current?.text !== judged.text || current.check !== judged.check) return undefined;
@@ -48,7 +44,7 @@ export function goalsFeature(parts: Parts): ServingFeature<'goal'> {
       if (goal.account) return giveAccount(id, goal, goal.account);
       const unlanded = store.children(id).flatMap((child) => (worktrees.of(child.id) ? [child.id] : []));
       const text = notMetText(goal, finding.evidence, unlanded);
-      core.sessions.post(id, { from: 'engine', topic: 'goal', title: `Goal not met in round ${goal.round}`, text });
+      sessions.post(id, { from: 'engine', topic: 'goal', title: `Goal not met in round ${goal.round}`, text });
     });
     return goal.state === 'unmet' ? { kind: 'failed', text: ending.text, cause: goal.account ?? '' } : undefined;
   }
@@ -65,7 +61,7 @@ export function goalsFeature(parts: Parts): ServingFeature<'goal'> {
   return {
     handlers: {
       'goal.set': ({ sessionId, text, check }) =>
-        show(ownSession(core.store, sessionId).id, { text, check, state: 'open', round: 0 }),
+        show(ownSession(store, sessionId).id, { text, check, state: 'open', round: 0 }),
       'goal.pause': ({ sessionId }) => {
         const goal = goalOf(sessionId);
         if (goal.state !== 'open') throw new Fault(`The goal is ${goal.state}, so it cannot be paused.`, 'usage');
@@ -77,11 +73,11 @@ export function goalsFeature(parts: Parts): ServingFeature<'goal'> {
         const goal: Goal = { text, check, state: 'open', round: state === 'unmet' ? 0 : round };
         show(sessionId, goal);
         const { status, treeId } = store.get(sessionId);
-        if (status.kind === 'interrupted') core.sessions.resume(treeId);
-        if (core.sessions.runOf(sessionId) || core.sessions.activeChildren(sessionId).length > 0) return;
-        core.sessions.post(sessionId, { from: 'person', text: 'Resume the goal.', expanded: resumeText(goal) });
+        if (status.kind === 'interrupted') sessions.resume(treeId);
+        if (sessions.runOf(sessionId) || sessions.activeChildren(sessionId).length > 0) return;
+        sessions.post(sessionId, { from: 'person', text: 'Resume the goal.', expanded: resumeText(goal) });
       },
-      'goal.clear': ({ sessionId }) => show(ownSession(core.store, sessionId).id, undefined),
+      'goal.clear': ({ sessionId }) => show(ownSession(store, sessionId).id, undefined),
     },
     prompt: ({ goal }) => (goal?.state === 'open' ? goalPrompt(goal) : undefined),
     onIdle: judge,

@@ -1,4 +1,5 @@
 import { type Goal, listOf } from '#shared/landing.ts';
+import { truncate } from '../../base/truncate.ts';
 
 const MAX_EVIDENCE_CHARS = 12_000;
 
@@ -35,8 +36,7 @@ export function judgeQuestion({ text }: Goal): string {
 }
 
 export function judgeEvidence(facts: { answer: string; checks: string[]; diff: string }): string {
-  const cut = (text: string): string =>
-    text.length > MAX_EVIDENCE_CHARS ? `${text.slice(0, MAX_EVIDENCE_CHARS)}\n[…]` : text;
+  const cut = (text: string): string => truncate(text, MAX_EVIDENCE_CHARS, { headShare: 1 });
   return [
     `The agent's last answer:\n${cut(facts.answer)}`,
     ...facts.checks,

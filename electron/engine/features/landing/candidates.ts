@@ -1,11 +1,11 @@
-import { Fault, messageOf } from '#shared/errors.ts';
+import { Fault, messageOf, rethrowBug } from '#shared/errors.ts';
 import { listOf } from '#shared/landing.ts';
 import type { Session } from '#shared/session.ts';
 import type { Checkout } from '../../workspace/git/checkout.ts';
 import { readBlob } from '../../workspace/git/merge.ts';
 import { changesBetween, isRegular, readEntries, touchesRepository } from '../../workspace/git/trees.ts';
 import { dirtySubmodules } from '../../workspace/git/worktree.ts';
-import type { Parts } from '../parts.ts';
+import type { Worktrees } from '../worktrees/worktrees.ts';
 import type { Candidate } from './trial.ts';
 
 /** The markers that a landing writes name a commit, which tells them from any that a file merely talks about. */
@@ -20,7 +20,7 @@ async function stillMarked(checkout: Checkout, tree: string, paths: string[]): P
 }
 
 /** A session's work, or why it cannot land. The worktree goes once it has landed, so the tree must hold all of it. */
-export async function candidateOf({ worktrees }: Parts, session: Session): Promise<Candidate | string> {
+export async function candidateOf(worktrees: Worktrees, session: Session): Promise<Candidate | string> {
   const worktree = worktrees.of(session.id);
   if (!worktree) return session.worktree ? `its worktree has been ${session.worktree.state}.` : 'it has no worktree.';
   try {
@@ -36,6 +36,7 @@ export async function candidateOf({ worktrees }: Parts, session: Session): Promi
     const ignored = await worktrees.ignoredWork(worktree, tree);
     return { session, base, tree, ignored: ignored.length > 0 ? ignored : undefined };
   } catch (error) {
+    rethrowBug(error);
     return messageOf(error);
   }
 }

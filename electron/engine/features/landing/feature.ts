@@ -1,29 +1,29 @@
 import { Fault } from '#shared/errors.ts';
 import type { LandingEntry } from '#shared/landing.ts';
+import type { Chores } from '../../sessions/chores.ts';
 import { ownSession } from '../../sessions/guards.ts';
 import type { ServingFeature } from '../feature.ts';
-import type { Parts } from '../parts.ts';
-import { recoverLandings } from './journal.ts';
+import { type LandingDeps, recoverLandings } from './journal.ts';
 import { land } from './land.ts';
 import { landChanges } from './land-changes.ts';
 import { landingText } from './prompts.ts';
 
-export function landFeature(parts: Parts): ServingFeature<'worktrees.land'> {
-  const { core, chores } = parts;
-  const tools = [landChanges(parts)];
+export function landingFeature(deps: LandingDeps & { chores: Chores }): ServingFeature<'worktrees.land'> {
+  const { store, sessions, chores } = deps;
+  const tools = [landChanges(deps)];
 
   async function landForPerson(input: { sessionIds: string[]; unchecked?: boolean }): Promise<LandingEntry[]> {
-    const [first, ...rest] = [...new Set(input.sessionIds)].map((id) => ownSession(core.store, id));
+    const [first, ...rest] = [...new Set(input.sessionIds)].map((id) => ownSession(store, id));
     if (!first || rest.some(({ parentId, project }) => parentId !== first.parentId || project !== first.project)) {
       throw new Fault('Only sessions with the same parent can land together.', 'usage');
     }
     const { parentId } = first;
     const entries = await chores.run([...input.sessionIds, ...(parentId ? [parentId] : [])], (signal) =>
-      land(parts, { sessions: [first, ...rest], unchecked: input.unchecked, signal }),
+      land(deps, { sessions: [first, ...rest], unchecked: input.unchecked, signal }),
     );
     if (parentId) {
       const text = `The user had Coppice land your subagents' work.\n${landingText(entries)}`;
-      core.sessions.post(parentId, {
+      sessions.post(parentId, {
         from: 'engine',
         topic: 'landing',
         title: 'You landed changes',
@@ -38,7 +38,7 @@ export function landFeature(parts: Parts): ServingFeature<'worktrees.land'> {
     handlers: { 'worktrees.land': landForPerson },
     tools: () => tools,
     onStop: ({ id }) => chores.stop(id),
-    recover: () => recoverLandings(parts),
+    recover: () => recoverLandings(deps),
     close: () => chores.stop(),
   };
 }

@@ -1,53 +1,93 @@
+import { z } from 'zod';
 import { messageOf } from '#shared/errors.ts';
-import type { LandingEntry } from '#shared/landing.ts';
-import { identify, isAlive, type ProcessIdentity } from '../../base/process-identity.ts';
-import type { KeyValueTable } from '../../store/store.ts';
+import type { LandingResult } from '#shared/landing.ts';
+import { identify, isAlive, processIdentitySchema } from '../../base/process-identity.ts';
+import type { Config } from '../../config/config.ts';
+import type { Sessions } from '../../sessions/sessions.ts';
+import type { KeyValueTable, Store } from '../../store/store.ts';
+import type { Checkouts } from '../../workspace/checkouts.ts';
 import { applyChanges, takeBack } from '../../workspace/git/apply.ts';
 import type { Checkout } from '../../workspace/git/checkout.ts';
 import { askGit } from '../../workspace/git/git.ts';
-import type { Change } from '../../workspace/git/trees.ts';
-import type { Parts } from '../parts.ts';
+import { changeSchema } from '../../workspace/git/trees.ts';
+import type { CheckQueue } from '../checks/check-queue.ts';
+import type { History } from '../undo/history.ts';
 import type { Worktree } from '../worktrees/worktree.ts';
 import type { Worktrees } from '../worktrees/worktrees.ts';
 import { landingText } from './prompts.ts';
 
-/** What a landing has decided. It is stored before the first file is written. */
-export interface Outcome {
-  changes: Change[];
-  entries: LandingEntry[];
-  /** The sessions whose work is in `changes`, with the files that each had. */
-  landed: { sessionId: string; tree: string; ignored?: string[] }[];
+export interface LandingDeps {
+  store: Store;
+  config: Config;
+  sessions: Sessions;
+  checkouts: Checkouts;
+  history: History;
+  worktrees: Worktrees;
+  checkQueue: CheckQueue;
 }
+
+const names = z.array(z.string());
+const ignored = names.optional();
+
+const resultSchema: z.ZodType<LandingResult> = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('landed'), files: names, checked: z.boolean(), ignored, editedSince: names.optional() }),
+  z.object({ kind: z.literal('empty'), ignored }),
+  z.object({ kind: z.literal('conflict'), files: names, rivals: names }),
+  z.object({
+    kind: z.literal('broke'),
+    failure: z.object({ command: z.string(), passed: z.boolean(), output: z.string() }),
+    after: names,
+    failedBefore: z.boolean(),
+  }),
+  z.object({ kind: z.literal('skipped'), why: z.string() }),
+]);
+
+const decisionSchema = z.object({
+  changes: z.array(changeSchema),
+  entries: z.array(z.object({ sessionId: z.string(), title: z.string(), verdict: resultSchema })),
+  /** The sessions whose work is in `changes`, with the files that each had. */
+  landed: z.array(z.object({ sessionId: z.string(), tree: z.string(), ignored })),
+});
+
+const journalSchema = z.object({
+  id: z.string(),
+  owner: processIdentitySchema.optional(),
+  folder: z.string(),
+  /** Roots have no parent, and land in the project. */
+  parentId: z.string().optional(),
+  sessionIds: names,
+  outcome: decisionSchema.optional(),
+  /** The files are written, and the transcript says so. Only worktrees are left to remove. */
+  booked: z.boolean().optional(),
+});
+
+/** What a landing has decided. It is stored before the first file is written. */
+export type Decision = z.infer<typeof decisionSchema>;
 
 /** A landing in progress. Up to its `outcome` it has touched nothing, so a crash leaves nothing to take back. */
-export interface Journal {
-  id: string;
-  owner?: ProcessIdentity;
-  folder: string;
-  /** Roots have no parent, and land in the project. */
-  parentId?: string;
-  sessionIds: string[];
-  outcome?: Outcome;
-  /** The files are written, and the transcript says so. Only worktrees are left to remove. */
-  booked?: boolean;
-}
+export type Journal = z.infer<typeof journalSchema>;
 
-export function journals({ core }: Parts): KeyValueTable<Journal> {
-  return core.store.shelf('landings');
+export function journals(store: Store): KeyValueTable<Journal> {
+  return store.table('landings', journalSchema);
 }
 
 /** Enters a landing whose files are all written into history and the transcript, in one transaction. */
-export function book(parts: Parts, journal: Journal, target: Checkout, { changes, entries, landed }: Outcome): void {
-  const { core, history, worktrees } = parts;
-  core.store.transact(() => {
+export function book(
+  deps: LandingDeps,
+  journal: Journal,
+  target: Checkout,
+  { changes, entries, landed }: Decision,
+): void {
+  const { store, history, worktrees } = deps;
+  store.transact(() => {
     for (const { sessionId, tree, ignored } of landed)
       worktrees.update(sessionId, { base: tree, created: ignored, reset: undefined, unresolved: undefined });
-    const receiver = core.store.find(journal.parentId ?? landed[0]?.sessionId ?? '');
+    const receiver = store.find(journal.parentId ?? landed[0]?.sessionId ?? '');
     if (receiver && changes.length > 0) history.record({ ...receiver, cwd: journal.folder }, target, changes);
     for (const id of journal.parentId ? [journal.parentId] : journal.sessionIds) {
-      core.store.append(id, { type: 'card', card: { kind: 'landing', entries } });
+      store.append(id, { type: 'card', card: { kind: 'landing', entries } });
     }
-    journals(parts).put(journal.id, { ...journal, outcome: { changes: [], entries, landed }, booked: true });
+    journals(store).put(journal.id, { ...journal, outcome: { changes: [], entries, landed }, booked: true });
   });
 }
 
@@ -61,9 +101,9 @@ async function giveUpCommits(worktrees: Worktrees, worktree: Worktree): Promise<
 
 /** Removes the worktrees that have landed, except those that hold ignored work or have changed meanwhile. */
 export async function tidy(
-  { core, worktrees, history }: Parts,
+  { store, worktrees, history }: LandingDeps,
   { parentId }: Journal,
-  { landed }: Outcome,
+  { landed }: Decision,
 ): Promise<void> {
   for (const { sessionId, tree } of landed) {
     const worktree = worktrees.of(sessionId);
@@ -72,69 +112,69 @@ export async function tidy(
       await history.keep(parentId ?? sessionId);
       const emptied = !worktree.created && (await worktrees.files(worktree)) === tree;
       if (emptied && parentId) await giveUpCommits(worktrees, worktree);
-      if (emptied) await worktrees.close(core.store.get(sessionId), 'landed');
+      if (emptied) await worktrees.close(store.get(sessionId), 'landed');
       else await worktrees.setBase(worktree, tree);
     } catch (error) {
       const text = `The work has landed, but its worktree could not be removed: ${messageOf(error)}`;
-      core.store.append(sessionId, { type: 'notice', level: 'warning', text });
+      store.append(sessionId, { type: 'notice', level: 'warning', text });
     }
   }
 }
 
 /** Ends a landing, however it went. */
-export async function closeJournal(parts: Parts, { id, sessionIds }: Journal): Promise<void> {
-  const { store } = parts.core;
+export async function closeJournal(deps: LandingDeps, { id, sessionIds }: Journal): Promise<void> {
+  const { store } = deps;
   store.transact(() => {
     for (const sessionId of sessionIds) {
       const worktree = store.find(sessionId)?.worktree;
       if (worktree?.state === 'landing')
         store.set(sessionId, { key: 'worktree', value: { ...worktree, state: 'open' } });
     }
-    journals(parts).delete(id);
+    journals(store).delete(id);
   });
-  await parts.worktrees.locks.hold(id, () => parts.worktrees.remove(id));
+  await deps.worktrees.locks.hold(id, () => deps.worktrees.remove(id));
 }
 
-async function resume(parts: Parts, journal: Journal): Promise<string> {
+async function resume(deps: LandingDeps, journal: Journal): Promise<string> {
   const { outcome } = journal;
   if (!outcome) return 'A landing was cut short before it changed any file. All the work is still in its worktrees.';
   if (!journal.booked) {
-    const target = await parts.checkouts.repository(journal.folder);
+    const target = await deps.checkouts.repository(journal.folder);
     try {
       await applyChanges(target, outcome.changes);
     } catch (error) {
       await takeBack(target, outcome.changes);
       return `A landing was cut short and has been rolled back. All the work is still in its worktrees. ${messageOf(error)}`;
     }
-    book(parts, journal, target, outcome);
+    book(deps, journal, target, outcome);
   }
-  await tidy(parts, journal, outcome);
+  await tidy(deps, journal, outcome);
   return `A landing was cut short and has now been finished.\n${landingText(outcome.entries)}`;
 }
 
 /** Finishes the landings of dead processes, or rolls them back where the files have changed since. */
-export async function recoverLandings(parts: Parts): Promise<void> {
-  const { core } = parts;
+export async function recoverLandings(deps: LandingDeps): Promise<void> {
+  const { store, sessions } = deps;
   const orphans = (): Journal[] =>
-    journals(parts)
+    journals(store)
       .list()
       .filter(({ owner }) => !owner || !isAlive(owner));
   if (orphans().length === 0) return;
-  const claimed = core.store.transact(() => {
+  const claimed = store.transact(() => {
     const taken = orphans().map((journal) => ({ ...journal, owner: identify(process.pid) }));
-    for (const journal of taken) journals(parts).put(journal.id, journal);
+    for (const journal of taken) journals(store).put(journal.id, journal);
     return taken;
   });
   for (const journal of claimed) {
-    const text = await resume(parts, journal).catch(
+    const text = await resume(deps, journal).catch(
       (error: unknown) => `A landing was cut short and could not be finished or rolled back: ${messageOf(error)}`,
     );
-    await closeJournal(parts, journal);
+    await closeJournal(deps, journal);
     const title = text.split(/[.:]/)[0] ?? text;
     for (const id of journal.parentId ? [journal.parentId] : journal.sessionIds) {
-      if (!core.store.find(id)) continue;
-      core.sessions.post(id, { from: 'engine', topic: 'landing', title, text, quiet: true });
-      core.store.append(id, { type: 'notice', level: 'warning', text });
+      if (!store.find(id)) continue;
+      sessions.post(id, { from: 'engine', topic: 'landing', title, text, quiet: true });
+      store.append(id, { type: 'notice', level: 'warning', text });
     }
   }
 }

@@ -5,8 +5,8 @@ import { listOf } from '#shared/landing.ts';
 import type { Session } from '#shared/session.ts';
 import { type Access, defineTool, type Tool } from '../../calls/tool.ts';
 import { describeChanges } from '../../workspace/git/diff.ts';
-import type { Parts } from '../parts.ts';
 import { sessionChanges } from '../review/session-changes.ts';
+import type { LandingDeps } from './journal.ts';
 import { isSentBack, land } from './land.ts';
 import { LAND_CHANGES, LAND_CHANGES_DESCRIPTION, landingText, SENT_BACK, unlandedBelowText } from './prompts.ts';
 
@@ -16,11 +16,11 @@ const input = z.object({
 type Input = z.infer<typeof input>;
 
 function chosenChildren(
-  { core, worktrees }: Parts,
+  { store, worktrees }: LandingDeps,
   parent: Session,
   ids: Input['sessionIDs'],
 ): [Session, ...Session[]] {
-  const children = core.store.children(parent.id);
+  const children = store.children(parent.id);
   const isolated = children.filter(({ id }) => worktrees.of(id));
   const known = listOf(
     isolated.map(({ id, status }) => `${id} (${status.kind})`),
@@ -37,12 +37,12 @@ function chosenChildren(
 }
 
 /** Landing writes the parent's files, so it needs the same leave as editing them. */
-async function writesOf(parts: Parts, parent: Session, children: Session[]): Promise<Access[]> {
-  const target = await parts.checkouts.repository(parent.cwd);
+async function writesOf(deps: LandingDeps, parent: Session, children: Session[]): Promise<Access[]> {
+  const target = await deps.checkouts.repository(parent.cwd);
   const access: Access[] = [];
-  for (const child of children.filter(({ id }) => parts.worktrees.of(id))) {
+  for (const child of children.filter(({ id }) => deps.worktrees.of(id))) {
     // What cannot be read here cannot land either, and the landing says why.
-    const changes = await sessionChanges(parts, child, target).catch(() => []);
+    const changes = await sessionChanges(deps, child, target).catch(() => []);
     for (const diff of await describeChanges(target, changes)) {
       access.push({ kind: 'write', path: join(target.root, diff.path), diff });
     }
@@ -50,7 +50,7 @@ async function writesOf(parts: Parts, parent: Session, children: Session[]): Pro
   return access;
 }
 
-export function landChanges(parts: Parts): Tool<Input> {
+export function landChanges(deps: LandingDeps): Tool<Input> {
   // A child that finishes while the person is being asked was not part of the question.
   const asked = new WeakMap<Input, [Session, ...Session[]]>();
   return defineTool({
@@ -60,23 +60,23 @@ export function landChanges(parts: Parts): Tool<Input> {
     input,
     label: () => 'Landing changes',
     access(args, { run }) {
-      const children = chosenChildren(parts, run.session, args.sessionIDs);
+      const children = chosenChildren(deps, run.session, args.sessionIDs);
       asked.set(args, children);
-      return writesOf(parts, run.session, children);
+      return writesOf(deps, run.session, children);
     },
     async run(args, { run }) {
-      const entries = await land(parts, {
-        sessions: asked.get(args) ?? chosenChildren(parts, run.session, args.sessionIDs),
+      const entries = await land(deps, {
+        sessions: asked.get(args) ?? chosenChildren(deps, run.session, args.sessionIDs),
         signal: run.signal,
         progress: (activity) => run.show({ kind: 'working', phase: 'tool', activity }),
       });
-      const waiting = parts.core.store
+      const waiting = deps.store
         .children(run.session.id)
-        .filter(({ id }) => parts.worktrees.of(id) && !entries.some(({ sessionId }) => sessionId === id))
+        .filter(({ id }) => deps.worktrees.of(id) && !entries.some(({ sessionId }) => sessionId === id))
         .map(({ id, status }) => `${id} (${status.kind})`);
       const below = entries
-        .flatMap(({ sessionId }) => parts.core.store.subtree(sessionId).filter(({ id }) => id !== sessionId))
-        .filter(({ id }) => parts.worktrees.of(id));
+        .flatMap(({ sessionId }) => deps.store.subtree(sessionId).filter(({ id }) => id !== sessionId))
+        .filter(({ id }) => deps.worktrees.of(id));
       const notes = [
         entries.some(isSentBack) && SENT_BACK,
         waiting.length > 0 && `Not tried: ${listOf(waiting, 20)}.`,

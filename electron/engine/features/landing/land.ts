@@ -1,5 +1,5 @@
-import { Fault } from '#shared/errors.ts';
-import { describeVerdict, type LandingEntry, listOf, type Verdict } from '#shared/landing.ts';
+import { Fault, rethrowBug } from '#shared/errors.ts';
+import { describeLanding, type LandingEntry, type LandingResult, listOf } from '#shared/landing.ts';
 import type { Session } from '#shared/session.ts';
 import { isHalted } from '#shared/status.ts';
 import { newId } from '../../base/ids.ts';
@@ -11,9 +11,8 @@ import { mergeTrees } from '../../workspace/git/merge.ts';
 import { snapshot } from '../../workspace/git/snapshot.ts';
 import { changesBetween } from '../../workspace/git/trees.ts';
 import { outdateChecks } from '../checks/results.ts';
-import type { Parts } from '../parts.ts';
 import { candidateOf } from './candidates.ts';
-import { book, closeJournal, type Journal, journals, type Outcome, tidy } from './journal.ts';
+import { book, closeJournal, type Decision, type Journal, journals, type LandingDeps, tidy } from './journal.ts';
 import { sendBackText } from './prompts.ts';
 import { scratchJudge } from './scratch.ts';
 import { type Candidate, retryTogether, tryInOrder } from './trial.ts';
@@ -28,23 +27,23 @@ export interface Order {
 
 /** Tries the merges away from the person's files, and returns what is to be written and the files as they will be. */
 async function decide(
-  parts: Parts,
+  deps: LandingDeps,
   order: Order,
   journal: Journal,
   target: Checkout,
-  refused: Map<string, Verdict>,
-): Promise<Outcome & { tree: string }> {
-  const { core, worktrees } = parts;
+  refused: Map<string, LandingResult>,
+): Promise<Decision & { tree: string }> {
+  const { store, config, worktrees } = deps;
   const [first] = order.sessions;
   const candidates: Candidate[] = [];
   for (const id of journal.sessionIds.filter((one) => !refused.has(one))) {
-    const candidate = await candidateOf(parts, core.store.get(id));
+    const candidate = await candidateOf(worktrees, store.get(id));
     if (typeof candidate === 'string') refused.set(id, { kind: 'skipped', why: candidate });
     else candidates.push(candidate);
   }
   const start = await snapshot(target, { since: worktrees.all().find(({ path }) => path === target.root)?.base });
-  const checked = !order.unchecked && core.config.settings(first.project).checks.length > 0;
-  const session = core.store.get(first.parentId ?? first.id);
+  const checked = !order.unchecked && config.settings(first.project).checks.length > 0;
+  const session = store.get(first.parentId ?? first.id);
   const bench = {
     id: journal.id,
     session,
@@ -52,7 +51,7 @@ async function decide(
     signal: order.signal,
     progress: order.progress ?? (() => {}),
   };
-  const judge = checked ? scratchJudge(parts, bench) : undefined;
+  const judge = checked ? scratchJudge(deps, bench) : undefined;
   const inOrder = await tryInOrder(target, start, candidates, judge);
   const trial = judge ? await retryTogether(target, inOrder, candidates, judge) : inOrder;
 
@@ -69,7 +68,7 @@ async function decide(
   }
   const entries = journal.sessionIds.flatMap((sessionId) => {
     const verdict = verdicts.get(sessionId);
-    return verdict ? [{ sessionId, title: core.store.get(sessionId).title, verdict }] : [];
+    return verdict ? [{ sessionId, title: store.get(sessionId).title, verdict }] : [];
   });
   const landed = candidates
     .filter(({ session: { id } }) => ['landed', 'empty'].includes(verdicts.get(id)?.kind ?? ''))
@@ -77,8 +76,12 @@ async function decide(
   return { changes: await changesBetween(target, now, tree), entries, landed, tree };
 }
 
-/** Merges `tree` into the author's worktree, since it cannot mend a clash with work that it cannot see. */
-async function bringUpToDate({ worktrees }: Parts, sessionId: string, tree: string): Promise<string[] | undefined> {
+/** Merges `tree` into the author's worktree, since it cannot fix a clash with work that it cannot see. */
+async function bringUpToDate(
+  { worktrees }: LandingDeps,
+  sessionId: string,
+  tree: string,
+): Promise<string[] | undefined> {
   const worktree = worktrees.of(sessionId);
   if (!worktree) return undefined;
   const checkout = await worktrees.checkout(worktree);
@@ -98,42 +101,42 @@ async function bringUpToDate({ worktrees }: Parts, sessionId: string, tree: stri
   return merged.conflicts;
 }
 
-async function sendBack(parts: Parts, { sessionId, verdict }: LandingEntry, tree: string): Promise<void> {
-  const { store, sessions } = parts.core;
-  const marked = await bringUpToDate(parts, sessionId, tree).catch(() => undefined);
+async function sendBack(deps: LandingDeps, { sessionId, verdict }: LandingEntry, tree: string): Promise<void> {
+  const { store, sessions } = deps;
+  const marked = await bringUpToDate(deps, sessionId, tree).catch(rethrowBug);
   const { cwd, status } = store.get(sessionId);
-  if (marked) outdateChecks(parts.core, cwd);
-  const [title, text] = [describeVerdict(verdict), sendBackText(verdict, marked)];
+  if (marked) outdateChecks(store, cwd);
+  const [title, text] = [describeLanding(verdict), sendBackText(verdict, marked)];
   sessions.post(sessionId, { from: 'engine', topic: 'landing', title, text, quiet: isHalted(status) });
 }
 
-async function landHeld(parts: Parts, order: Order, folder: string, target: Checkout): Promise<LandingEntry[]> {
-  const { core, worktrees } = parts;
+async function landHeld(deps: LandingDeps, order: Order, folder: string, target: Checkout): Promise<LandingEntry[]> {
+  const { store, worktrees } = deps;
   const sessions = order.sessions.toSorted((a, b) => a.createdAt - b.createdAt || a.order - b.order);
   const sessionIds = sessions.map(({ id }) => id);
   const { parentId } = order.sessions[0];
   const journal: Journal = { id: newId('landing'), owner: identify(process.pid), folder, parentId, sessionIds };
-  const refused = new Map<string, Verdict>();
-  core.store.transact(() => {
-    journals(parts).put(journal.id, journal);
+  const refused = new Map<string, LandingResult>();
+  store.transact(() => {
+    journals(store).put(journal.id, journal);
     for (const id of sessionIds) {
-      const { worktree } = core.store.get(id);
-      if (isBusy(core.store, id)) refused.set(id, { kind: 'skipped', why: 'it is still working.' });
+      const { worktree } = store.get(id);
+      if (isBusy(store, id)) refused.set(id, { kind: 'skipped', why: 'it is still working.' });
       else if (worktree && worktrees.of(id))
-        core.store.set(id, { key: 'worktree', value: { ...worktree, state: 'landing' } });
+        store.set(id, { key: 'worktree', value: { ...worktree, state: 'landing' } });
     }
   });
   try {
-    const { tree, ...outcome } = await decide(parts, order, journal, target, refused);
+    const { tree, ...outcome } = await decide(deps, order, journal, target, refused);
     order.signal.throwIfAborted();
-    journals(parts).put(journal.id, { ...journal, outcome });
+    journals(store).put(journal.id, { ...journal, outcome });
     await applyChanges(target, outcome.changes);
-    book(parts, journal, target, outcome);
-    await tidy(parts, journal, outcome);
-    for (const entry of outcome.entries) if (isSentBack(entry)) await sendBack(parts, entry, tree);
+    book(deps, journal, target, outcome);
+    await tidy(deps, journal, outcome);
+    for (const entry of outcome.entries) if (isSentBack(entry)) await sendBack(deps, entry, tree);
     return outcome.entries;
   } finally {
-    await closeJournal(parts, journal);
+    await closeJournal(deps, journal);
   }
 }
 
@@ -142,15 +145,15 @@ export function isSentBack({ verdict }: LandingEntry): boolean {
 }
 
 /** While it lasts, the sessions cannot start a run, and nothing else lands in the same files. */
-export async function land(parts: Parts, order: Order): Promise<LandingEntry[]> {
-  const { checkouts, worktrees } = parts;
+export async function land(deps: LandingDeps, order: Order): Promise<LandingEntry[]> {
+  const { checkouts, worktrees } = deps;
   const folder = worktrees.parentFolder(order.sessions[0]);
   const target = await checkouts.repository(folder);
   const keys = [target.root, ...order.sessions.flatMap(({ id }) => [id, worktrees.of(id)?.path ?? id])];
   const held = async (): Promise<LandingEntry[]> => {
     if (worktrees.parentFolder(order.sessions[0]) !== folder)
       throw new Fault('The parent’s worktree is gone. Land again.');
-    return landHeld(parts, order, folder, target);
+    return landHeld(deps, order, folder, target);
   };
   return worktrees.locks.hold(keys, held, order.signal);
 }

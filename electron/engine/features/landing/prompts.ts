@@ -1,4 +1,4 @@
-import { describeVerdict, type LandingEntry, listOf, type Verdict } from '#shared/landing.ts';
+import { describeLanding, type LandingEntry, type LandingResult, listOf } from '#shared/landing.ts';
 import type { Session } from '#shared/session.ts';
 import { failureText } from '../checks/prompts.ts';
 
@@ -7,11 +7,11 @@ export const LAND_CHANGES = 'land_changes';
 export const LAND_CHANGES_DESCRIPTION = `Bring the work of subagents that were started with isolation "worktree" into \
 your files. They are merged in the order they were started, and the project's checks run on each cumulative result. \
 What passes arrives as uncommitted changes. What conflicts or breaks the checks stays out and goes back to its author, \
-who reports again when it is mended: wait for that, then call this again. Never merge their branches yourself.`;
+who reports again when it is fixed: wait for that, then call this again. Never merge their branches yourself.`;
 
 export function landingText(entries: readonly LandingEntry[]): string {
   const lines = entries.map(({ sessionId, title, verdict }) => {
-    const line = `${title} (${sessionId}): ${describeVerdict(verdict)}`;
+    const line = `${title} (${sessionId}): ${describeLanding(verdict)}`;
     if (verdict.kind === 'landed') return `${line} Files: ${listOf(verdict.files, 20)}`;
     return verdict.kind === 'broke' ? `${line}\n${failureText(verdict.failure)}` : line;
   });
@@ -27,8 +27,8 @@ If you want it, send the one that started them a follow-up to land it, then call
 }
 
 /** `marked` are the files that now hold conflicts. It is undefined if the worktree could not be brought up to date. */
-export function sendBackText(verdict: Verdict, marked: string[] | undefined): string {
-  const paragraphs = [`Coppice tried to land your changes. ${describeVerdict(verdict)}`];
+export function sendBackText(verdict: LandingResult, marked: string[] | undefined): string {
+  const paragraphs = [`Coppice tried to land your changes. ${describeLanding(verdict)}`];
   if (verdict.kind === 'broke') paragraphs.push(failureText(verdict.failure));
   if (marked) paragraphs.push('Your worktree now also holds everything that is in the files you land in.');
   if (marked?.length) {

@@ -2,8 +2,8 @@ import type { Session } from '#shared/session.ts';
 import { changesBetween } from '../../workspace/git/trees.ts';
 import { resetFiles } from '../../workspace/git/worktree.ts';
 import { failureOf } from '../checks/check-queue.ts';
-import type { Parts } from '../parts.ts';
 import type { Worktree } from '../worktrees/worktree.ts';
+import type { LandingDeps } from './journal.ts';
 import type { Judge } from './trial.ts';
 
 /** Files whose change makes what the setup command installed out of date. */
@@ -21,9 +21,9 @@ interface Bench {
 }
 
 /** Runs the project's checks on trees, in one worktree that is made when the first is asked about. */
-export function scratchJudge({ core, worktrees, checkQueue }: Parts, bench: Bench): Judge {
+export function scratchJudge({ config, worktrees, checkQueue }: LandingDeps, bench: Bench): Judge {
   const { id, session, folder, signal } = bench;
-  const { checks, worktrees: settings } = core.config.settings(session.project);
+  const { checks, worktrees: settings } = config.settings(session.project);
   let scratch: Worktree | undefined;
   let setUpFor: string | undefined;
 

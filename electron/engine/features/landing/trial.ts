@@ -1,4 +1,4 @@
-import type { CheckRun, Verdict } from '#shared/landing.ts';
+import type { CheckRun, LandingResult } from '#shared/landing.ts';
 import type { Session } from '#shared/session.ts';
 import type { Checkout } from '../../workspace/git/checkout.ts';
 import { mergeTrees } from '../../workspace/git/merge.ts';
@@ -16,7 +16,7 @@ export interface Candidate {
 export interface Trial {
   /** The starting files, with all that passed. */
   tree: string;
-  verdicts: Map<string, Verdict>;
+  verdicts: Map<string, LandingResult>;
 }
 
 /** Runs the checks on a tree, and returns the one that failed. */
@@ -35,7 +35,7 @@ export async function tryInOrder(
 
   for (const { session, base, tree, ignored } of candidates) {
     const merged = await mergeTrees(target, base, trial.tree, tree);
-    const decide = (verdict: Verdict): unknown => trial.verdicts.set(session.id, verdict);
+    const decide = (verdict: LandingResult): unknown => trial.verdicts.set(session.id, verdict);
     if (merged.conflicts.length > 0) {
       const rivals = landed.filter(({ files }) => files.some((path) => merged.conflicts.includes(path)));
       decide({ kind: 'conflict', files: merged.conflicts, rivals: rivals.map(({ title }) => title) });

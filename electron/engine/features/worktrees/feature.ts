@@ -1,31 +1,37 @@
 import { existsSync } from 'node:fs';
-import { Fault, messageOf } from '#shared/errors.ts';
+import { Fault, messageOf, rethrowBug } from '#shared/errors.ts';
 import type { WorktreeUse } from '#shared/landing.ts';
 import type { Session } from '#shared/session.ts';
 import { Denial } from '../../calls/tool.ts';
 import { restingSession } from '../../sessions/guards.ts';
 import type { Run } from '../../sessions/run.ts';
+import type { Sessions } from '../../sessions/sessions.ts';
+import type { Programs } from '../../workspace/programs.ts';
 import type { ServingFeature } from '../feature.ts';
-import type { Parts } from '../parts.ts';
 import { bytesUnder } from './disk-use.ts';
 import { changesStash } from './git-commands.ts';
-import { openWorktree } from './open-worktree.ts';
+import { type OpeningDeps, openWorktree } from './open-worktree.ts';
 import { IN_WORKTREE, SHARED_STASH, unlandedNote, WORKTREE_BRIEFING } from './prompts.ts';
 import { isReady } from './worktree.ts';
 import { PORTS_EACH } from './worktrees.ts';
 
-export function isolationFeature(parts: Parts): ServingFeature<'worktrees.discard' | 'worktrees.list'> {
-  const { core, checkouts, worktrees } = parts;
+interface Deps extends OpeningDeps {
+  programs: Programs;
+  sessions: Sessions;
+}
+
+export function worktreesFeature(deps: Deps): ServingFeature<'worktrees.discard' | 'worktrees.list'> {
+  const { store, programs, sessions, checkouts, worktrees } = deps;
 
   async function discard({ sessionId }: { sessionId: string }): Promise<void> {
     const path = worktrees.of(sessionId)?.path ?? sessionId;
     await worktrees.locks.hold([sessionId, path], async () => {
-      const session = restingSession(core.store, sessionId);
+      const session = restingSession(store, sessionId);
       if (!worktrees.of(sessionId)) throw new Fault(`"${session.title}" has no worktree.`, 'usage');
       await worktrees.close(session, 'discarded');
       const text = `The user discarded the worktree of "${session.title}" (${sessionId}), with all its changes.`;
       for (const id of session.parentId ? [sessionId, session.parentId] : [sessionId]) {
-        core.sessions.post(id, { from: 'engine', topic: 'worktree', title: 'Worktree discarded', text, quiet: true });
+        sessions.post(id, { from: 'engine', topic: 'worktree', title: 'Worktree discarded', text, quiet: true });
       }
     });
   }
@@ -41,7 +47,7 @@ export function isolationFeature(parts: Parts): ServingFeature<'worktrees.discar
   async function keepUnlanded(session: Session): Promise<void> {
     const worktree = worktrees.of(session.id);
     if (!worktree || !existsSync(worktree.path)) return;
-    const work = await worktrees.work(worktree, { whole: true }).catch(() => undefined);
+    const work = await worktrees.work(worktree, { whole: true }).catch(rethrowBug);
     if (work && work.tree === work.base && (await worktrees.ignoredWork(worktree, work.tree)).length === 0) return;
     throw new Fault(`"${session.title}" has work that has not landed. Land or discard it first.`, 'usage');
   }
@@ -49,13 +55,13 @@ export function isolationFeature(parts: Parts): ServingFeature<'worktrees.discar
   /** An external agent has no system prompt of ours, so it is told once in a message. */
   function briefExternal({ session, conversation }: Run): void {
     const messages = conversation.flatMap((event) => (event.type === 'message' ? event.message : []));
-    const told = [...messages, ...core.store.inbox.list(session.id)].some(
+    const told = [...messages, ...store.inbox.list(session.id)].some(
       (message) => message.from === 'engine' && message.topic === WORKTREE_BRIEFING.topic,
     );
-    if (!told) core.sessions.post(session.id, WORKTREE_BRIEFING);
+    if (!told) sessions.post(session.id, WORKTREE_BRIEFING);
   }
 
-  core.programs.addEnv((session): Record<string, string> => {
+  programs.addEnv((session): Record<string, string> => {
     const port = worktrees.around(session)?.port;
     return port ? { COPPICE_PORT: String(port), COPPICE_PORT_LAST: String(port + PORTS_EACH - 1) } : {};
   });
@@ -71,7 +77,7 @@ export function isolationFeature(parts: Parts): ServingFeature<'worktrees.discar
       });
     },
     beforeRun: async (run) => {
-      await openWorktree(parts, run);
+      await openWorktree(deps, run);
       if (run.agent.runner && worktrees.around(run.session)) briefExternal(run);
     },
     refuse: async ({ run }, access) => {

@@ -1,19 +1,31 @@
-import { Fault, messageOf } from '#shared/errors.ts';
+import { Fault, messageOf, rethrowBug } from '#shared/errors.ts';
 import { listOf } from '#shared/landing.ts';
 import type { Session } from '#shared/session.ts';
+import type { Host } from '../../base/host.ts';
 import { Locks } from '../../base/locks.ts';
 import { ownSession } from '../../sessions/guards.ts';
+import type { Sessions } from '../../sessions/sessions.ts';
+import type { Store } from '../../store/store.ts';
 import { mergeTrees } from '../../workspace/git/merge.ts';
 import { changesBetween } from '../../workspace/git/trees.ts';
 import type { ServingFeature } from '../feature.ts';
-import type { Parts } from '../parts.ts';
+import type { History } from '../undo/history.ts';
 import { collisionText } from './prompts.ts';
 import { isReady, type ReadyWorktree } from './worktree.ts';
+import type { Worktrees } from './worktrees.ts';
 
 /** Edits come in bursts, and one trial covers a burst. */
 const SETTLE_MS = 200;
 /** An external agent's edits pass no hook, so its worktree is looked at while it works. */
 const POLL_MS = 3000;
+
+interface Deps {
+  host: Pick<Host, 'log'>;
+  store: Store;
+  sessions: Sessions;
+  history: History;
+  worktrees: Worktrees;
+}
 
 interface Work {
   base: string;
@@ -22,8 +34,8 @@ interface Work {
 }
 
 /** Trial-merges sibling worktrees as they change, and keeps each session's `collisions` true. */
-export function forecastFeature({ core, worktrees, history }: Parts): ServingFeature<'worktrees.tellBoth'> {
-  const { store } = core;
+export function forecastFeature(deps: Deps): ServingFeature<'worktrees.tellBoth'> {
+  const { host, store, sessions, history, worktrees } = deps;
   const seen = new Map<string, Work>();
   const timers = new Map<string, NodeJS.Timeout>();
   const trials = new Locks();
@@ -70,8 +82,8 @@ export function forecastFeature({ core, worktrees, history }: Parts): ServingFea
     const ours = await look(worktree);
     for (const sibling of siblings.filter(isReady)) {
       // One that is being removed, or is damaged, must not hide a collision with the rest.
-      const found = await collisionsWith(worktree, ours, sibling).catch(() => []);
-      const files = worktrees.of(id) && worktrees.of(sibling.id) ? found : [];
+      const found = await collisionsWith(worktree, ours, sibling).catch(rethrowBug);
+      const files = worktrees.of(id) && worktrees.of(sibling.id) ? (found ?? []) : [];
       note(id, sibling.id, files);
       note(sibling.id, id, files);
     }
@@ -82,8 +94,8 @@ export function forecastFeature({ core, worktrees, history }: Parts): ServingFea
     const trial = async (): Promise<void> => {
       timers.delete(id);
       if (closed) return;
-      await forecast(id).catch((error: unknown) => core.host.log('info', `No forecast for ${id}: ${messageOf(error)}`));
-      if (!core.sessions.runOf(id)?.agent.runner) return;
+      await forecast(id).catch((error: unknown) => host.log('info', `No forecast for ${id}: ${messageOf(error)}`));
+      if (!sessions.runOf(id)?.agent.runner) return;
       history.announce();
       schedule(id, POLL_MS);
     };
@@ -113,13 +125,13 @@ export function forecastFeature({ core, worktrees, history }: Parts): ServingFea
   });
 
   function tellBoth({ sessionId, otherId }: { sessionId: string; otherId: string }): void {
-    const [one, other] = [ownSession(core.store, sessionId), ownSession(core.store, otherId)];
+    const [one, other] = [ownSession(store, sessionId), ownSession(store, otherId)];
     const files = one.collisions?.find((collision) => collision.sessionId === otherId)?.files;
     if (!files) throw new Fault('Those two no longer collide.', 'usage');
     const oneIsFirst = (one.createdAt - other.createdAt || one.order - other.order) < 0;
     const tell = (to: Session, about: Session, first: boolean): void => {
       const title = `Collides with ${about.title} in ${listOf(files, 3)}`;
-      core.sessions.post(to.id, {
+      sessions.post(to.id, {
         from: 'engine',
         topic: 'collision',
         title,

@@ -1,16 +1,25 @@
 import { existsSync } from 'node:fs';
 import { Fault } from '#shared/errors.ts';
+import type { CheckRun } from '#shared/landing.ts';
 import type { Session } from '#shared/session.ts';
 import type { Run } from '../../sessions/run.ts';
+import type { Store } from '../../store/store.ts';
+import type { Checkouts } from '../../workspace/checkouts.ts';
 import { snapshot } from '../../workspace/git/snapshot.ts';
 import { headOf } from '../../workspace/git/worktree.ts';
-import { runCheck } from '../checks/check-queue.ts';
-import type { Parts } from '../parts.ts';
+import type { Worktrees } from './worktrees.ts';
+
+export interface OpeningDeps {
+  store: Store;
+  checkouts: Checkouts;
+  worktrees: Worktrees;
+  runSetup(session: Session, command: string, signal: AbortSignal): Promise<CheckRun>;
+}
 
 /** The session or the nearest ancestor that is isolated. */
-function isolatedAround({ core }: Parts, session: Session): Session | undefined {
+function isolatedAround({ store }: OpeningDeps, session: Session): Session | undefined {
   let owner: Session | undefined = session;
-  while (owner && !owner.isolation) owner = owner.parentId ? core.store.get(owner.parentId) : undefined;
+  while (owner && !owner.isolation) owner = owner.parentId ? store.get(owner.parentId) : undefined;
   return owner;
 }
 
@@ -25,7 +34,7 @@ export function branchName({ title, id }: Session): string {
 }
 
 /** A branch with commits outlives its worktree, and so does its name. */
-async function freeBranchName({ checkouts }: Parts, session: Session): Promise<string> {
+async function freeBranchName({ checkouts }: OpeningDeps, session: Session): Promise<string> {
   const repository = await checkouts.repository(session.project);
   const first = branchName(session);
   let name = first;
@@ -33,16 +42,16 @@ async function freeBranchName({ checkouts }: Parts, session: Session): Promise<s
   return name;
 }
 
-async function make(parts: Parts, run: Run, owner: Session): Promise<void> {
-  const { core, worktrees } = parts;
+async function make(deps: OpeningDeps, run: Run, owner: Session): Promise<void> {
+  const { worktrees } = deps;
   run.show({ kind: 'working', phase: 'tool', activity: 'Making a worktree' });
-  const branch = await freeBranchName(parts, owner);
+  const branch = await freeBranchName(deps, owner);
   const worktree = await worktrees.make(owner.id, owner.project, worktrees.parentFolder(owner), { branch });
   const checkout = await worktrees.checkout(worktree);
   const { setup } = run.settings.worktrees;
   if (setup) {
     run.show({ kind: 'working', phase: 'tool', activity: `Setting up: ${setup}` });
-    const { passed, output } = await runCheck(core, { ...run.session, cwd: worktree.cwd }, setup, run.signal);
+    const { passed, output } = await deps.runSetup({ ...run.session, cwd: worktree.cwd }, setup, run.signal);
     if (!passed) throw new Fault(`The worktree's setup command \`${setup}\` failed.\n${output}`);
   }
   // Taken after the setup, whose output is not the session's work.
@@ -50,9 +59,9 @@ async function make(parts: Parts, run: Run, owner: Session): Promise<void> {
 }
 
 /** Gives an isolated session, or one that works in an ancestor's worktree, a worktree to work in. */
-export async function openWorktree(parts: Parts, run: Run): Promise<void> {
-  const { core, worktrees } = parts;
-  const owner = isolatedAround(parts, run.session);
+export async function openWorktree(deps: OpeningDeps, run: Run): Promise<void> {
+  const { store, worktrees } = deps;
+  const owner = isolatedAround(deps, run.session);
   if (!owner) return;
   if (owner.worktree?.state === 'landing') run.show({ kind: 'working', phase: 'tool', activity: 'Waiting to land' });
 
@@ -61,18 +70,18 @@ export async function openWorktree(parts: Parts, run: Run): Promise<void> {
     if (known && !existsSync(known.path)) {
       const text = `The worktree at ${known.path} was deleted outside Coppice. The session gets a new one.`;
       run.record({ type: 'notice', level: 'warning', text });
-      await worktrees.close(core.store.get(owner.id), 'discarded');
+      await worktrees.close(store.get(owner.id), 'discarded');
     }
     if (!worktrees.of(owner.id)) {
-      await make(parts, run, owner).catch(async (error: unknown) => {
+      await make(deps, run, owner).catch(async (error: unknown) => {
         await worktrees.remove(owner.id);
         throw error;
       });
     }
     const { branch, cwd } = worktrees.of(owner.id) ?? {};
     if (!branch || !cwd || run.session.cwd === cwd) return;
-    core.store.transact(() => {
-      core.store.set(owner.id, { key: 'worktree', value: { branch, state: 'open' } });
+    store.transact(() => {
+      store.set(owner.id, { key: 'worktree', value: { branch, state: 'open' } });
       worktrees.moveSession(owner.id, cwd);
     });
   };

@@ -1,34 +1,38 @@
-import type { ProcessIdentity } from '../../base/process-identity.ts';
-import type { Entry } from '../../workspace/git/trees.ts';
+import { z } from 'zod';
+import { processIdentitySchema } from '../../base/process-identity.ts';
+import { entrySchema } from '../../workspace/git/trees.ts';
 
-export interface Worktree {
+const paths = z.array(z.string()).optional();
+
+export const worktreeSchema = z.object({
   /** The id of its session, or of the landing that tries merges in it. */
-  id: string;
-  project: string;
-  path: string;
+  id: z.string(),
+  project: z.string(),
+  path: z.string(),
   /** The project's folder within it. */
-  cwd: string;
+  cwd: z.string(),
   /** The checkout that it was made from. */
-  origin: string;
+  origin: z.string(),
   /** The commit that it was made from. Its branch goes with it only while it is at this commit. */
-  start: string;
-  branch?: string;
-  port: number;
-  maker?: ProcessIdentity;
+  start: z.string(),
+  branch: z.string().optional(),
+  port: z.int(),
+  maker: processIdentitySchema.optional(),
   /** The files before the session's work. It has none while it is made or removed, and then holds nobody's work. */
-  base?: string;
+  base: z.string().optional(),
   /** Files in which a landing left conflict markers. */
-  unresolved?: string[];
+  unresolved: paths,
   /** Files that the person has committed to the branch. */
-  committed?: string[];
+  committed: paths,
   /** Files that an agent made with a file tool. Those that git ignores cannot land, so they keep the worktree. */
-  created?: string[];
+  created: paths,
   /** Files that changed under a command such as `git reset --hard`. */
-  reset?: string[];
+  reset: paths,
   /** New files that the checks wrote. They are nobody's work for as long as they stay like this. */
-  output?: [path: string, entry: Entry][];
-}
+  output: z.array(z.tuple([z.string(), entrySchema])).optional(),
+});
 
+export type Worktree = z.infer<typeof worktreeSchema>;
 export type ReadyWorktree = Worktree & { base: string };
 
 export function isReady(worktree: Worktree | undefined): worktree is ReadyWorktree {

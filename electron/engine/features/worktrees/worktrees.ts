@@ -3,45 +3,51 @@ import { mkdir } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { Fault } from '#shared/errors.ts';
 import type { WorktreeFact } from '#shared/landing.ts';
+import type { Publish } from '#shared/push.ts';
 import type { Session } from '#shared/session.ts';
+import type { Host } from '../../base/host.ts';
 import { Locks } from '../../base/locks.ts';
 import { isWithin } from '../../base/paths.ts';
 import { identify, isAlive } from '../../base/process-identity.ts';
-import type { Core } from '../../core.ts';
-import type { KeyValueTable } from '../../store/store.ts';
+import type { Config } from '../../config/config.ts';
+import type { KeyValueTable, Store } from '../../store/store.ts';
 import type { Checkouts } from '../../workspace/checkouts.ts';
 import type { Checkout } from '../../workspace/git/checkout.ts';
 import { isFile, snapshot } from '../../workspace/git/snapshot.ts';
 import { changesBetween, pin, readEntries, sideOf, treeOf, unpin } from '../../workspace/git/trees.ts';
 import { addWorktree, copyIgnored, removeWorktree, startingCommit } from '../../workspace/git/worktree.ts';
 import { baseOfWork } from './inherited.ts';
-import { isReady, type ReadyWorktree, type Worktree } from './worktree.ts';
+import { isReady, type ReadyWorktree, type Worktree, worktreeSchema } from './worktree.ts';
 
 const FIRST_PORT = 21_000;
 export const PORTS_EACH = 10;
+
+interface Deps {
+  host: Pick<Host, 'folders'>;
+  publish: Publish;
+  store: Store;
+  config: Config;
+  checkouts: Checkouts;
+}
 
 /** The register of worktrees. A folder is entered before it is made and left until it is gone, so none is forgotten. */
 export class Worktrees {
   /** Held by a worktree's id to make, land or remove it, and by a checkout's root to land in it. */
   readonly locks = new Locks();
-  readonly #core: Core;
-  readonly #checkouts: Checkouts;
+  readonly #deps: Deps;
+  readonly #table: KeyValueTable<Worktree>;
 
-  constructor(core: Core, checkouts: Checkouts) {
-    this.#core = core;
-    this.#checkouts = checkouts;
-  }
-
-  get #shelf(): KeyValueTable<Worktree> {
-    return this.#core.store.shelf('worktrees');
+  constructor(deps: Deps) {
+    this.#deps = deps;
+    this.#table = deps.store.table('worktrees', worktreeSchema);
   }
 
   all(): Worktree[] {
-    return this.#shelf.list();
+    return this.#table.list();
   }
 
   of(sessionId: string): ReadyWorktree | undefined {
-    const worktree = this.#shelf.get(sessionId);
+    const worktree = this.#table.get(sessionId);
     return isReady(worktree) ? worktree : undefined;
   }
 
@@ -51,13 +57,13 @@ export class Worktrees {
   }
 
   update(id: string, changes: Partial<Worktree>): void {
-    const worktree = this.#shelf.get(id);
-    if (worktree) this.#shelf.put(id, { ...worktree, ...changes });
+    const worktree = this.#table.get(id);
+    if (worktree) this.#table.put(id, { ...worktree, ...changes });
   }
 
   async checkout({ path }: Worktree): Promise<Checkout> {
     if (!existsSync(join(path, '.git'))) throw new Fault(`The worktree at ${path} is missing or damaged.`);
-    return this.#checkouts.repository(path);
+    return this.#deps.checkouts.repository(path);
   }
 
   /** The tree of the worktree's files as they are now. */
@@ -93,16 +99,16 @@ export class Worktrees {
   /** Makes a worktree from the checkout of `folder`, with that checkout's files unless `tree` names others. */
   async make(id: string, project: string, folder: string, how: { branch?: string; tree?: string }): Promise<Worktree> {
     await this.remove(id);
-    const source = await this.#checkouts.repository(folder);
+    const source = await this.#deps.checkouts.repository(folder);
     const [start, tree] = await Promise.all([startingCommit(source), how.tree ?? snapshot(source)]);
-    const home = join(this.#core.host.folders.data, 'worktrees');
+    const home = join(this.#deps.host.folders.data, 'worktrees');
     mkdirSync(home, { recursive: true });
     const path = join(realpathSync.native(home), id);
     const cwd = join(path, relative(source.root, realpathSync.native(folder)));
     const worktree = this.#enter({ id, project, path, cwd, origin: source.root, start, branch: how.branch });
     await addWorktree(source, { path, commit: start, tree, branch: how.branch });
     await mkdir(cwd, { recursive: true });
-    await copyIgnored({ root: folder, env: source.env }, cwd, this.#core.config.settings(project).worktrees.copy);
+    await copyIgnored({ root: folder, env: source.env }, cwd, this.#deps.config.settings(project).worktrees.copy);
     return worktree;
   }
 
@@ -110,13 +116,13 @@ export class Worktrees {
   async setBase(worktree: Worktree, base: string): Promise<void> {
     await pin(await this.checkout(worktree), `${worktree.id}/base`, { trees: [base], blobs: [] });
     this.update(worktree.id, { base, reset: undefined });
-    this.#core.publish({ type: 'stale', topic: 'changes' });
-    this.#core.publish({ type: 'stale', topic: 'worktrees' });
+    this.#deps.publish({ type: 'stale', topic: 'changes' });
+    this.#deps.publish({ type: 'stale', topic: 'worktrees' });
   }
 
   /** Takes a session out of its worktree, and removes that with all that it holds. */
   async close(session: Session, state: Extract<WorktreeFact['state'], 'landed' | 'discarded'>): Promise<void> {
-    const { store } = this.#core;
+    const { store } = this.#deps;
     store.transact(() => {
       this.update(session.id, { base: undefined });
       if (session.worktree) store.set(session.id, { key: 'worktree', value: { ...session.worktree, state } });
@@ -127,16 +133,16 @@ export class Worktrees {
   }
 
   async remove(id: string): Promise<void> {
-    const worktree = this.#shelf.get(id);
+    const worktree = this.#table.get(id);
     if (!worktree) return;
     this.update(id, { base: undefined, maker: identify(process.pid) });
-    const repository = await this.#checkouts.findRepository(worktree.project);
+    const repository = await this.#deps.checkouts.findRepository(worktree.project);
     await removeWorktree(repository, worktree);
     if (repository) await unpin(repository, `${id}/base`);
-    this.#shelf.delete(id);
-    this.#checkouts.forget();
-    this.#core.publish({ type: 'stale', topic: 'changes' });
-    this.#core.publish({ type: 'stale', topic: 'worktrees' });
+    this.#table.delete(id);
+    this.#deps.checkouts.forget();
+    this.#deps.publish({ type: 'stale', topic: 'changes' });
+    this.#deps.publish({ type: 'stale', topic: 'worktrees' });
   }
 
   /** Removes what dead processes left half made or half removed. */
@@ -148,23 +154,23 @@ export class Worktrees {
 
   /** Where a session's worktree starts from, and where its work lands. */
   parentFolder({ parentId, project }: Session): string {
-    return parentId ? this.#core.store.get(parentId).cwd : project;
+    return parentId ? this.#deps.store.get(parentId).cwd : project;
   }
 
   /** Descendants with no worktree of their own move with the session. */
   moveSession(sessionId: string, cwd: string): void {
-    const { store } = this.#core;
+    const { store } = this.#deps;
     store.set(sessionId, { key: 'cwd', value: cwd });
     for (const child of store.children(sessionId)) if (!this.of(child.id)) this.moveSession(child.id, cwd);
   }
 
   #enter(fields: Omit<Worktree, 'port' | 'maker'>): Worktree {
-    return this.#core.store.transact(() => {
+    return this.#deps.store.transact(() => {
       const taken = new Set(this.all().map(({ port }) => port));
       let port = FIRST_PORT;
       while (taken.has(port)) port += PORTS_EACH;
       const worktree = { ...fields, port, maker: identify(process.pid) };
-      this.#shelf.put(worktree.id, worktree);
+      this.#table.put(worktree.id, worktree);
       return worktree;
     });
   }
