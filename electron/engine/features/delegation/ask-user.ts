@@ -12,6 +12,7 @@ export function askUserTool(host: Pick<Host, 'answers'>): Tool {
       question: z.string().trim().min(1),
       options: z.array(z.string()).nullish().describe('Likely answers, best first. The user can also write their own.'),
     }),
+    aliases: { options: ['choices'], ignored: ['header'] },
     label: () => 'Asking you',
     run: async ({ question, options }, { run, id: callId }) => {
       if (host.answers !== 'everything') {

@@ -12,6 +12,7 @@ export function stopAgentTool({ store, sessions }: { store: Store; sessions: Ses
       'Stop one of your subagents, with its own subagents and commands. You get a report of its partial work.',
     kind: 'other',
     input: z.object({ sessionID: z.string() }),
+    aliases: { sessionID: ['id', 'task_id', 'agent_id'] },
     label: () => 'Stopping a subagent',
     run: async ({ sessionID }, { run }) => {
       const { id, status } = childOf(store, run.session, sessionID);

@@ -3,6 +3,7 @@ import type { CallResult } from '#shared/calls.ts';
 import { Fault } from '#shared/errors.ts';
 import { MAX_PROMPT_CHARS } from '#shared/limits.ts';
 import type { SessionSeed } from '#shared/session.ts';
+import { jsonSchemaOf } from '../../calls/arguments.ts';
 import { type Call, defineTool, refuseIfWrappingUp, type Tool } from '../../calls/tool.ts';
 import { childOf } from '../../sessions/family.ts';
 import { admit, type RootDeps } from '../../sessions/roots.ts';
@@ -60,6 +61,10 @@ function handOver(sessions: Sessions, { run }: Call, sessionId: string, prompt: 
   return { outcome: 'ok', output, detail: { kind: 'child', sessionId } };
 }
 
+function modelFor(asked: string | undefined, parents: string): string {
+  return !asked || /^\s*inherit\s*$/i.test(asked) ? parents : asked;
+}
+
 export function subagentTool(deps: RootDeps & { sessions: Sessions }): Tool {
   const { store, agents, sessions } = deps;
   return defineTool({
@@ -67,7 +72,17 @@ export function subagentTool(deps: RootDeps & { sessions: Sessions }): Tool {
     description:
       'Start a subagent in the background, and get its session id at once. All subagent calls in one reply run at the same time. Its report reaches you by itself when it ends.',
     kind: 'delegate',
-    input,
+    input: input.extend({
+      run_in_background: z.boolean().refine(Boolean, 'cannot be false. Start it, then call wait_agents.').nullish(),
+    }),
+    parameters: jsonSchemaOf(input),
+    aliases: {
+      agent: ['subagent_type', 'agent_type', 'agent_name'],
+      description: ['title'],
+      prompt: ['task', 'message'],
+      sessionID: ['task_id', 'resume', 'agent_id'],
+      run_in_background: ['background'],
+    },
     label: ({ description, sessionID }) => `${sessionID ? 'Following up' : 'Starting'}: ${description}`,
     access: async ({ agent, sessionID }, { run }) => {
       const name = sessionID
@@ -88,7 +103,7 @@ export function subagentTool(deps: RootDeps & { sessions: Sessions }): Tool {
         depth: depth + 1,
         agent: agent.name,
         title: description.replace(/\s+/g, ' ').slice(0, 200),
-        model: agent.runner ? undefined : model || agent.model || run.session.model,
+        model: agent.runner ? undefined : modelFor(model || agent.model, run.session.model),
         isolation: isolation ?? undefined,
         external: agent.runner ? {} : undefined,
       };

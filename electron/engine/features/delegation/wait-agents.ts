@@ -80,6 +80,7 @@ export function waitAgentsTool(deps: Deps): Tool {
       sessionIDs: z.array(z.string()).nullish().describe('Default: all of your subagents.'),
       any: z.boolean().nullish().describe('Return as soon as one of them has ended.'),
     }),
+    aliases: { sessionIDs: ['sessionID', 'ids', 'task_id', 'task_ids', 'agent_ids'] },
     label: () => 'Waiting for subagents',
     run: async ({ sessionIDs, any }, call) => {
       const named = [...new Set(sessionIDs)].map((id) => childOf(deps.store, call.run.session, id));

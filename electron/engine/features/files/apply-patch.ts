@@ -1,7 +1,9 @@
 import { lstatSync } from 'node:fs';
+import { isAbsolute } from 'node:path';
 import { z } from 'zod';
 import { Fault } from '#shared/errors.ts';
 import { absolutePath } from '../../base/paths.ts';
+import { jsonSchemaOf } from '../../calls/arguments.ts';
 import { type Call, defineTool, type Tool } from '../../calls/tool.ts';
 import { missingFile, readTextFile } from '../../workspace/text-file.ts';
 import { accessFor, type EditDeps, type FileChange, makeChanges } from './file-changes.ts';
@@ -24,6 +26,19 @@ const FORMAT = `Change, create, move and delete several text files at once. The 
 
 "Move to" is optional. Each hunk starts with @@, which may name an earlier line, such as the enclosing function. Give about three
 lines of context, since a hunk applies at the first place that fits, and keep hunks in the file's order. There are no line numbers.`;
+
+const listed = z.object({ patch: z.string().min(1).describe('From "*** Begin Patch" to "*** End Patch".') });
+/** A patch that came through the shell may have come with a folder. */
+const input = listed.extend({ cwd: z.string().nullish() });
+
+function filesOf({ patch, cwd }: z.infer<typeof input>): FilePatch[] {
+  const under = (path: string): string => (!cwd || isAbsolute(path) || path.startsWith('~/') ? path : `${cwd}/${path}`);
+  return parsePatch(patch).map((file) => ({
+    ...file,
+    path: under(file.path),
+    ...(file.kind === 'update' && file.moveTo && { moveTo: under(file.moveTo) }),
+  }));
+}
 
 function pathsOf(files: FilePatch[]): string[] {
   return [
@@ -82,7 +97,9 @@ export function applyPatchTool(deps: EditDeps): Tool {
     name: 'apply_patch',
     kind: 'edit',
     description: FORMAT,
-    input: z.object({ patch: z.string().min(1).describe('From "*** Begin Patch" to "*** End Patch".') }),
+    input,
+    parameters: jsonSchemaOf(listed),
+    aliases: { patch: ['input', 'patch_text', 'diff'], cwd: ['workdir'] },
     freeform: {
       field: 'patch',
       description: `${FORMAT}\nSend the patch as raw text, not as JSON.`,
@@ -92,12 +109,12 @@ export function applyPatchTool(deps: EditDeps): Tool {
       const paths = [...patch.matchAll(/^\*\*\* \w+ File: (.+)/gm)].map(([, path]) => path);
       return `Editing ${paths.length === 1 ? paths[0] : `${paths.length} files`}`;
     },
-    access: ({ patch }, call) => {
-      const files = parsePatch(patch);
+    access: (args, call) => {
+      const files = filesOf(args);
       return accessFor(call, pathsOf(files), () => plan(deps, files, call));
     },
-    run: ({ patch }, call) => {
-      const files = parsePatch(patch);
+    run: (args, call) => {
+      const files = filesOf(args);
       return makeChanges(deps, call, pathsOf(files), () => plan(deps, files, call));
     },
   });

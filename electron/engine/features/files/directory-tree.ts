@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { defineTool } from '../../calls/tool.ts';
-import { fitting, visibleFiles } from './listing.ts';
+import { FOLDER_ALIASES, fitting, visibleFiles } from './listing.ts';
 
 const MAX_LINES = 1000;
 const MAX_FILES_A_FOLDER = 50;
@@ -51,6 +51,7 @@ Folders below the depth show only how many files they hold. Ignored files and em
     path: z.string().nullish().describe('Default: the working folder.'),
     depth: z.int().min(1).nullish().describe('How many levels to show. Default: 3.'),
   }),
+  aliases: { path: FOLDER_ALIASES, depth: ['max_depth'] },
   label: ({ path }) => `Mapping ${path && path !== '.' ? path : 'the project'}`,
   access: ({ path }) => [{ kind: 'read', path: path || '.' }],
   async run({ path, depth }, call) {

@@ -265,3 +265,43 @@ test("a folder's name is not written as a file", async () => {
   expect(await use(rig, write('lib/', ''))).toEqual([expect.stringContaining('names a folder')]);
   expect(rig.has('lib')).toBe(false);
 });
+
+test("other agents' arguments are honoured, or refused by name", async () => {
+  const rig = await startRig();
+  rig.put('web/a.py', 'if x:\n        drop(x)\nb\nb\n');
+  const change = (more: object): Use => ['edit_file', { filePath: 'web/a.py', old_string: 'b', new_str: 'c', ...more }];
+  const results = await use(
+    rig,
+    change({ expected_replacements: 3 }),
+    change({ dry_run: true }),
+    change({ expected_replacements: '2', instruction: 'Rename it.' }),
+    edit('web/a.py', '    drop(x)', '    drop(x)\n    log(x)'),
+    ['apply_patch', { input: '*** Begin Patch\n*** Add File: b.py\n+b\n*** End Patch', workdir: 'web' }],
+    ['functions.write_file', { file_path: 'c.txt', contents: 'c' }],
+    ['list_files', { directory: 'web', recursive: false }],
+  );
+  expect(results[0]).toContain('expected_replacements is 3');
+  expect(results[1]).toContain('dry_run: there is no such argument');
+  expect(results[6]).toContain('recursive: cannot be false');
+  expect(['web/a.py', 'web/b.py', 'c.txt'].map(rig.read)).toEqual([
+    'if x:\n        drop(x)\n        log(x)\nc\nc\n',
+    'b\n',
+    'c',
+  ]);
+});
+
+test('a search gives context lines, and takes the options of other agents', async () => {
+  const rig = await startRig();
+  rig.put('a.py', 'one\r\nTwo(\r\nthree\r\ntwo\r\n');
+  rig.put('b.md', 'two\n');
+  const cases: [object, unknown][] = [
+    [{ pattern: 'Two', context: 1 }, 'a.py-1-one\na.py:2:Two(\na.py-3-three'],
+    [{ regex: 'Two(', fixed_strings: true, '-A': '1', '-n': true }, 'a.py:2:Two(\na.py-3-three'],
+    [{ pattern: 'two', '-i': true, output_mode: 'count' }, 'a.py:2\nb.md:1'],
+    [{ pattern: 'TWO', case_sensitive: false, output_mode: 'files_with_matches', type: 'py' }, 'a.py'],
+    [{ pattern: 'two', head_limit: 1 }, expect.stringMatching(/^a.py:4:two\n\[1 more/)],
+    [{ pattern: 'two', '-i': true, case_sensitive: true }, expect.stringContaining('contradicts')],
+    [{ pattern: 'two', multiline: true }, expect.stringContaining('multiline: a match cannot span lines')],
+  ];
+  expect(await use(rig, ...cases.map(([args]): Use => ['search_code', args]))).toEqual(cases.map(([, found]) => found));
+});

@@ -1,9 +1,14 @@
 import { Fault } from '#shared/errors.ts';
 
+export interface HunkLine {
+  sign: ' ' | '-' | '+';
+  text: string;
+}
+
 export interface Hunk {
   /** Lines to find first, such as the start of the enclosing function. */
   anchors: string[];
-  lines: { sign: ' ' | '-' | '+'; text: string }[];
+  lines: HunkLine[];
   atEnd: boolean;
 }
 

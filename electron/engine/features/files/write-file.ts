@@ -4,6 +4,7 @@ import { type Call, defineTool, type Tool } from '../../calls/tool.ts';
 import { applySplices, withPlainEnds } from '../../workspace/splice.ts';
 import { readTextFile } from '../../workspace/text-file.ts';
 import { accessFor, type EditDeps, makeChanges, type Planner } from './file-changes.ts';
+import { FILE_ALIASES } from './listing.ts';
 
 const input = z.object({
   path: z.string().min(1).describe('Relative to the working folder, or absolute.'),
@@ -41,6 +42,7 @@ export function writeFileTool(deps: EditDeps): Tool {
 Read an existing file before you replace it: the write is refused if the file has a change that you have not seen.
 An existing file keeps its encoding, line ends and mode.`,
     input,
+    aliases: { path: FILE_ALIASES, content: ['contents', 'file_text', 'text'], ignored: ['line_count'] },
     label: ({ path }) => `Writing ${path}`,
     access: (args, call) => accessFor(call, [args.path], planner(deps, args, call)),
     run: (args, call) => makeChanges(deps, call, [args.path], planner(deps, args, call)),
