@@ -61,7 +61,7 @@ function handOver(sessions: Sessions, { run }: Call, sessionId: string, prompt: 
   return { outcome: 'ok', output, detail: { kind: 'child', sessionId } };
 }
 
-function modelFor(asked: string | undefined, parents: string): string {
+function modelFor(asked: string | undefined, parents: string | undefined): string | undefined {
   return !asked || /^\s*inherit\s*$/i.test(asked) ? parents : asked;
 }
 
