@@ -1,6 +1,6 @@
-import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { z } from 'zod';
+import { querySync, windowsEnv } from './start-program.ts';
 
 /** Process ids are reused, so a process is known by its id and the moment it started. */
 export const processIdentitySchema = z.object({ pid: z.int(), started: z.string() });
@@ -15,12 +15,12 @@ function startOf(pid: number): string {
     return `${readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim()}/${fields[19]}`;
   }
   process.kill(pid, 0);
-  const [program, ...args] =
+  const [command, ...args] =
     process.platform === 'win32'
       ? (['powershell.exe', '-NoProfile', '-Command', `(Get-Process -Id ${pid}).StartTime.ToFileTimeUtc()`] as const)
       : (['/bin/ps', '-o', 'lstart=', '-p', String(pid)] as const);
-  const env = process.platform === 'win32' ? process.env : { LC_ALL: 'C', TZ: 'UTC' };
-  return execFileSync(program, args, { encoding: 'utf8', env, windowsHide: true }).trim();
+  const env = process.platform === 'win32' ? windowsEnv() : { LC_ALL: 'C', TZ: 'UTC' };
+  return querySync({ command, args, env }) ?? '';
 }
 
 /** Undefined when no such process runs. */

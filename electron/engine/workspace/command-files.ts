@@ -2,6 +2,7 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
+import { rethrowBug } from '#shared/errors.ts';
 import type { Secrets } from '../base/secrets.ts';
 import { truncate } from '../base/truncate.ts';
 
@@ -48,8 +49,8 @@ export function exitCodeIn(folder: string): number | undefined {
   try {
     const text = readFileSync(join(folder, 'exit'), 'utf8');
     return text.endsWith('\n') ? Number(text) : undefined;
-  } catch {
-    return undefined;
+  } catch (error) {
+    return rethrowBug(error);
   }
 }
 
@@ -57,7 +58,8 @@ function offsetsIn(folder: string): number[] {
   try {
     const parts = readdirSync(folder).filter((name) => name.startsWith('part-'));
     return parts.map((name) => Number(name.slice('part-'.length))).sort((a, b) => a - b);
-  } catch {
+  } catch (error) {
+    rethrowBug(error);
     return [];
   }
 }
@@ -79,7 +81,7 @@ async function keptOutput(folder: string): Promise<string> {
   let end = 0;
   for (const offset of offsetsIn(folder)) {
     // A running command's part can be dropped between the listing and the read.
-    const part = await readFile(join(folder, `part-${offset}`)).catch(() => undefined);
+    const part = await readFile(join(folder, `part-${offset}`)).catch(rethrowBug);
     if (!part) continue;
     if (offset > end) pieces.push(Buffer.from(`\n[${offset - end} bytes were not kept]\n`));
     pieces.push(part);
@@ -103,7 +105,7 @@ export async function boundedOutput(secrets: Secrets, folder: string, limit: num
   const path = join(folder, 'output.txt');
   const rest = await writeFile(path, text).then(
     () => `Read or search the saved output at ${path}`,
-    () => 'The rest could not be saved.',
+    (error: unknown) => rethrowBug(error) ?? 'The rest could not be saved.',
   );
   const gap = (): string => `\n\n[The middle of ${bytesPrinted(folder)} bytes is left out. ${rest}]\n\n`;
   return plain(truncate(text, limit, { headShare: 1 / 3, gap }));

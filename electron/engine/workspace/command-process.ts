@@ -1,8 +1,8 @@
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdirSync } from 'node:fs';
 import { Fault, messageOf } from '#shared/errors.ts';
 import { identify, isAlive, type ProcessIdentity } from '../base/process-identity.ts';
+import { startProgram } from '../base/start-program.ts';
 import { bytesPrinted, exitCodeIn, KEEPER_SCRIPT } from './command-files.ts';
 import { endProcessTree, sendSignal } from './process-tree.ts';
 import { findShell } from './shell-program.ts';
@@ -70,28 +70,30 @@ export class CommandProcess {
     if (!existsSync(cwd)) throw new Fault(`The working folder ${cwd} no longer exists.`);
     const { keeper, shell } = findShell(env);
     mkdirSync(folder, { recursive: true, mode: 0o700 });
-    const child = spawn(keeper, ['-c', KEEPER_SCRIPT, 'coppice', folder, shell], {
-      cwd,
-      env: { ...env, ...UNATTENDED, COPPICE_COMMAND: command },
-      detached: true,
-      windowsHide: true,
-      stdio: ['pipe', 'ignore', 'ignore'],
-    });
+    const child = startProgram(
+      {
+        command: keeper,
+        args: ['-c', KEEPER_SCRIPT, 'coppice', folder, shell],
+        cwd,
+        env: { ...env, ...UNATTENDED, COPPICE_COMMAND: command },
+      },
+      { detached: true, stdio: ['pipe', 'ignore', 'ignore'] },
+    );
     await once(child, 'spawn').catch((error: unknown) => {
       throw new Fault(`The shell could not be started: ${messageOf(error)}`);
     });
     child.unref();
-    child.stdin.on('error', () => {});
+    child.stdin?.on('error', () => {});
     try {
       const identity = identify(child.pid ?? 0);
       if (!identity) throw new Fault('The shell ended before it could run the command.');
       register(identity);
       const started = new CommandProcess(identity, folder);
       child.on('exit', () => started.#finish());
-      child.stdin.write('\n');
+      child.stdin?.write('\n');
       return started;
     } finally {
-      child.stdin.end();
+      child.stdin?.end();
     }
   }
 

@@ -1,5 +1,5 @@
-import { spawn } from 'node:child_process';
 import { delimiter } from 'node:path';
+import { startProgram } from '../base/start-program.ts';
 import { endProcessTree } from './process-tree.ts';
 
 const PATIENCE_MS = 5000;
@@ -11,23 +11,22 @@ const ANSWER = /__coppice__\r?\n(.*)\r?\n__coppice__/;
 export function loginPath(env: NodeJS.ProcessEnv): Promise<string[]> {
   return new Promise((resolve) => {
     // Detached, or an interactive shell would take over the terminal that `coppice run` is in.
-    const shell = spawn(env.SHELL || '/bin/sh', ['-i', '-l', '-c', PROBE], {
-      env,
-      detached: true,
-      stdio: ['ignore', 'pipe', 'ignore'],
-    });
+    const shell = startProgram(
+      { command: env.SHELL || '/bin/sh', args: ['-i', '-l', '-c', PROBE], env },
+      { detached: true, stdio: ['ignore', 'pipe', 'ignore'] },
+    );
     const timer = setTimeout(() => {
       if (shell.pid && shell.exitCode === null) void endProcessTree(shell.pid);
       finish([]);
     }, PATIENCE_MS);
     const finish = (folders: string[]): void => {
       clearTimeout(timer);
-      shell.stdout.destroy();
+      shell.stdout?.destroy();
       shell.unref();
       resolve(folders);
     };
     let printed = '';
-    shell.stdout.setEncoding('utf8').on('data', (text: string) => {
+    shell.stdout?.setEncoding('utf8').on('data', (text: string) => {
       printed = (printed + text).slice(-100_000);
       const path = ANSWER.exec(printed)?.[1];
       if (path) finish(path.split(delimiter).filter(Boolean));

@@ -1,14 +1,6 @@
-import type { ChildProcess } from 'node:child_process';
 import { setTimeout as delay } from 'node:timers/promises';
-import spawn from 'cross-spawn';
+import { type ChildProcess, type Program, startProgram } from '../base/start-program.ts';
 import { endProcessTree } from './process-tree.ts';
-
-export interface Program {
-  command: string;
-  args: string[];
-  cwd: string;
-  env: NodeJS.ProcessEnv;
-}
 
 export interface Pipes {
   /** Each line of stdout that is not blank. */
@@ -26,11 +18,8 @@ const DRAIN_MS = 300;
 /** The pipe to this shell closes however the app ends. On Windows, the app's job object takes its children along. */
 function startWatchdog(group: number): ChildProcess {
   const script = 'read _; kill -s TERM -- "-$0" && sleep 2 && kill -s KILL -- "-$0"';
-  return spawn('/bin/sh', ['-c', script, String(group)], {
-    detached: true,
-    env: { PATH: '/usr/bin:/bin' },
-    stdio: ['pipe', 'ignore', 'ignore'],
-  }).on('error', () => {});
+  const program = { command: '/bin/sh', args: ['-c', script, String(group)], env: { PATH: '/usr/bin:/bin' } };
+  return startProgram(program, { detached: true, stdio: ['pipe', 'ignore', 'ignore'] }).on('error', () => {});
 }
 
 /** A program that speaks in lines on stdio, such as an MCP server or an ACP agent. Nothing of it outlives the app. */
@@ -44,8 +33,8 @@ export class PipedProcess {
   #partLine = '';
   #ending: Promise<void> | undefined;
 
-  constructor({ command, args, cwd, env }: Program, pipes: Pipes) {
-    const child = spawn(command, args, { cwd, env, detached: POSIX, windowsHide: true });
+  constructor(program: Program, pipes: Pipes) {
+    const child = startProgram(program, { detached: POSIX });
     this.#child = child;
     this.#pipes = pipes;
     this.#watchdog = POSIX && child.pid ? startWatchdog(child.pid) : undefined;
@@ -54,7 +43,10 @@ export class PipedProcess {
     child.stdout?.setEncoding('utf8').on('data', (text: string) => this.#read(text));
     child.stderr?.setEncoding('utf8').on('data', pipes.stderr);
     child.on('error', ({ code, message }: NodeJS.ErrnoException) =>
-      this.#break(`"${command}" ${code === 'ENOENT' ? 'was not found.' : `could not start: ${message}`}`, false),
+      this.#break(
+        `"${program.command}" ${code === 'ENOENT' ? 'was not found.' : `could not start: ${message}`}`,
+        false,
+      ),
     );
     this.#gone = new Promise((gone) => {
       child.on('close', gone).on('error', gone);

@@ -1,12 +1,12 @@
-import { execFile } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
-import { promisify } from 'node:util';
+import { rethrowBug } from '#shared/errors.ts';
+import { runToEnd, windowsEnv } from '../base/start-program.ts';
 
 /** How long a process has between TERM and KILL. */
 const GRACE_MS = 2000;
 
-interface Row {
+interface ProcessRow {
   pid: number;
   parent: number;
   group: number;
@@ -14,20 +14,23 @@ interface Row {
   session?: number;
 }
 
-function linuxRow(pid: number): Row[] {
+function linuxRow(pid: number): ProcessRow[] {
   try {
     const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
     const [state, parent, group, session] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
     return state === 'Z' ? [] : [{ pid, parent: Number(parent), group: Number(group), session: Number(session) }];
-  } catch {
+  } catch (error) {
+    rethrowBug(error);
     return [];
   }
 }
 
-async function listProcesses(): Promise<Row[]> {
+async function listProcesses(): Promise<ProcessRow[]> {
   if (process.platform === 'linux') return readdirSync('/proc').map(Number).filter(Boolean).flatMap(linuxRow);
-  const listed = await promisify(execFile)('/bin/ps', ['-A', '-o', 'pid=,ppid=,pgid='], { env: {} }).catch(() => {});
-  return [...(listed?.stdout ?? '').matchAll(/(\d+) +(\d+) +(\d+)/g)].map(([, pid, parent, group]) => ({
+  const listed = await runToEnd({ command: '/bin/ps', args: ['-A', '-o', 'pid=,ppid=,pgid='], env: {} }).catch(
+    rethrowBug,
+  );
+  return [...(listed?.stdout.toString() ?? '').matchAll(/(\d+) +(\d+) +(\d+)/g)].map(([, pid, parent, group]) => ({
     pid: Number(pid),
     parent: Number(parent),
     group: Number(group),
@@ -47,7 +50,8 @@ async function membersOf(root: number, known: number[] = []): Promise<number[]> 
 export function sendSignal(pid: number, signal: NodeJS.Signals | 0): boolean {
   try {
     return process.kill(pid, signal);
-  } catch {
+  } catch (error) {
+    rethrowBug(error);
     return false;
   }
 }
@@ -69,7 +73,9 @@ export async function endProcessTree(pid: number): Promise<void> {
   // To `kill`, 0 means our own group and -1 every process.
   if (!(pid > 1)) return;
   if (process.platform === 'win32') {
-    await promisify(execFile)('taskkill', ['/pid', String(pid), '/T', '/F'], { windowsHide: true }).catch(() => {});
+    await runToEnd({ command: 'taskkill', args: ['/pid', String(pid), '/T', '/F'], env: windowsEnv() }).catch(
+      rethrowBug,
+    );
     return;
   }
   const members = await membersOf(pid);

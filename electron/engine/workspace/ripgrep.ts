@@ -1,11 +1,12 @@
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Fault } from '#shared/errors.ts';
+import { startProgram } from '../base/start-program.ts';
 
 /** Hidden files are part of a project; what it ignores and its `.git` are not. */
 export const PROJECT_FILES = ['--hidden', '--glob', '!.git'];
+const ALWAYS = ['--no-config', '--no-messages', '--no-ignore-messages', '--path-separator=/'];
 const MAX_LISTED = 200_000;
 const TIMEOUT_MS = 60_000;
 
@@ -20,27 +21,19 @@ interface Search {
 async function ripgrep({ args, cwd, separator, signal }: Search, take: (record: Buffer) => boolean): Promise<boolean> {
   const { rgPath } = await import('@vscode/ripgrep');
   // A program cannot be started from inside the archive that a packaged app is in.
-  const program = rgPath.replace(/\bapp\.asar(?=[\\/])/, 'app.asar.unpacked');
+  const command = rgPath.replace(/\bapp\.asar(?=[\\/])/, 'app.asar.unpacked');
   const { HOME, USERPROFILE, XDG_CONFIG_HOME, SystemRoot } = process.env;
-  const child = spawn(
-    program,
-    ['--no-config', '--no-messages', '--no-ignore-messages', '--path-separator=/', ...args],
-    {
-      cwd,
-      env: { HOME, USERPROFILE, XDG_CONFIG_HOME, SystemRoot },
-      signal,
-      timeout: TIMEOUT_MS,
-      windowsHide: true,
-      stdio: ['ignore', 'pipe', 'pipe'],
-    },
+  const child = startProgram(
+    { command, args: [...ALWAYS, ...args], cwd, env: { HOME, USERPROFILE, XDG_CONFIG_HOME, SystemRoot } },
+    { signal, timeout: TIMEOUT_MS, stdio: ['ignore', 'pipe', 'pipe'] },
   );
   let complaint = '';
   let rest: Buffer = Buffer.of();
   let wanted = true;
-  child.stderr.setEncoding('utf8').on('data', (text: string) => {
+  child.stderr?.setEncoding('utf8').on('data', (text: string) => {
     complaint = (complaint + text).slice(0, 2000);
   });
-  child.stdout.on('data', (chunk: Buffer) => {
+  child.stdout?.on('data', (chunk: Buffer) => {
     rest = Buffer.concat([rest, chunk]);
     for (let end = rest.indexOf(separator); wanted && end >= 0; end = rest.indexOf(separator)) {
       wanted = take(rest.subarray(0, end));

@@ -1,7 +1,7 @@
-import { execFile } from 'node:child_process';
 import { mkdir, mkdtemp, realpath, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { promisify } from 'node:util';
+import { rethrowBug } from '#shared/errors.ts';
+import { runToEnd } from '../../base/start-program.ts';
 import type { Programs } from '../../workspace/programs.ts';
 import { SAMPLE_FILES } from './sample.ts';
 
@@ -12,11 +12,9 @@ async function git(programs: Programs, cwd: string, ...args: string[]): Promise<
     'commit.gpgsign=false',
     'core.hooksPath=',
   ];
-  const options = { cwd, env: await programs.env(), windowsHide: true };
-  return promisify(execFile)('git', [...settings.flatMap((setting) => ['-c', setting]), ...args], options).then(
-    () => true,
-    () => false,
-  );
+  const all = [...settings.flatMap((setting) => ['-c', setting]), ...args];
+  const exit = await runToEnd({ command: 'git', args: all, cwd, env: await programs.env() }).catch(rethrowBug);
+  return exit?.code === 0;
 }
 
 export function hasGit(programs: Programs, cwd: string): Promise<boolean> {

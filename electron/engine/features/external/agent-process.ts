@@ -1,7 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { AnyMessage, Stream } from '@agentclientprotocol/sdk';
 import { Fault } from '#shared/errors.ts';
-import { PipedProcess, type Program } from '../../workspace/piped-process.ts';
+import type { Program } from '../../base/start-program.ts';
+import { PipedProcess } from '../../workspace/piped-process.ts';
 
 const STDERR_CHARS = 4000;
 /** Time to save its session once its input has closed. */
@@ -14,7 +15,8 @@ function parse(line: string): AnyMessage | undefined {
   try {
     const message = JSON.parse(line);
     return message?.jsonrpc === '2.0' ? message : undefined;
-  } catch {
+  } catch (error) {
+    if (!(error instanceof SyntaxError)) throw error;
     return undefined;
   }
 }

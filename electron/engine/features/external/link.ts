@@ -4,9 +4,9 @@ import type { Session } from '#shared/session.ts';
 import type { ExternalAgentSettings } from '#shared/settings.ts';
 import manifest from '../../../../package.json' with { type: 'json' };
 import type { Host } from '../../base/host.ts';
+import type { Program } from '../../base/start-program.ts';
 import { usableSettings } from '../../config/program-keys.ts';
 import type { VariableDeps } from '../../config/variables.ts';
-import type { Program } from '../../workspace/piped-process.ts';
 import type { Programs } from '../../workspace/programs.ts';
 import { AgentProcess } from './agent-process.ts';
 

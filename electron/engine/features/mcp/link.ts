@@ -13,7 +13,7 @@ import {
 } from '@modelcontextprotocol/sdk/types.js';
 import { Fault, messageOf } from '#shared/errors.ts';
 import manifest from '../../../../package.json' with { type: 'json' };
-import type { Program } from '../../workspace/piped-process.ts';
+import type { Program } from '../../base/start-program.ts';
 import { Refusal, SessionExpired, SignInNeeded, Silence } from './failures.ts';
 import { httpTransport, type Remote } from './http-transport.ts';
 import { StdioTransport } from './stdio-transport.ts';

@@ -2,7 +2,8 @@ import { deserializeMessage } from '@modelcontextprotocol/sdk/shared/stdio.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
 import { messageOf } from '#shared/errors.ts';
-import { PipedProcess, type Program } from '../../workspace/piped-process.ts';
+import type { Program } from '../../base/start-program.ts';
+import { PipedProcess } from '../../workspace/piped-process.ts';
 
 /** How long a server gets to leave by itself once its input is closed. */
 const GRACE_MS = 300;

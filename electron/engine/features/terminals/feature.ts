@@ -84,7 +84,7 @@ export function terminalsFeature(deps: Deps): ServingFeature<'terminals'> {
         if (infos.list(sessionId).length >= MAX_TERMINALS) {
           throw new Fault(`A session can have ${MAX_TERMINALS} terminals. Close one first.`, 'usage');
         }
-        const title = basename(personalShell(host.env).program, '.exe');
+        const title = basename(personalShell(host.env).command, '.exe');
         const info = { id: newId('term'), sessionId, title, cwd };
         infos.put(info.id, info, sessionId);
         changed();

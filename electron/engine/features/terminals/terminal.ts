@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
-import type { IPty } from '@lydell/node-pty';
 import type { TerminalInfo, TerminalReplay } from '#shared/api/workbench.ts';
-import { Fault, messageOf } from '#shared/errors.ts';
+import { Fault, messageOf, rethrowBug } from '#shared/errors.ts';
 import type { Publish } from '#shared/push.ts';
+import { type Pty, startInTerminal } from '../../base/start-program.ts';
 import type { Store } from '../../store/store.ts';
 import type { Programs } from '../../workspace/programs.ts';
 import { restored, SCROLLBACK_CHARS, tail } from './scrollback.ts';
@@ -40,7 +40,7 @@ export class Terminal {
 
   readonly #deps: TerminalDeps;
   readonly #listener: TerminalListener;
-  #pty?: IPty;
+  #pty?: Pty;
   #starting?: Promise<void>;
   #exited: Promise<void> = Promise.resolve();
   #closed = false;
@@ -79,8 +79,9 @@ export class Terminal {
   resize({ cols, rows }: Size): void {
     try {
       this.#pty?.resize(cols, rows);
-    } catch {
+    } catch (error) {
       // The shell has just ended, and its exit is on the way.
+      if (!/EBADF|ENOTTY|already exited/.test(messageOf(error))) throw error;
     }
   }
 
@@ -88,7 +89,7 @@ export class Terminal {
   async close(): Promise<void> {
     this.#closed = true;
     clearTimeout(this.#pauseTimer);
-    await this.#starting?.catch(() => {});
+    await this.#starting?.catch(rethrowBug);
     this.#flush();
     await this.#save();
     const pty = this.#pty;
@@ -98,18 +99,12 @@ export class Terminal {
     clearTimeout(timer);
   }
 
-  async #start({ cols, rows }: Size): Promise<void> {
+  async #start(size: Size): Promise<void> {
     const session = this.#deps.store.get(this.info.sessionId);
-    const [{ spawn }, env] = await Promise.all([import('@lydell/node-pty'), this.#deps.programs.env(session)]);
+    const env = await this.#deps.programs.env(session);
     const cwd = [this.info.cwd, session.cwd, session.project].find((folder) => existsSync(folder));
     if (!cwd) throw new Fault(`The folder ${session.project} no longer exists.`);
-    const { program, args } = personalShell(env);
-    let pty: IPty;
-    try {
-      pty = spawn(program, args, { name: 'xterm-256color', cols, rows, cwd, env: { ...env, COLORTERM: 'truecolor' } });
-    } catch (error) {
-      throw new Fault(`${program} could not be started: ${messageOf(error)}`);
-    }
+    const pty = await startInTerminal({ ...personalShell(env), cwd, env: { ...env, COLORTERM: 'truecolor' } }, size);
     this.#pty = pty;
     this.info = { ...this.info, cwd, exitCode: undefined };
     this.#output = restored(this.#output);

@@ -1,19 +1,13 @@
-import { spawn } from 'node:child_process';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { devNull, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Fault } from '#shared/errors.ts';
+import { type Exit, runToEnd } from '../../base/start-program.ts';
 
 /** Where a program runs, and with which variables. */
 export interface Place {
   root: string;
   env: NodeJS.ProcessEnv;
-}
-
-export interface Exit {
-  code: number;
-  stdout: Buffer;
-  stderr: string;
 }
 
 interface Options {
@@ -31,39 +25,14 @@ const QUIET = [
 ].flatMap((setting) => ['-c', setting]);
 
 const NETWORK_TIMEOUT_MS = 10 * 60_000;
-/** What a hook leaves running keeps the pipes open after the program itself has ended. */
-const PIPE_GRACE_MS = 2000;
 
 /** Runs a program with no shell, as the person would: git's hooks, signing and credentials all apply. */
 export function runProgram(place: Place, program: string, args: string[], options: Options = {}): Promise<Exit> {
-  return new Promise((resolve, reject) => {
-    const child = spawn(program, args, {
-      cwd: place.root,
-      env: { ...place.env, ...options.env },
-      windowsHide: true,
-      timeout: NETWORK_TIMEOUT_MS,
-    });
-    const stdout: Buffer[] = [];
-    const stderr: Buffer[] = [];
-    child.stdout.on('data', (chunk: Buffer) => stdout.push(chunk));
-    child.stderr.on('data', (chunk: Buffer) => stderr.push(chunk));
-    child.on('error', (cause) => {
-      reject(new Fault(`Could not start ${program} in ${place.root}: ${cause.message}`, 'failed', { cause }));
-    });
-    child.on('exit', () => {
-      const hangUp = (): void => {
-        for (const pipe of [child.stdout, child.stderr]) pipe.destroy();
-      };
-      // On a busy event loop the timer comes first, and the immediate lets what is waiting be read.
-      const grace = setTimeout(() => setImmediate(hangUp), PIPE_GRACE_MS).unref();
-      child.on('close', () => clearTimeout(grace));
-    });
-    child.on('close', (code) => {
-      resolve({ code: code ?? -1, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString().trim() });
-    });
-    // A program that fails early stops reading, and its exit code tells the story.
-    child.stdin.on('error', () => {}).end(options.input);
-  });
+  const env = { ...place.env, ...options.env };
+  return runToEnd(
+    { command: program, args, cwd: place.root, env },
+    { input: options.input, timeout: NETWORK_TIMEOUT_MS },
+  );
 }
 
 export function outputOf(exit: Exit, what: string): Buffer {
