@@ -1,9 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { SessionEvent } from '#shared/events.ts';
 import { planText } from '#shared/plan-text.ts';
-import type { Session } from '#shared/session.ts';
 import type { Status } from '#shared/status.ts';
-import { tokensOf, totalUsage } from '#shared/usage.ts';
 
 /** Models and files write this text, so it must not be able to steer the terminal. */
 export function printable(text: string): string {
@@ -51,13 +49,4 @@ export function progressOf(event: SessionEvent): string | undefined {
     default:
       return undefined;
   }
-}
-
-export function spendingOf(tree: Session[]): string {
-  const usage = totalUsage(tree);
-  const dollars = `$${usage.usd.toFixed(usage.usd < 1 ? 4 : 2)}`;
-  const cost = usage.unpriced ? (usage.usd > 0 ? `at least ${dollars}` : 'cost unknown') : dollars;
-  const agents = tree.length === 1 ? '1 agent' : `${tree.length} agents`;
-  const failures = tree.filter(({ parentId, status }) => parentId && status.kind === 'failed').length;
-  return `${agents}${failures > 0 ? ` (${failures} failed)` : ''}, ${usage.estimated ? 'about ' : ''}${tokensOf(usage)} tokens, ${cost}`;
 }

@@ -2,6 +2,7 @@ import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { startCliRig } from '#testing/cli.ts';
+import { initRepository, inTurns, isolate, landChanges, waitAgents, write } from '#testing/repository.ts';
 import { call, delegate, gate, refuse, say } from '#testing/scripted-model.ts';
 import { identify } from '../engine/base/process-identity.ts';
 
@@ -165,4 +166,38 @@ test('the built command prices a model from its own copy of the catalogue', asyn
   const { stdout } = await rig.run('--json', 'Go.');
   const { usage } = JSON.parse(stdout.split('\n').find((line) => line.includes('"type":"usage"')));
   expect(usage.usd).toBeCloseTo((100 * 2.5 + 10 * 10) / 1e6, 9);
+});
+
+test('the last lines name failed checks and unlanded work at any depth, and the exit code stays 0', async () => {
+  const rig = await startCliRig({ checks: ['test ! -e bad'], subagents: { depth: 2 } });
+  initRepository(rig, { a: 'a' });
+  rig.model.script(
+    inTurns({
+      lead: [call(delegate('middle')), waitAgents()],
+      middle: [isolate('deep', 'reader'), waitAgents()],
+      deep: [write('bad', 'x')],
+    }),
+  );
+  const { code, stderr } = await rig.run('--auto', 'Go.');
+  expect(code).toBe(0);
+  expect(stderr.trimEnd().split('\n').slice(-3)).toEqual([
+    'Checks failed for "Task deep": test ! -e bad',
+    expect.stringMatching(/^Not landed: the work of "Task deep" is still in the worktree .*worktrees/),
+    expect.stringMatching(/^Session .*: 4 agents, .*; checks failed for 1 agent; 1 worktree not landed$/),
+  ]);
+});
+
+test('the last lines leave out a failure that a later check cleared, and work that landed', async () => {
+  const rig = await startCliRig({ checks: ['test ! -e bad -o -e cure'] });
+  initRepository(rig, { a: 'a' });
+  rig.model.script(
+    inTurns({
+      lead: [call(delegate('near')), waitAgents(), write('cure', 'x'), isolate('far'), waitAgents(), landChanges()],
+      near: [write('bad', 'x')],
+      far: [write('b', 'x')],
+    }),
+  );
+  const { stderr } = await rig.run('--auto', 'Go.');
+  expect(stderr).toContain('[Task near] Check failed');
+  expect(stderr).not.toMatch(/checks failed|not landed/i);
 });

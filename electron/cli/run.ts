@@ -5,8 +5,9 @@ import { Secrets } from '../engine/base/secrets.ts';
 import { createEngine, type Engine } from '../engine/engine.ts';
 import { headlessHost, interruption, untilSettled } from '../headless.ts';
 import { parseRunArgs, type RunArgs } from './args.ts';
-import { printable, progressOf, spendingOf } from './run-progress.ts';
+import { printable, progressOf } from './run-progress.ts';
 import { startJob } from './run-start.ts';
+import { summaryLines } from './run-summary.ts';
 
 /** `coppice run`. Returns the exit code, or throws the `Fault` that decides it. */
 export async function run(argv: string[]): Promise<number> {
@@ -32,7 +33,7 @@ export async function run(argv: string[]): Promise<number> {
       tell('Interrupted. Go on with: coppice run --continue');
       return 130;
     } finally {
-      tell(`Session ${treeId}: ${spendingOf(await engine.call('sessions.tree', { sessionId: treeId }))}`);
+      for (const line of await summaryLines(engine.call, treeId)) tell(line);
     }
   } finally {
     await engine.close();
