@@ -5,7 +5,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { _electron, test as base, type ElectronApplication, expect, type Page } from '@playwright/test';
 import type { Bridge, Input, MethodName, Output } from '#shared/api/index.ts';
-import { makeScratch } from '#testing/scratch.ts';
+import { loggedErrors, makeScratch } from '#testing/scratch.ts';
 import { startModel } from '#testing/scripted-model.ts';
 
 export { expect };
@@ -80,6 +80,8 @@ async function makeApp() {
     command,
     /** Uncaught errors and `console.error` in the page. The test fails unless this is empty at its end. */
     errors,
+    /** An error in the app's log fails the test, unless the test adds a pattern for it here. */
+    expectedInLog: [] as RegExp[],
     get page() {
       return current().page;
     },
@@ -178,8 +180,10 @@ export const test = base.extend<{ app: App }>({
       console.error(app.log());
     }
     await app.quit();
+    const logged = loggedErrors(app.home).filter((text) => !app.expectedInLog.some((pattern) => pattern.test(text)));
     app.model.close();
     app.remove();
+    expect(logged, 'errors in the log').toEqual([]);
     expect(app.errors, 'errors in the page').toEqual([]);
     expect(app.model.flaws, 'histories that the model refused').toEqual([]);
   },

@@ -1,12 +1,12 @@
 import { spawn } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
-import { onTestFinished } from 'vitest';
-import { makeScratch } from './scratch.ts';
+import { expect, onTestFinished } from 'vitest';
+import { loggedErrors, makeScratch } from './scratch.ts';
 import { startModel } from './scripted-model.ts';
 
 const CLI = fileURLToPath(new URL('../dist/cli.js', import.meta.url));
 
-/** Starts the built `coppice` command. It is killed if the test ends first. */
+/** Starts the built `coppice` command. It is killed if the test ends first. An error that it logs fails the test. */
 export function spawnCli(args: string[], options: { cwd: string; env: NodeJS.ProcessEnv }) {
   const child = spawn(process.execPath, [CLI, ...args], options);
   const output = { stdout: '', stderr: '' };
@@ -21,6 +21,7 @@ export function spawnCli(args: string[], options: { cwd: string; env: NodeJS.Pro
   onTestFinished(async () => {
     child.kill('SIGKILL');
     await ended;
+    expect(loggedErrors(options.env.COPPICE_HOME), 'errors in the log').toEqual([]);
   });
   return { child, ended };
 }

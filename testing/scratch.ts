@@ -8,6 +8,12 @@ export function put(path: string, content: string | Uint8Array) {
   writeFileSync(path, content);
 }
 
+/** The entries of a home's log at the level `error`, each with its indented lines. */
+export function loggedErrors(home: string) {
+  const path = join(home, 'logs', 'coppice.log');
+  return existsSync(path) ? (readFileSync(path, 'utf8').match(/(?<=^\S+ \d+ error ).*(\n .*)*/gm) ?? []) : [];
+}
+
 /** A person's home, a Coppice home and a project, and an environment that points at nothing else. */
 export function makeScratch() {
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'coppice-test-')));
