@@ -10,16 +10,23 @@ import type { ContextFill, Usage } from './usage.ts';
 /** A feature's entry in the transcript, visible at every verbosity. */
 export type Card = { kind: 'plan'; text: string; sessionId: string } | LandingCard | ArtifactCard;
 
+export interface Spending {
+  at: number;
+  usage: Usage;
+}
+
 export type EventBody =
   | { type: 'created'; seed: SessionSeed }
   | { type: 'set'; fact: Fact }
-  | { type: 'status'; status: Status }
+  /** With `interrupted`, `lastAlive` is when the work ended: a crash is noticed later than it happened. */
+  | { type: 'status'; status: Status; lastAlive?: number }
   /** A person's message waits in the inbox, until a `message` or `withdrawn` with its id. */
   | { type: 'queued'; messageId: string; text: string }
   | { type: 'withdrawn'; messageId: string }
   | { type: 'message'; message: Message }
   | { type: 'reply'; reply: Reply }
-  | { type: 'usage'; usage: Usage; context?: ContextFill }
+  /** With `carried`, it is the sum of what deleted descendants spent at those earlier times. */
+  | { type: 'usage'; usage: Usage; context?: ContextFill; carried?: Spending[] }
   /** The call passed validation and permissions. `label` reads like "Reading src/app.ts". */
   | { type: 'call'; callId: string; kind: CallKind; label: string }
   | { type: 'result'; callId: string; result: CallResult }
@@ -51,4 +58,8 @@ export type ConversationEvent = EventOf<'message' | 'reply' | 'result' | 'compac
 
 export function isConversation(event: SessionEvent): event is ConversationEvent {
   return event.type === 'message' || event.type === 'reply' || event.type === 'result' || event.type === 'compacted';
+}
+
+export function spendingsOf({ at, usage, carried }: EventOf<'usage'>): Spending[] {
+  return carried ?? [{ at, usage }];
 }

@@ -101,8 +101,7 @@ function changesOf(session: Session, event: SessionEvent): Partial<Session> {
       return {
         status: event.status,
         statusSince: event.at,
-        // A crash is noticed later than it happened, and the time between was not work.
-        workedMs: workedMs(session, event.status.kind === 'interrupted' ? session.updatedAt : event.at),
+        workedMs: workedMs(session, event.lastAlive ?? event.at),
         dismissed: undefined,
       };
     case 'queued':
@@ -132,5 +131,6 @@ function changesOf(session: Session, event: SessionEvent): Partial<Session> {
 
 /** The session's time on the model and tools, up to `now`. */
 export function workedMs(session: Session, now: number): number {
-  return session.workedMs + (session.status.kind === 'working' ? Math.max(0, now - session.statusSince) : 0);
+  const { status } = session;
+  return session.workedMs + (status.kind === 'working' && !status.held ? Math.max(0, now - session.statusSince) : 0);
 }

@@ -9,7 +9,8 @@ export type Status =
   /** Has not been asked for anything yet. */
   | { kind: 'idle' }
   | { kind: 'queued' }
-  | { kind: 'working'; phase: 'model' | 'tool'; activity: string }
+  /** A `held` request has not been sent yet: it waits for the budget or a rate limit. */
+  | { kind: 'working'; phase: 'model' | 'tool'; activity: string; held?: true }
   | { kind: 'waiting'; on: 'children' | 'commands' }
   | { kind: 'needs-you' }
   | { kind: 'retrying'; at: number; attempt: number; cause: string }

@@ -17,7 +17,7 @@ import { Agents } from './sessions/agents.ts';
 import { createModels } from './sessions/model/models.ts';
 import { Pauses } from './sessions/pauses.ts';
 import { Pool } from './sessions/pool.ts';
-import { interruptAbandoned } from './sessions/recovery.ts';
+import { interruptAbandoned, startHeartbeat } from './sessions/recovery.ts';
 import { Requests } from './sessions/requests.ts';
 import type { Runner } from './sessions/run.ts';
 import { Sessions } from './sessions/sessions.ts';
@@ -101,6 +101,7 @@ export async function createEngine(given: Host): Promise<Engine> {
     host.answers === 'nothing'
       ? undefined
       : setInterval(lookAround, LOOK_AROUND_MS, new Neighbours(sql, store)).unref();
+  const heartbeat = startHeartbeat(store, () => sessions.active());
   let closing: Promise<void> | undefined;
 
   return {
@@ -112,6 +113,7 @@ export async function createEngine(given: Host): Promise<Engine> {
     },
     close: () => {
       clearInterval(watch);
+      clearInterval(heartbeat);
       closing ??= sessions
         .close()
         .then(() => hooks.after((feature) => feature.close?.()))

@@ -31,7 +31,9 @@ function summaryOf(digests: TreeDigest[]): string {
   const ended = digests.flatMap((digest) => digest.ended);
   const count = (state: string): number => ended.filter((each) => each.state === state).length;
   const files = digests.reduce((sum, digest) => sum + digest.files.length, 0);
-  return `${plural(count('done'), 'agent')} finished, ${formatNumber(count('failed'))} failed, ${plural(files, 'file')} changed, ${formatSpend(totalUsage(digests))}.`;
+  const retried = digests.flatMap((digest) => digest.retried).length;
+  const retries = retried > 0 ? ` ${formatNumber(retried)} retried,` : '';
+  return `${plural(count('done'), 'agent')} finished, ${formatNumber(count('failed'))} failed,${retries} ${plural(files, 'file')} changed, ${formatSpend(totalUsage(digests))}.`;
 }
 
 function StillWaiting(): ReactNode {

@@ -1,3 +1,4 @@
+import { RotateCw } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { TreeDigest } from '#shared/api/records.ts';
 import { useRollup, useSessionValue } from '../state/sessions.ts';
@@ -16,6 +17,21 @@ function Ended({ sessionId, state, cause }: TreeDigest['ended'][number]): ReactN
         <StatusIcon kind={state} />
         <span className="truncate">{title}</span>
         <span className={styles.aside}>{cause}</span>
+      </button>
+    </li>
+  );
+}
+
+function Retried({ sessionId, times, cause }: TreeDigest['retried'][number]): ReactNode {
+  const title = useSessionValue(sessionId, (session) => session.title);
+  return (
+    <li>
+      <button type="button" className={styles.row} title={cause} onClick={() => openSession(sessionId)}>
+        <RotateCw size={14} aria-hidden />
+        <span className="truncate">{title}</span>
+        <span className={styles.aside}>
+          Retried {times === 1 ? 'once' : `${times} times`}: {cause}
+        </span>
       </button>
     </li>
   );
@@ -43,7 +59,7 @@ function Files({ files }: Pick<TreeDigest, 'files'>): ReactNode {
   );
 }
 
-export function TreeSection({ treeId, ended, files, usage }: TreeDigest): ReactNode {
+export function TreeSection({ treeId, ended, retried, files, usage }: TreeDigest): ReactNode {
   const root = useSessionValue(treeId, ({ title, project, status }) => ({ title, project, kind: status.kind }));
   const { running } = useRollup(treeId);
   if (!root) return null;
@@ -66,6 +82,13 @@ export function TreeSection({ treeId, ended, files, usage }: TreeDigest): ReactN
         <ul aria-label="Did not finish">
           {halted.map((each) => (
             <Ended key={each.sessionId} {...each} />
+          ))}
+        </ul>
+      )}
+      {retried.length > 0 && (
+        <ul aria-label="Retried after a failure">
+          {retried.map((each) => (
+            <Retried key={each.sessionId} {...each} />
           ))}
         </ul>
       )}

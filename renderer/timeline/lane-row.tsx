@@ -7,7 +7,13 @@ import { StatusIcon } from '../ui/status-icon.tsx';
 import { closeSpans, type Scale, visibleSpans } from './scale.ts';
 import styles from './timeline.module.css';
 
-export const SPAN_WORDS: Record<SpanKind, string> = { model: 'Model', tool: 'Tools', you: 'You', queued: 'Queued' };
+export const SPAN_WORDS: Record<SpanKind, string> = {
+  model: 'Model',
+  tool: 'Tools',
+  you: 'You',
+  queued: 'Queued',
+  background: 'Background',
+};
 
 const COLUMNS = 200;
 const INDENT_PX = 8;
@@ -61,7 +67,7 @@ export function LaneRow({ sessionId, spans, scale, now, isOpen }: LaneRowProps):
           const name = `${SPAN_WORDS[kind]}: ${label} · ${formatDuration(to - from)}`;
           return (
             <button
-              key={`${kind} ${index}`}
+              key={`${kind} ${index} ${label}`}
               type="button"
               tabIndex={-1}
               aria-label={name}

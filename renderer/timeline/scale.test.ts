@@ -32,3 +32,11 @@ test('ten thousand steps draw no more spans than there are columns, and a rare k
   expect(shown).toHaveLength(102);
   expect(shown.at(-1)?.kind).toBe('you');
 });
+
+test('a background command keeps the axis going, but a server left on overnight does not squash the work', () => {
+  const tests = scaleOf(lanes([span('model', 0, 1000), span('background', 1000, 60_000)]), 1e8);
+  expect(tests).toMatchObject({ elapsedMs: 60_000, oneByOneMs: 1000 });
+  const server = scaleOf(lanes([span('background', 0, 5e7), span('model', 9e7, 9e7 + 600_000)]), 1e8);
+  expect(server).toMatchObject({ elapsedMs: 1_200_000, totals: { background: 5e7 } });
+  expect([server.place(5e7), server.place(1e8)]).toEqual([0.5, 1]);
+});

@@ -10,6 +10,8 @@ export type ClosedSpan = Span & Stretch;
 /** A pause in which nothing at all happened is cut from the axis once it is this long. */
 const GAP_MS = 2000;
 const MAX_CUTS = 30;
+/** A background command alone holds the axis open for this long, so that a server left running does not squash the rest. */
+const BACKGROUND_MS = 10 * 60_000;
 
 export function closeSpans(spans: Span[], now: number): ClosedSpan[] {
   return spans.map((span) => ({ ...span, to: span.to ?? Math.max(span.from, now) }));
@@ -42,8 +44,8 @@ function axisOver(stretches: Stretch[]): (time: number) => number {
       if ((laid[middle]?.to ?? 0) < time) low = middle + 1;
       else high = middle;
     }
-    const { to, end } = laid[low] ?? { to: time, end: 0 };
-    return (end - (to - time)) / Math.max(1, length);
+    const { from, to, end } = laid[low] ?? { from: time, to: time, end: 0 };
+    return (end - (to - Math.min(Math.max(time, from), to))) / Math.max(1, length);
   };
 }
 
@@ -59,9 +61,13 @@ export interface Scale {
   place(time: number): number;
 }
 
+function onAxis({ kind, from, to }: ClosedSpan): Stretch {
+  return { from, to: kind === 'background' ? Math.min(to, from + BACKGROUND_MS) : to };
+}
+
 export function scaleOf(lanes: Lane[], now: number): Scale {
   const closed = lanes.map(({ spans }) => closeSpans(spans, now));
-  const stretches = union(closed.flat(), GAP_MS);
+  const stretches = union(closed.flat().map(onAxis), GAP_MS);
   const elapsedMs = lengthOf(stretches);
   const total = (...kinds: SpanKind[]): number =>
     lengthOf(
@@ -78,7 +84,13 @@ export function scaleOf(lanes: Lane[], now: number): Scale {
   return {
     elapsedMs,
     oneByOneMs: total('model', 'tool'),
-    totals: { model: total('model'), tool: total('tool'), you: total('you'), queued: total('queued') },
+    totals: {
+      model: total('model'),
+      tool: total('tool'),
+      you: total('you'),
+      queued: total('queued'),
+      background: total('background'),
+    },
     cuts: stretches
       .slice(1)
       .slice(-MAX_CUTS)
@@ -92,7 +104,8 @@ export function visibleSpans(spans: ClosedSpan[], scale: Scale, columns: number)
   const drawnTo = new Map<SpanKind, number>();
   return spans.filter(({ kind, to }) => {
     const column = Math.floor(scale.place(to) * columns);
-    if (column === drawnTo.get(kind)) return false;
+    // Background commands overlap, so two that end together can still cover different times.
+    if (kind !== 'background' && column === drawnTo.get(kind)) return false;
     drawnTo.set(kind, column);
     return true;
   });

@@ -14,7 +14,7 @@ import { LaneRow, SPAN_WORDS } from './lane-row.tsx';
 import { scaleOf } from './scale.ts';
 import styles from './timeline.module.css';
 
-const LEGEND: SpanKind[] = ['model', 'tool', 'you', 'queued'];
+const LEGEND: SpanKind[] = ['model', 'tool', 'you', 'queued', 'background'];
 
 const Chart = memo(({ lanes, treeId, openId }: { lanes: Lane[]; treeId: string; openId: string }): ReactNode => {
   const ids = useSubtreeIds(treeId);
@@ -46,7 +46,7 @@ const Chart = memo(({ lanes, treeId, openId }: { lanes: Lane[]; treeId: string; 
         )}
       </VList>
       <ul className={styles.legend} aria-label="Time by kind">
-        {LEGEND.map((kind) => (
+        {LEGEND.filter((kind) => kind !== 'background' || scale.totals.background > 0).map((kind) => (
           <li key={kind}>
             <span className={styles.swatch} data-kind={kind} />
             {SPAN_WORDS[kind]} <span className="figures">{formatDuration(scale.totals[kind])}</span>

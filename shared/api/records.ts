@@ -13,7 +13,7 @@ export interface SearchHit {
   snippet: { text: string; hit: boolean }[];
 }
 
-export type SpanKind = 'queued' | 'model' | 'tool' | 'you';
+export type SpanKind = 'queued' | 'model' | 'tool' | 'you' | 'background';
 
 export interface Span {
   kind: SpanKind;
@@ -35,6 +35,8 @@ export interface TreeDigest {
   treeId: string;
   /** The sessions that ended in that time and have not started again. */
   ended: { sessionId: string; state: StatusKind; cause?: string }[];
+  /** The sessions that failed, or had a request fail, and were tried again. `cause` is that of the first failure. */
+  retried: { sessionId: string; times: number; cause: string }[];
   /** `lines` sums the edit tools' diffs. What a command or a landing changed has none. */
   files: { path: string; lines?: { added: number; removed: number } }[];
   usage: Usage;

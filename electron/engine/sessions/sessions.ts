@@ -318,6 +318,7 @@ export class Sessions {
       store.append(sessionId, {
         type: 'status',
         status: statusAfter(ending, midRun, waitingFor(children, background)),
+        lastAlive: ending.kind === 'interrupted' ? Date.now() : undefined,
       });
 
       if (ending.kind === 'interrupted') {

@@ -1,9 +1,11 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
+import { spawnCli } from '#testing/cli.ts';
 import { edit, initRepository, shell } from '#testing/repository.ts';
 import { AUTO, startRig } from '#testing/rig.ts';
-import { call, chunk, delegate, frames, refuse, say } from '#testing/scripted-model.ts';
+import { call, chunk, delegate, frames, gate, refuse, say } from '#testing/scripted-model.ts';
 
 async function withTree() {
   const rig = await startRig();
@@ -116,4 +118,99 @@ test('pages join up without gaps in either direction, and never part a call from
   while (events.length < all.length) events.push(...(await page({ after: events.at(-1).index })));
   expect(events).toEqual(all);
   expect((await page({})).at(-1)).toEqual(all.at(-1));
+});
+
+const lengthOf = (spans: { from: number; to?: number }[]) => spans.reduce((sum, { from, to }) => sum + to - from, 0);
+
+test('a crash keeps the time worked up to its last second, and adds none for the time until it was noticed', async () => {
+  const rig = await startRig();
+  await rig.engine.close();
+  rig.model.script(() => gate().opened.then(() => undefined));
+  const { child, ended } = spawnCli(['run', 'Go.'], { cwd: rig.project, env: rig.host.env });
+  await expect.poll(() => rig.model.requests).toHaveLength(1);
+  await sleep(2200);
+  child.kill('SIGKILL');
+  await ended;
+  const diedAt = Date.now();
+  await rig.restart();
+
+  const [{ id, workedMs }] = await rig.call('sessions.list', {});
+  const [{ spans }] = await rig.call('records.timeline', { treeId: id });
+  expect(workedMs).toBeGreaterThan(900);
+  expect(lengthOf(spans)).toBe(workedMs);
+  expect(spans.at(-1).to).toBeLessThanOrEqual(diedAt);
+});
+
+test('quitting in mid-request keeps the time worked', async () => {
+  const rig = await startRig();
+  rig.model.script(() => gate().opened.then(() => undefined));
+  const treeId = await rig.start();
+  await expect.poll(() => rig.model.requests).toHaveLength(1);
+  await sleep(50);
+  const quitAt = Date.now();
+  await rig.restart();
+  const [{ spans }] = await rig.call('records.timeline', { treeId });
+  expect(spans.at(-1).to).toBeGreaterThanOrEqual(quitAt);
+  expect(rig.session(treeId).workedMs).toBe(lengthOf(spans));
+});
+
+test('waiting for room in the budget is not time on the model', async () => {
+  const rig = await startRig({ budget: { tokens: 30_000 } });
+  const held = gate();
+  const names = ['a', 'b', 'c', 'd', 'e', 'f', 'g', 'h'];
+  rig.model.script(async ({ who, step }) => {
+    if (who !== 'lead') await held.opened;
+    return who === 'lead' && step === 0 ? call(...names.map((name) => delegate(name)), ['wait_agents', {}]) : undefined;
+  });
+  const treeId = await rig.start();
+  const waiter = () => rig.children(treeId).find(({ status }) => status.activity?.includes('room in the budget'));
+  await expect.poll(waiter).toBeDefined();
+  const { id } = waiter();
+  await sleep(20);
+  held.open();
+  await rig.idle(treeId);
+
+  const { spans } = (await rig.call('records.timeline', { treeId })).find(({ sessionId }) => sessionId === id);
+  expect(spans.find(({ label }) => label.includes('room in the budget')).kind).toBe('queued');
+  expect(rig.session(id).workedMs).toBe(lengthOf(spans.filter(({ kind }) => kind !== 'queued')));
+});
+
+test('a background command is a span from its start to its end', async () => {
+  const rig = await startRig(AUTO);
+  const command = 'until test -f over; do sleep 0.05; done';
+  rig.model.script([call(['shell', { command, background: true }])]);
+  const treeId = await rig.start();
+  const drawn = async () =>
+    (await rig.call('records.timeline', { treeId }))[0].spans.filter(({ kind }) => kind === 'background');
+  await expect.poll(() => rig.session(treeId).status.kind).toBe('waiting');
+  expect(await drawn()).toEqual([
+    { kind: 'background', label: command, from: expect.any(Number), index: expect.any(Number) },
+  ]);
+  const overAt = Date.now();
+  rig.put('over', '');
+  await rig.idle(treeId);
+  const spans = await drawn();
+  expect(spans).toHaveLength(1);
+  expect(spans[0].to).toBeGreaterThanOrEqual(overAt);
+});
+
+test('what a deleted child spent stays in the digest of the time when it was spent', async () => {
+  const { rig, good } = await withTree();
+  const since = Date.now();
+  await sleep(2);
+  await rig.call('sessions.delete', { sessionId: good });
+  expect(await rig.call('records.digest', { since })).toEqual([]);
+  expect(await rig.call('records.digest', { since: 0 })).toMatchObject([{ usage: { input: 400, output: 40 } }]);
+});
+
+test('the digest lists failures that were retried, by the person or by the engine', async () => {
+  const { rig, root, bad } = await withTree();
+  expect(await rig.call('records.digest', { since: 0 })).toMatchObject([{ retried: [] }]);
+  const answers = [refuse(503, 'Overloaded', { 'retry-after-ms': '1' })];
+  rig.model.script(() => answers.shift());
+  await rig.call('sessions.retry', { sessionId: bad });
+  await rig.idle(root);
+  const [{ ended, retried }] = await rig.call('records.digest', { since: 0 });
+  expect(ended.map(({ state }) => state)).toEqual(['done', 'done', 'done']);
+  expect(retried).toEqual([{ sessionId: bad, times: 2, cause: expect.stringContaining('Out of luck') }]);
 });

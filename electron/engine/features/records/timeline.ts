@@ -1,4 +1,5 @@
 import type { Lane, Span } from '#shared/api/records.ts';
+import type { EventOf } from '#shared/events.ts';
 import type { Session } from '#shared/session.ts';
 import type { Status } from '#shared/status.ts';
 import type { Store } from '../../store/store.ts';
@@ -10,7 +11,7 @@ function spanFor(status: Status): Pick<Span, 'kind' | 'label'> | undefined {
     case 'retrying':
       return { kind: 'queued', label: `Waiting to retry: ${status.cause}` };
     case 'working':
-      return { kind: status.phase, label: status.activity };
+      return { kind: status.held ? 'queued' : status.phase, label: status.activity };
     case 'needs-you':
       return { kind: 'you', label: 'Waiting for you' };
     case 'paused':
@@ -25,39 +26,65 @@ function spanFor(status: Status): Pick<Span, 'kind' | 'label'> | undefined {
   }
 }
 
-/** Builds lanes from status events. A live timeline asks again and again, so only what is new is read. */
+interface OpenLane {
+  /** How many of the session's events have been read. */
+  upTo: number;
+  steps: Span[];
+  /** Background commands, by the id of the call that started each. */
+  commands: Map<string, Span>;
+}
+
+function addStatus(log: Store['log'], { steps }: OpenLane, event: EventOf<'status'>): void {
+  const { sessionId, status, at, index, lastAlive } = event;
+  // Older versions stored no `lastAlive`, which leaves the event before as the last sign of life.
+  const to = status.kind === 'interrupted' ? (lastAlive ?? log.range(sessionId, index - 1, index)[0]?.at) : at;
+  const open = steps.at(-1);
+  if (open && open.to === undefined) steps[steps.length - 1] = { ...open, to };
+  const span = spanFor(status);
+  if (span) steps.push({ ...span, from: at, index });
+}
+
+function addCommands({ commands }: OpenLane, { fact, at, index }: EventOf<'set'>): void {
+  if (fact.key !== 'commands') return;
+  const running = fact.value ?? [];
+  for (const [id, span] of commands) {
+    if (span.to === undefined && !running.some((command) => command.id === id)) commands.set(id, { ...span, to: at });
+  }
+  for (const { id, command } of running) {
+    if (!commands.has(id)) commands.set(id, { kind: 'background', label: command, from: at, index });
+  }
+}
+
+/** Builds lanes from stored events. A live timeline asks again and again, so only what is new is read. */
 export class Timelines {
   readonly #store: Store;
   #treeId = '';
-  readonly #read = new Map<string, { upTo: number; spans: Span[] }>();
+  readonly #lanes = new Map<string, OpenLane>();
 
   constructor(store: Store) {
     this.#store = store;
   }
 
   of(treeId: string): Lane[] {
-    if (treeId !== this.#treeId) this.#read.clear();
+    if (treeId !== this.#treeId) this.#lanes.clear();
     this.#treeId = treeId;
-    return this.#store
-      .subtree(treeId)
-      .map((session) => ({ sessionId: session.id, spans: [...this.#spansOf(session)] }));
+    return this.#store.subtree(treeId).map((session) => {
+      const { steps, commands } = this.#catchUp(session);
+      return { sessionId: session.id, spans: [...steps, ...commands.values()] };
+    });
   }
 
-  #spansOf({ id, eventCount }: Session): Span[] {
+  #catchUp({ id, eventCount }: Session): OpenLane {
     const { log } = this.#store;
-    const { upTo, spans } = this.#read.get(id) ?? { upTo: 0, spans: [] };
-    if (upTo >= eventCount) return spans;
-    let read = eventCount;
-    for (const { status, at, index } of log.ofTypes(id, ['status'], upTo)) {
-      // A crash is noticed later than it happened, and the time between was not work.
-      const to = status.kind === 'interrupted' ? log.range(id, index - 1, index)[0]?.at : at;
-      const open = spans.at(-1);
-      if (open && open.to === undefined) spans[spans.length - 1] = { ...open, to };
-      const span = spanFor(status);
-      if (span) spans.push({ ...span, from: at, index });
-      read = Math.max(read, index + 1);
+    const lane: OpenLane = this.#lanes.get(id) ?? { upTo: 0, steps: [], commands: new Map() };
+    this.#lanes.set(id, lane);
+    if (lane.upTo >= eventCount) return lane;
+    const events = log.ofTypes(id, ['status', 'set'], lane.upTo);
+    for (const event of events) {
+      if (event.type === 'status') addStatus(log, lane, event);
+      else addCommands(lane, event);
     }
-    this.#read.set(id, { upTo: read, spans });
-    return spans;
+    lane.upTo = Math.max(eventCount, (events.at(-1)?.index ?? 0) + 1);
+    return lane;
   }
 }

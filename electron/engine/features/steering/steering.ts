@@ -2,6 +2,7 @@
 
 import type { Input } from '#shared/api/index.ts';
 import { Fault } from '#shared/errors.ts';
+import { spendingsOf } from '#shared/events.ts';
 import type { Image } from '#shared/messages.ts';
 import type { Fact, Session } from '#shared/session.ts';
 import { isActive, isHalted } from '#shared/status.ts';
@@ -138,7 +139,10 @@ export async function remove(deps: SteeringDeps, sessionId: string): Promise<voi
       throw new Fault('The session was started again, so it was not deleted.');
     // What it spent stays spent, or deleting a child would refill the tree's budget.
     const { parentId } = store.get(sessionId);
-    if (parentId) store.append(parentId, { type: 'usage', usage: totalUsage(doomed) });
+    if (parentId) {
+      const carried = doomed.flatMap(({ id }) => store.events(id, 'usage').flatMap(spendingsOf));
+      store.append(parentId, { type: 'usage', usage: totalUsage(doomed), carried });
+    }
     store.remove(sessionId);
   });
 }

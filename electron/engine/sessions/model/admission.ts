@@ -71,7 +71,12 @@ export async function admit(
       continue;
     }
     if (throttle.full) {
-      run.show({ kind: 'working', phase: 'model', activity: "Waiting its turn under the provider's rate limit" });
+      run.show({
+        kind: 'working',
+        phase: 'model',
+        activity: "Waiting its turn under the provider's rate limit",
+        held: true,
+      });
       await throttle.freed.next(run.signal);
       continue;
     }
@@ -86,7 +91,7 @@ export async function admit(
     }
     if (decision.kind === 'spent') await run.pauseTree({ reason: 'budget', cause: decision.cause });
     else {
-      run.show({ kind: 'working', phase: 'model', activity: 'Waiting for room in the budget' });
+      run.show({ kind: 'working', phase: 'model', activity: 'Waiting for room in the budget', held: true });
       await decision.settled.next(run.signal);
     }
   }
