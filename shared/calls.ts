@@ -17,6 +17,10 @@ export interface ToolCall {
   replay?: Json;
 }
 
+/** One block of a reply, as a place in its text, its reasoning or its calls. `replay` is for the same model only. */
+export type StoredBlock =
+  { type: 'text' | 'thinking'; from: number; to: number; replay?: Json } | { type: 'call'; index: number };
+
 export interface Reply {
   id: string;
   model: string;
@@ -25,7 +29,9 @@ export interface Reply {
   calls: ToolCall[];
   /** The reply ended early: at the length limit, or by a stop or crash. */
   cut?: 'length' | 'interrupted';
-  /** Opaque provider data, sent back to the same model only. */
+  /** The order in which the model gave its thinking, text and calls. Default: that one. */
+  blocks?: StoredBlock[];
+  /** What version 0.1 stored in place of the blocks' replay data. */
   replay?: Json;
 }
 

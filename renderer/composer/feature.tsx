@@ -16,7 +16,8 @@ export const feature: WindowFeature = {
     {
       name: 'compact',
       description: 'Summarise the conversation so far, to free the model’s context',
-      run: ({ id }) => call('models.compact', { sessionId: id }),
+      argumentHint: '[what to keep]',
+      run: ({ id }, focus) => call('models.compact', { sessionId: id, focus }),
     },
   ],
 };

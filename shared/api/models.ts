@@ -36,6 +36,6 @@ export const modelMethods = {
   >(),
   /** Newest first. */
   'models.captures': method(z.object({ sessionId: z.string() })).returns<WireCapture[]>(),
-  /** Summarises the session's history now, or before its next request if it is running. */
-  'models.compact': method(z.object({ sessionId: z.string() })).returns(),
+  /** Summarises the session's history now, or before its next request if it is running. `focus` guides the summary. */
+  'models.compact': method(z.object({ sessionId: z.string(), focus: z.string().optional() })).returns(),
 };

@@ -2,7 +2,7 @@
 import type { z } from 'zod';
 import type { CallResult, Json, Reply } from '#shared/calls.ts';
 import type { Image } from '#shared/messages.ts';
-import type { ProviderSettings } from '#shared/settings.ts';
+import type { Effort } from '#shared/settings.ts';
 
 export interface UserTurn {
   role: 'user';
@@ -40,5 +40,5 @@ export interface ModelInput {
   /** Asks for words only. The tools stay in the request, so that its prefix does not change. */
   answerOnly?: boolean;
   /** Default: the provider's `reasoningEffort`. */
-  effort?: ProviderSettings['reasoningEffort'];
+  effort?: Effort;
 }

@@ -1,23 +1,30 @@
+import { anthropicDialect } from './anthropic/anthropic-dialect.ts';
 import { chatDialect } from './chat/chat-dialect.ts';
 import { type Discovered, isLocalServer } from './discovery/discover.ts';
 import type { Endpoint } from './endpoint.ts';
 import { type Listing, lookUp, type Price, priceFromSettings } from './prices.ts';
+import { PromptCache } from './prompt-cache.ts';
 import { QUIRKS, type Quirk } from './quirks.ts';
 import { RequestWriter } from './request-writer.ts';
 import { responsesDialect } from './responses/responses-dialect.ts';
 import type { Target } from './target.ts';
+
+const DIALECTS = { chat: chatDialect, responses: responsesDialect, anthropic: anthropicDialect };
 
 /** A model at an endpoint, with what this process has learnt of it. */
 export class Model {
   readonly target: Target;
   readonly endpoint: Endpoint;
   readonly quirks = new Set<Quirk>();
+  readonly cache = new PromptCache();
   /** The context size that an overflow revealed. */
   learntContext: number | undefined;
   /** The most by which the provider has counted more than a prompt's token bound, as one does that adds a prompt of its own. */
   surplus = 0;
   /** The most output that is asked for where a limit must be given. */
   maxOutput = 16_384;
+  /** An output limit that the model took after it refused a higher one. */
+  learntMaxOutput: number | undefined;
   readonly #discovered: () => Discovered | undefined;
   readonly #writers = new Map<string, RequestWriter>();
   #listing: Listing | undefined;
@@ -62,7 +69,8 @@ export class Model {
   writer(more: ReadonlySet<Quirk> = this.quirks): RequestWriter {
     const quirks = QUIRKS.filter((quirk) => this.quirks.has(quirk) || more.has(quirk));
     const key = quirks.join();
-    const dialect = this.target.api === 'chat' ? chatDialect : responsesDialect;
+    const { api } = this.target;
+    const dialect = DIALECTS[api === 'chat' && quirks.includes('responses_only') ? 'responses' : api];
     const writer =
       this.#writers.get(key) ?? new RequestWriter(dialect, { target: this.target, quirks: new Set(quirks) });
     this.#writers.set(key, writer);

@@ -77,7 +77,7 @@ export class Registry {
   }
 
   #endpoint(provider: Provider): Endpoint {
-    const key = `${provider.baseURL} ${provider.key ?? ''}`;
+    const key = JSON.stringify([provider.baseURL, provider.key, provider.api, provider.headers]);
     return remember(this.#endpoints, key, () => new Endpoint(provider, this.#network));
   }
 }

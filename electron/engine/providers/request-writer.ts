@@ -1,11 +1,17 @@
 import type { Dialect, Style } from './dialect.ts';
 import type { ModelInput, ToolDescription, Turn, UserTurn } from './input.ts';
-import { BRIDGE } from './prompts.ts';
+import { BRIDGE, RESULT_IMAGES } from './prompts.ts';
+import { takenEffort } from './quirks.ts';
 import { IMAGE_TOKENS, tokenUpperBound } from './tokens.ts';
 
 export interface WrittenRequest extends Pick<Dialect, 'path' | 'decoder'> {
   /** A high estimate of its tokens. */
   tokenBound: number;
+  headers?: Record<string, string>;
+  /** The output limit that it carries when none is given. */
+  defaultMaxOutput?: number;
+  /** It asks the provider to cache its prompt. */
+  marked?: boolean;
   body(maxOutput?: number): string;
 }
 
@@ -15,7 +21,7 @@ interface Part {
 }
 
 const MAX_SYSTEM_PROMPTS = 256;
-const IMAGE_DATA = /url":"data:image\/\w+;base64,[^"]*/g;
+const IMAGE_DATA = /(url":"data:image\/\w+;base64,|"media_type":"image\/\w+","data":")[^"]*/g;
 
 /** Text that was cut between the halves of a surrogate pair is refused as invalid JSON, in every later request too. */
 function wellFormed(_key: string, value: unknown): unknown {
@@ -32,6 +38,11 @@ function partOf(items: object[]): Part {
   return { json, tokenBound: tokenUpperBound(words) + images * IMAGE_TOKENS };
 }
 
+function listField(name: string, parts: Part[]): string {
+  const json = parts.map((part) => part.json).join(',');
+  return json ? `"${name}":[${json}],` : '';
+}
+
 const bridge: Turn = {
   role: 'assistant',
   reply: { id: '', model: '', text: BRIDGE, reasoning: '', calls: [] },
@@ -43,9 +54,20 @@ function merge(first: UserTurn, second: UserTurn): UserTurn {
   return { role: 'user', text: `${first.text}\n\n${second.text}`, images };
 }
 
+/** Images in results reach a chat model as a user turn, which has to take its place in the order too. */
+function splitOffImages(turn: Turn): Turn[] {
+  const images = turn.role === 'assistant' ? turn.results.flatMap((result) => result.images ?? []) : [];
+  if (turn.role === 'user' || images.length === 0) return [turn];
+  const results = turn.results.map((result) => ({ ...result, images: undefined }));
+  return [
+    { ...turn, results },
+    { role: 'user', text: RESULT_IMAGES, images },
+  ];
+}
+
 function alternate(turns: readonly Turn[]): Turn[] {
   const ordered: Turn[] = [];
-  for (const turn of turns) {
+  for (const turn of turns.flatMap(splitOffImages)) {
     const last = ordered.at(-1);
     if (turn.role === 'user' && last?.role === 'user') ordered[ordered.length - 1] = merge(last, turn);
     else if (turn.role === 'user' && last?.role === 'assistant' && last.results.length > 0) ordered.push(bridge, turn);
@@ -54,11 +76,16 @@ function alternate(turns: readonly Turn[]): Turn[] {
   return ordered;
 }
 
+/** The last turn, and the one that ended the request before: a provider looks back only 20 blocks from a mark. */
+function turnsToMark(turns: readonly Turn[]): number[] {
+  return [turns.length - 1, turns.findLastIndex(({ role }) => role === 'assistant') - 1];
+}
+
 /** Writes requests in one style. Each turn and tool is encoded once, so a step costs little and prefixes never shift. */
 export class RequestWriter {
   readonly #dialect: Dialect;
   readonly #style: Style;
-  readonly #parts = new WeakMap<Turn | ToolDescription, Part>();
+  readonly #parts = { plain: new WeakMap<object, Part>(), marked: new WeakMap<object, Part>() };
   readonly #systems = new Map<string, Part>();
 
   constructor(dialect: Dialect, style: Style) {
@@ -66,44 +93,57 @@ export class RequestWriter {
     this.#style = style;
   }
 
-  write({ system, tools, turns, answerOnly = false, effort: chosen }: ModelInput, cacheKey: string): WrittenRequest {
+  write(input: ModelInput, cacheKey: string): WrittenRequest {
     const dialect = this.#dialect;
     const style = this.#style;
-    const effort = style.quirks.has('reasoning_effort') ? undefined : (chosen ?? style.target.provider.reasoningEffort);
-    const ordered = style.quirks.has('turn_order') ? alternate(turns) : turns;
-    const history = [this.#systemPart(system), ...ordered.map((turn) => this.#part(turn))];
-    const offered = tools.map((tool) => this.#part(tool));
-    const list = (parts: Part[]): string => `[${parts.map(({ json }) => json).join(',')}]`;
+    const { target, quirks } = style;
+    const effort = takenEffort(input.effort ?? target.provider.reasoningEffort, quirks);
+    const turns = quirks.has('turn_order') ? alternate(input.turns) : input.turns;
+    const hasTools = input.tools.length > 0;
+    // Writing to the cache costs extra, and nothing follows a single question without tools.
+    const marked = (hasTools || turns.length > 1) && !quirks.has('cache_control') && dialect.needsMarks(style);
+    const marks = marked ? turnsToMark(turns) : [];
+    const system = this.#systemPart(input, marked);
+    const history = turns.map((turn, at) => this.#part(turn, marks.includes(at)));
+    const tools = input.tools.map((tool, at) => this.#part(tool, marked && at === input.tools.length - 1));
+    const forbidsCalls = hasTools && input.answerOnly === true && !quirks.has('tool_choice');
     return {
       path: dialect.path,
       decoder: dialect.decoder,
-      tokenBound: [...history, ...offered].reduce((sum, { tokenBound }) => sum + tokenBound, 0),
+      headers: dialect.headers?.(effort, style),
+      defaultMaxOutput: dialect.defaultMaxOutput?.(style),
+      marked,
+      tokenBound: [system, ...history, ...tools].reduce((sum, { tokenBound }) => sum + tokenBound, 0),
       body: (maxOutput) => {
-        const hasTools = offered.length > 0;
-        const options = dialect.options({ hasTools, answerOnly, effort, maxOutput, cacheKey }, style);
-        const head = `{"model":${JSON.stringify(style.target.id)},${hasTools ? `"tools":${list(offered)},` : ''}`;
-        return `${head}"${dialect.list}":${list(history)},${JSON.stringify(options).slice(1)}`;
+        const options = dialect.options({ forbidsCalls, effort, maxOutput, cacheKey, marked }, style);
+        const prompt = dialect.systemField
+          ? listField(dialect.systemField, [system]) + listField(dialect.list, history)
+          : listField(dialect.list, [system, ...history]);
+        return `{"model":${JSON.stringify(target.id)},${listField('tools', tools)}${prompt}${JSON.stringify(options).slice(1)}`;
       },
     };
   }
 
   tokenBoundOf(turn: Turn): number {
-    return this.#part(turn).tokenBound;
+    return this.#part(turn, false).tokenBound;
   }
 
-  #systemPart(text: string): Part {
+  #systemPart({ system, ownSystem = '' }: ModelInput, marked: boolean): Part {
     if (this.#systems.size > MAX_SYSTEM_PROMPTS) this.#systems.clear();
-    const part = this.#systems.get(text) ?? partOf([this.#dialect.system(text)]);
-    this.#systems.set(text, part);
+    const key = `${marked}\0${ownSystem}\0${system}`;
+    const part = this.#systems.get(key) ?? partOf(this.#dialect.system(system, ownSystem, marked));
+    this.#systems.set(key, part);
     return part;
   }
 
-  #part(source: Turn | ToolDescription): Part {
-    let part = this.#parts.get(source);
+  #part(source: Turn | ToolDescription, marked: boolean): Part {
+    const parts = this.#parts[marked ? 'marked' : 'plain'];
+    let part = parts.get(source);
     if (!part) {
       const dialect = this.#dialect;
-      part = partOf('role' in source ? dialect.turn(source, this.#style) : [dialect.tool(source, this.#style)]);
-      this.#parts.set(source, part);
+      const style = this.#style;
+      part = partOf('role' in source ? dialect.turn(source, style, marked) : [dialect.tool(source, style, marked)]);
+      parts.set(source, part);
     }
     return part;
   }

@@ -2,6 +2,7 @@ import { Fault } from '#shared/errors.ts';
 import type { ProviderSettings, Settings } from '#shared/settings.ts';
 import type { Host } from '../base/host.ts';
 import type { Secrets } from '../base/secrets.ts';
+import { hideKeysOf, usableSettings } from '../config/program-keys.ts';
 
 export type Fetch = (url: string, init: RequestInit) => Promise<Response>;
 
@@ -35,6 +36,37 @@ const OPENAI_URL = 'https://api.openai.com/v1';
 
 export function isOpenAi({ baseURL }: Provider): boolean {
   return /^https:\/\/([\w-]+\.)?api\.openai\.com(\/|$)/.test(baseURL);
+}
+
+export function isAnthropic({ baseURL }: Provider): boolean {
+  return /^https:\/\/api\.anthropic\.com(\/|$)/.test(baseURL);
+}
+
+export function isOpenRouter({ baseURL }: Provider): boolean {
+  return /^https:\/\/([\w-]+\.)?openrouter\.ai(\/|$)/.test(baseURL);
+}
+
+/** Gateways often give Claude a short name of their own, such as `sonnet`. */
+export function isClaude({ id }: Target): boolean {
+  return /claude|anthropic|(^|\/)(opus|sonnet|haiku)\b/i.test(id);
+}
+
+export function apiOf(provider: Provider): Target['api'] {
+  return provider.api ?? (isOpenAi(provider) ? 'responses' : isAnthropic(provider) ? 'anthropic' : 'chat');
+}
+
+/** The provider's own headers, ready to send. An error names the header, and never its value. */
+function usableHeaders(deps: ProviderDeps, name: string, { headers }: ProviderSettings): Provider['headers'] {
+  if (!headers) return undefined;
+  const entries = Object.entries(usableSettings(deps, { url: '', headers }).headers).map(([header, value]) => {
+    if (/^[\w!#$%&'*+.^`|~-]+$/.test(header) && !/[^\t -~]/.test(value.trim()))
+      return [header.toLowerCase(), value.trim()];
+    throw new Fault(
+      `The header "${header}" of the provider "${name}" cannot be sent. Its name must be one word, and its value one line of ASCII.`,
+      'settings',
+    );
+  });
+  return Object.fromEntries(entries);
 }
 
 export interface ProviderDeps {
@@ -71,8 +103,9 @@ export class Providers {
       if (!/^https?:\/\//i.test(baseURL) || !URL.canParse(baseURL)) {
         throw new Fault(`OPENAI_BASE_URL is not an http or https URL: ${baseURL}`, 'settings');
       }
-      // A key that was saved for another address must not follow the variable to this one.
-      if (saved?.baseURL !== baseURL) return { ...saved, name, baseURL, key: OPENAI_API_KEY?.trim() };
+      // A key or header that was saved for another address must not follow the variable to this one.
+      if (saved?.baseURL !== baseURL)
+        return { ...saved, name, baseURL, headers: undefined, key: OPENAI_API_KEY?.trim() };
       return this.withKey(name, saved, OPENAI_API_KEY);
     }
     if (!saved) return this.#inProcess.get(name);
@@ -81,7 +114,14 @@ export class Providers {
 
   /** An agent can come across the key of a provider that it does not use. */
   hideKeys(settings: Settings): void {
-    for (const [name, provider] of Object.entries(settings.providers)) this.withKey(name, provider);
+    for (const [name, { headers, ...provider }] of Object.entries(settings.providers)) {
+      this.withKey(name, provider);
+      if (headers)
+        hideKeysOf(
+          this.#deps,
+          Object.entries(headers).map(([header, value]) => ({ url: '', headers: { [header]: value } })),
+        );
+    }
   }
 
   withKey(name: string, provider: ProviderSettings, given?: string): Provider {
@@ -90,7 +130,7 @@ export class Providers {
     const key = (given || host.keys.get(`provider:${name}`) || fromEnv)?.trim();
     secrets.add(key);
     secrets.add(fromEnv);
-    return { ...provider, name, key };
+    return { ...provider, name, key, headers: usableHeaders(this.#deps, name, provider) };
   }
 
   target(settings: Settings, model = settings.model): Target {
@@ -107,7 +147,7 @@ export class Providers {
       );
     }
     const ref = provider.name === DEFAULT ? id : `${provider.name}/${id}`;
-    return { provider, id, ref, api: provider.api ?? (isOpenAi(provider) ? 'responses' : 'chat') };
+    return { provider, id, ref, api: apiOf(provider) };
   }
 
   #implied(settings: Settings, model: string): Provider {

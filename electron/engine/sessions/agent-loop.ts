@@ -50,8 +50,12 @@ async function promptOf({ hooks, secrets }: Deps, { session, agent }: Run): Prom
   const offered = await hooks.before((feature) => feature.tools?.(session));
   const tools = offered.flat().filter((tool) => mayUse(agent, tool.name));
   const sections = await hooks.before((feature) => feature.prompt?.(session, tools));
-  const system = [agent.prompt, ...sections, surroundings(session)].filter(Boolean).join('\n\n');
-  return { system: quoteOutput(secrets.redact(system)), tools };
+  const system = [agent.prompt, ...sections].filter(Boolean).join('\n\n');
+  return {
+    system: quoteOutput(secrets.redact(system)),
+    ownSystem: quoteOutput(secrets.redact(surroundings(session))),
+    tools,
+  };
 }
 
 /** The date is the session's first, because a prompt that changed at midnight would miss the provider's cache. */

@@ -1,3 +1,4 @@
+import type { ToolCall } from '#shared/calls.ts';
 import type { Session, SessionSeed } from '#shared/session.ts';
 import type { Hooks, Soon } from '../base/hooks.ts';
 import type { Tool } from '../calls/tool.ts';
@@ -27,6 +28,8 @@ export interface SessionHooks {
   waitingTools?: readonly string[];
   /** Names what the feature still runs for the session, which makes its report interim. Post a message when it ends. */
   running?(session: Session): string[];
+  /** Paragraphs for the summary that replaces these calls, all of which succeeded. */
+  summaryNotes?(calls: readonly ToolCall[]): string[];
   /** Lines for the session's report. */
   reportNotes?(session: Session): string[];
   /** Ends whatever the feature runs for the session. */

@@ -42,7 +42,7 @@ const PULSE_EVERY_MS = 1000;
 export class LiveRun implements Run {
   readonly id: string;
   agent: Agent;
-  compactFirst?: boolean;
+  compactFirst?: Run['compactFirst'];
   readonly wire = {};
   spawned?: Run['spawned'];
   readonly draft: DraftWriter;

@@ -49,7 +49,7 @@ export interface WireState {
 export interface Run extends Caller {
   readonly agent: Agent;
   /** The person asked for the history to be summarised before the next request. */
-  compactFirst?: boolean;
+  compactFirst?: { focus?: string };
   readonly wire: WireState;
 
   /** Adds to the streaming reply `id`; a new id discards the draft. Committing a `reply` ends it. */

@@ -11,11 +11,11 @@ interface Deps {
 }
 
 export function modelsFeature({ store, sessions, models }: Deps): ServingFeature<'models'> {
-  async function compact(sessionId: string): Promise<void> {
+  async function compact(sessionId: string, focus: string | undefined): Promise<void> {
     if (store.get(sessionId).external) throw new Fault('An external agent keeps its own history.', 'usage');
     const running = sessions.runOf(sessionId);
-    if (running) running.compactFirst = true;
-    else if (!(await sessions.borrow(sessionId, models.compact)))
+    if (running) running.compactFirst = { focus };
+    else if (!(await sessions.borrow(sessionId, (run) => models.compact(run, focus))))
       throw new Fault('There is nothing to compact yet.', 'usage');
   }
 
@@ -24,7 +24,7 @@ export function modelsFeature({ store, sessions, models }: Deps): ServingFeature
       'models.list': ({ project }) => models.list(project),
       'models.test': ({ name, provider, key }) => models.test(name, provider, key),
       'models.captures': ({ sessionId }) => models.captures(sessionId),
-      'models.compact': ({ sessionId }) => compact(sessionId),
+      'models.compact': ({ sessionId, focus }) => compact(sessionId, focus?.trim()),
     },
   };
 }

@@ -1,12 +1,18 @@
 import type { Json } from '#shared/calls.ts';
-import { type Counts, countsOf, type Decoded, type Decoder, type OutputListener } from '../wire/decoder.ts';
+import { type Block, flatten } from '../blocks.ts';
+import {
+  type Counts,
+  countsOf,
+  type Decoded,
+  type Decoder,
+  type OutputListener,
+  type WireCall,
+} from '../wire/decoder.ts';
 import { isObject, type JsonObject, listOf, objectOf, stringOf } from '../wire/loose.ts';
 import { CallAssembly } from './call-assembly.ts';
-import { ThinkTags } from './think-tags.ts';
+import { splitUnopened, ThinkTags } from './think-tags.ts';
 
 const REASONING_FIELDS = ['reasoning_content', 'reasoning', 'reasoning_text'];
-/** Stands for a field name where the reasoning came inside the content. */
-export const IN_TAGS = '<think>';
 const CUT_REASONS = ['length', 'max_tokens', 'model_length', 'content_filter'];
 
 function partsText(content: Json | undefined): string {
@@ -31,8 +37,10 @@ export class ChatDecoder implements Decoder {
   readonly #calls = new CallAssembly();
   readonly #tags = new ThinkTags();
   readonly #details: JsonObject[] = [];
+  readonly #signed: JsonObject[] = [];
   #text = '';
   #reasoning = '';
+  /** The field that the reasoning came in, or the tag that opened it. */
   #field: string | undefined;
   #reason = '';
   #outputs = 0;
@@ -77,6 +85,7 @@ export class ChatDecoder implements Decoder {
       this.#add('', stringOf(delta[field]));
     }
     for (const detail of listOf(delta.reasoning_details)) this.#addDetail(objectOf(detail), !field);
+    for (const piece of listOf(delta.thinking_blocks)) this.#addSigned(objectOf(piece), !field);
     for (const part of Array.isArray(delta.content) ? delta.content : [delta.content ?? '']) {
       const { type, thinking, text } = objectOf(part);
       if (type === 'thinking' || type === 'reasoning') this.#add('', partsText(thinking ?? text));
@@ -100,7 +109,7 @@ export class ChatDecoder implements Decoder {
     if (!content) return;
     this.#outputs++;
     const { text, reasoning } = this.#tags.push(content);
-    if (reasoning) this.#field ??= IN_TAGS;
+    if (reasoning) this.#field ??= this.#tags.opening;
     this.#add(text, reasoning);
   }
 
@@ -116,6 +125,17 @@ export class ChatDecoder implements Decoder {
     if (show) this.#add('', words);
   }
 
+  /** LiteLLM streams Claude's thinking in pieces. The piece with the signature ends a block, and may repeat all of it. */
+  #addSigned(piece: JsonObject, show: boolean): void {
+    const last = this.#signed.at(-1);
+    const open = piece.type === 'thinking' && last?.type === 'thinking' && !last.signature ? last : undefined;
+    const before = stringOf(open?.thinking);
+    const words = piece.signature && piece.thinking === before ? '' : stringOf(piece.thinking);
+    if (open) Object.assign(open, piece, { thinking: before + words });
+    else this.#signed.push({ ...piece });
+    if (show) this.#add('', words);
+  }
+
   #add(text: string, reasoning: string): void {
     if (!text && !reasoning) return;
     this.#outputs++;
@@ -126,17 +146,20 @@ export class ChatDecoder implements Decoder {
 
   finish(): Decoded {
     const rest = this.#tags.flush();
+    const { text, reasoning, opening } = splitUnopened(this.#text + rest.text, this.#reasoning + rest.reasoning);
     const cut = CUT_REASONS.includes(this.#reason);
+    const field = this.#field ?? opening;
+    const signed = this.#signed.filter(({ signature, data }) => signature || data);
     const replay = {
-      ...(this.#field ? { field: this.#field } : {}),
+      ...(field ? { field } : {}),
       ...(this.#details.length > 0 ? { details: this.#details } : {}),
+      ...(signed.length > 0 ? { signed } : {}),
     };
-    return {
-      text: this.#text + rest.text,
-      reasoning: this.#reasoning + rest.reasoning,
-      calls: this.#calls.finish(cut),
-      ...(cut ? { cut: 'length' } : {}),
-      ...(Object.keys(replay).length > 0 ? { replay } : {}),
-    };
+    const blocks: Block<WireCall>[] = [
+      { type: 'thinking', text: reasoning, replay: Object.keys(replay).length > 0 ? replay : undefined },
+      { type: 'text', text },
+      ...this.#calls.finish(cut).map((call) => ({ type: 'call', call }) as const),
+    ];
+    return { ...flatten(blocks), ...(cut ? { cut: 'length' } : {}) };
   }
 }

@@ -1,4 +1,5 @@
 import type { Json } from '#shared/calls.ts';
+import { type Block, flatten } from '../blocks.ts';
 import { joinArguments } from '../wire/arguments.ts';
 import {
   type Counts,
@@ -49,6 +50,20 @@ function callOf({ item, pieces, done }: Entry, cutHere: boolean): WireCall {
   // Raw text shows no sign of having been cut off, so only the server's word makes it whole.
   if (freeform) return settleCall({ ...call, freeform }, done && !unfinished ? call.args : undefined, cutHere);
   return settleCall(call, unfinished ? undefined : joinArguments(parts), cutHere);
+}
+
+function blocksIn(entry: Entry, cutHere: boolean): Block<WireCall>[] {
+  const { item, pieces } = entry;
+  if (isCall(item)) return [{ type: 'call', call: callOf(entry, cutHere) }];
+  const content = partsText(item.content, '') || pieces.join('');
+  if (item.type === 'message' && content) {
+    return [{ type: 'text', text: content, replay: item.phase && { phase: item.phase } }];
+  }
+  if (item.type !== 'reasoning') return [];
+  const { status: _status, ...replay } = item;
+  // Nothing is stored at the server, so an item that is only an id would not be found there.
+  const whole = item.encrypted_content || listOf(item.content).length > 0;
+  return [{ type: 'thinking', text: partsText(item.summary, '\n\n') || content, replay: whole ? replay : undefined }];
 }
 
 /** Reads Responses API events, and whole responses. */
@@ -140,31 +155,12 @@ export class ResponsesDecoder implements Decoder {
   }
 
   finish(): Decoded {
-    const calls: WireCall[] = [];
-    const thoughts: string[] = [];
-    /** The reply's items in order, with references in place of what the reply itself holds. */
-    const items: JsonObject[] = [];
-    let text = '';
-    for (const entry of this.#entries) {
-      const { item, pieces } = entry;
-      if (isCall(item)) {
-        items.push({ call: calls.length });
-        calls.push(callOf(entry, this.#cut && entry === this.#entries.at(-1)));
-      } else if (item.type === 'message') {
-        const words = partsText(item.content, '') || pieces.join('');
-        if (!words) continue;
-        text += text ? `\n\n${words}` : words;
-        items.push({ from: text.length - words.length, to: text.length, ...(item.phase ? { phase: item.phase } : {}) });
-      } else if (item.type === 'reasoning') {
-        thoughts.push(partsText(item.summary, '\n\n') || partsText(item.content, '') || pieces.join(''));
-        // Nothing is stored at the server, so an item that is only an id would not be found there.
-        const { status: _status, ...replayed } = item;
-        if (item.encrypted_content || listOf(item.content).length > 0) items.push(replayed);
-      }
-    }
+    const last = this.#entries.at(-1);
+    const blocks = this.#entries.flatMap((entry) => blocksIn(entry, this.#cut && entry === last));
     // Reasoning that led to nothing is refused.
-    while (items.at(-1)?.type === 'reasoning') items.pop();
-    const reasoning = thoughts.filter(Boolean).join('\n\n');
-    return { text, reasoning, calls, replay: { items }, ...(this.#cut ? { cut: 'length' } : {}) };
+    for (const block of blocks.slice(blocks.findLastIndex(({ type }) => type !== 'thinking') + 1)) {
+      if (block.type === 'thinking') delete block.replay;
+    }
+    return { ...flatten(blocks), ...(this.#cut ? { cut: 'length' } : {}) };
   }
 }

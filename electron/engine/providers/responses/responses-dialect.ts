@@ -1,11 +1,11 @@
 import type { ResponseInputItem, Tool as WireTool } from 'openai/resources/responses/responses';
 import type { CallResult, Reply, ToolCall } from '#shared/calls.ts';
 import type { Image } from '#shared/messages.ts';
-import { type Dialect, dataUrl, jsonArguments, replyText, type Style, wireName } from '../dialect.ts';
+import { type Dialect, dataUrl, jsonArguments, type Style, sentBlocks, systemMessage, wireName } from '../dialect.ts';
 import type { ModelInput, ToolDescription } from '../input.ts';
-import { IMAGE_LEFT_OUT, NO_OUTPUT } from '../prompts.ts';
+import { NO_OUTPUT } from '../prompts.ts';
 import { parametersOf } from '../tool-schemas.ts';
-import { listOf, objectOf } from '../wire/loose.ts';
+import { objectOf } from '../wire/loose.ts';
 import { ResponsesDecoder } from './responses-decoder.ts';
 
 const TAKES_CUSTOM_TOOLS = /(^|\/)gpt-[5-9]/;
@@ -18,9 +18,8 @@ function takesFreeform({ target, quirks }: Style): boolean {
   return TAKES_CUSTOM_TOOLS.test(target.id) && !quirks.has('freeform');
 }
 
-function contentOf(text: string, images: readonly Image[] | undefined, { quirks }: Style): Content {
+function contentOf(text: string, images: readonly Image[] | undefined): Content {
   if (!images?.length) return text;
-  if (quirks.has('images')) return `${text}\n${IMAGE_LEFT_OUT}`;
   const parts = images.map((image) => ({ type: 'input_image', image_url: dataUrl(image), detail: 'auto' }) as const);
   return [{ type: 'input_text', text }, ...parts];
 }
@@ -33,24 +32,18 @@ function callItem(call: ToolCall, style: Style): ResponseInputItem {
 }
 
 function resultItem(call: ToolCall, result: CallResult | undefined, style: Style): ResponseInputItem {
-  const answer = { call_id: call.wireId, output: contentOf(result?.output || NO_OUTPUT, result?.images, style) };
+  const answer = { call_id: call.wireId, output: contentOf(result?.output || NO_OUTPUT, result?.images) };
   return call.freeform && takesFreeform(style)
     ? { type: 'custom_tool_call_output', ...answer }
     : { type: 'function_call_output', ...answer };
 }
 
-/** To the model that made it, a reply goes back item for item, with its reasoning. */
 function replyItems(reply: Reply, style: Style): object[] {
-  const items = reply.model === style.target.ref ? listOf(objectOf(reply.replay).items).map(objectOf) : [];
-  if (items.length === 0) {
-    const content = replyText(reply);
-    return [...(content ? [{ role: 'assistant', content }] : []), ...reply.calls.map((call) => callItem(call, style))];
-  }
-  return items.flatMap((item): object[] => {
-    if (item.type === 'reasoning') return style.quirks.has('reasoning') ? [] : [item];
-    const call = typeof item.call === 'number' ? reply.calls[item.call] : undefined;
-    if (call) return [callItem(call, style)];
-    return [{ role: 'assistant', content: reply.text.slice(Number(item.from), Number(item.to)), phase: item.phase }];
+  return sentBlocks(reply, style).flatMap((block): object[] => {
+    if (block.type === 'call') return [callItem(block.call, style)];
+    const replay = objectOf(block.replay);
+    if (block.type === 'text') return [{ role: 'assistant', content: block.text, phase: replay.phase }];
+    return replay.type === 'reasoning' && !style.quirks.has('reasoning') ? [replay] : [];
   });
 }
 
@@ -76,21 +69,22 @@ function reasoningOf(effort: ModelInput['effort'], { target, quirks }: Style): o
 export const responsesDialect: Dialect = {
   path: '/responses',
   list: 'input',
-  system: (content) => ({ role: 'system', content }),
+  needsMarks: () => false,
+  system: systemMessage,
   turn: (turn, style) =>
     turn.role === 'user'
-      ? [{ role: 'user', content: contentOf(turn.text, turn.images, style) }]
+      ? [{ role: 'user', content: contentOf(turn.text, turn.images) }]
       : [
           ...replyItems(turn.reply, style),
           ...turn.reply.calls.map((call, at) => resultItem(call, turn.results[at], style)),
         ],
   tool: toolOf,
-  options: ({ hasTools, answerOnly, effort, maxOutput, cacheKey }, style) => ({
+  options: ({ forbidsCalls, effort, maxOutput, cacheKey }, style) => ({
     stream: true,
     store: false,
     include: style.quirks.has('include') ? undefined : ['reasoning.encrypted_content'],
     reasoning: reasoningOf(effort, style),
-    tool_choice: hasTools && answerOnly && !style.quirks.has('tool_choice') ? 'none' : undefined,
+    tool_choice: forbidsCalls ? 'none' : undefined,
     prompt_cache_key: style.quirks.has('prompt_cache_key') ? undefined : cacheKey,
     max_output_tokens: maxOutput,
   }),

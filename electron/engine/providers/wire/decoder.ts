@@ -1,4 +1,4 @@
-import type { Json } from '#shared/calls.ts';
+import type { Json, StoredBlock } from '#shared/calls.ts';
 import { MAX_ARGUMENT_CHARS } from '../limits.ts';
 import { countOf, type JsonObject, objectOf } from './loose.ts';
 
@@ -26,8 +26,10 @@ export interface Decoded {
   text: string;
   reasoning: string;
   calls: WireCall[];
+  blocks: StoredBlock[];
   cut?: 'length';
-  replay?: Json;
+  /** What a decision model gives in place of a reply. */
+  answers?: Json;
 }
 
 /** Hears each piece of model output. `receiving` is the number of calls begun so far. */

@@ -50,7 +50,7 @@ const NO_CREDIT = /insufficient[_ ](quota|balance|credits?|funds)|credit balance
 const BAD_KEY =
   /(invalid|incorrect|missing|expired)[ _](x-)?api[ _-]?key|api[ _]key (is )?(not valid|invalid|expired)/i;
 const BAD_MODEL =
-  /model_not_found|(unknown|invalid|no such|not a valid) model|model\b.{0,120}(not found|not exist|not available)/i;
+  /model_not_found|not_found_error.{0,20}"model: |(unknown|invalid|no such|not a valid) model|model\b.{0,120}(not found|not exist|not available)/i;
 
 export function isWebPage(body: string): boolean {
   return /^\s*</.test(body);
@@ -85,6 +85,16 @@ export function refusal(to: Addressee, status: number, body: string, headers?: H
     return fail('settings', `${to.url} redirects to ${headers?.get('location') ?? 'elsewhere'}. Correct the base URL.`);
   }
   if (page && status < 500 && ![408, 413, 429].includes(status)) return webPage(to);
+  // OpenRouter sets credit aside for each open request, and says when some will be free again.
+  if (status === 402 && (headers?.has('retry-after') || /in.flight/i.test(said))) {
+    return fail('rate-limit', `${who} is holding the key's credit for open requests.`);
+  }
+  if (/anthropic-workspace-id/i.test(said)) {
+    const setting = `providers.${to.provider}.headers`;
+    return fail('settings', `${who} needs a workspace for this key. Set "anthropic-workspace-id" in ${setting}.`);
+  }
+  // The body holds the model's own words, which must not be read as the server's.
+  if (/tool_use_failed/.test(said)) return fail('transient', `${who} could not read the model's tool call.`);
   if (status === 402 || NO_CREDIT.test(said)) return fail('fatal', `${who} has no credit left for this key.`);
   if (status === 401 || BAD_KEY.test(said)) {
     return fail('settings', to.hasKey ? `${who} refused the API key.` : `${who} needs an API key, and none is set.`);
@@ -94,7 +104,7 @@ export function refusal(to: Addressee, status: number, body: string, headers?: H
   if (status === 429 || THROTTLED.test(said)) return fail('rate-limit', `${who} is limiting requests.`);
   if (status === 413 || OVERFLOW.test(said)) return fail('overflow', 'The request is too large for the model.');
   // Local servers report what their chat template cannot do as their own failure.
-  if (status === 500 && /not supported|must alternate/i.test(said))
+  if (status === 500 && /not supported|must alternate|raise_exception|jinja/i.test(said))
     return fail('refused', `${who} refused the request.`);
   if (status === 408 || status === 409 || (status >= 500 && status !== 501)) return fail('transient', `${who} failed.`);
   if (to.model && BAD_MODEL.test(said)) return fail('settings', `${who} has no model "${to.model}".`);

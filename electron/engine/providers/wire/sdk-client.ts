@@ -1,10 +1,10 @@
 import { APIError, OpenAI } from 'openai';
-import type { Fetch, Provider } from '../target.ts';
+import { apiOf, type Fetch, isAnthropic, type Provider } from '../target.ts';
 
 /** The longest delay that a timer takes: our own clocks decide when a request has stalled. */
 const NO_TIMEOUT = 2 ** 31 - 1;
-/** The SDK adds headers from `OPENAI_*` variables that no option turns off, and those are not for every provider. */
-const SENT_HEADERS = ['authorization', 'content-type', 'accept', 'x-api-key', 'anthropic-version'];
+/** Tells our `fetch` which of a request's headers are ours. It is not sent. */
+const SENT = 'x-coppice-headers';
 
 /** The SDK keeps only a body's `error` field, and many servers word their refusals elsewhere. */
 class Refusal extends APIError {
@@ -27,16 +27,32 @@ class Client extends OpenAI {
   }
 }
 
-/** Anthropic lists its models only through its own API, by default twenty at a time. */
-function anthropicListing(key: string | undefined): object {
-  const headers = { authorization: null, 'x-api-key': key ?? null, 'anthropic-version': '2023-06-01' };
-  return { headers, query: { limit: 1000 } };
+function headersOf(provider: Provider): Record<string, string> {
+  const { key } = provider;
+  const anthropic = isAnthropic(provider) || apiOf(provider) === 'anthropic';
+  // Of the gateways that speak Anthropic's API, some read the key from one header and some from the other.
+  const bearer = !isAnthropic(provider) || apiOf(provider) !== 'anthropic';
+  return {
+    'content-type': 'application/json',
+    accept: 'application/json',
+    ...(key && bearer ? { authorization: `Bearer ${key}` } : {}),
+    ...(key && anthropic ? { 'x-api-key': key } : {}),
+    ...(anthropic ? { 'anthropic-version': '2023-06-01' } : {}),
+    ...provider.headers,
+  };
 }
 
-export type Send = (path: string, body: string | undefined, signal: AbortSignal) => Promise<Response>;
+export type Send = (
+  path: string,
+  body: string | undefined,
+  signal: AbortSignal,
+  headers?: Record<string, string>,
+) => Promise<Response>;
 
 /** Sends JSON text, or a GET without it, and returns the raw response whatever its status. */
-export function connect({ baseURL, key }: Provider, fetch: Fetch): Send {
+export function connect(provider: Provider, fetch: Fetch): Send {
+  const { baseURL, key } = provider;
+  const common = headersOf(provider);
   const { origin, pathname, searchParams } = new URL(baseURL);
   // Whatever is left unset here, the SDK reads from `OPENAI_*` variables.
   const client = new Client({
@@ -50,17 +66,21 @@ export function connect({ baseURL, key }: Provider, fetch: Fetch): Send {
     logLevel: 'off',
     maxRetries: 0,
     timeout: NO_TIMEOUT,
+    // The SDK adds headers from `OPENAI_*` variables that no option turns off, and those are not for every provider.
     fetch: (url, init) => {
-      const headers = [...new Headers(init?.headers)].filter(([name]) => SENT_HEADERS.includes(name));
+      const names = new Headers(init?.headers).get(SENT)?.split(',') ?? [];
+      const headers = [...new Headers(init?.headers)].filter(([name]) => names.includes(name));
       return fetch(String(url), { ...init, headers });
     },
   });
-  const headers = { 'content-type': 'application/json', authorization: key ? `Bearer ${key}` : null };
-  const listing = origin === 'https://api.anthropic.com' ? anthropicListing(key) : {};
-  return async (path, body, signal) => {
+  return async (path, body, signal, more = {}) => {
+    const headers = { ...common };
+    for (const [name, value] of Object.entries(more)) headers[name] = common[name] ? `${common[name]},${value}` : value;
+    headers[SENT] = Object.keys(headers).join();
+    // Anthropic lists its models twenty at a time, unless it is asked for more.
+    const query = path === '/models' && isAnthropic(provider) ? { limit: 1000 } : undefined;
     try {
-      const own = path === '/models' ? listing : {};
-      return await client.request({ method: body ? 'post' : 'get', path, body, headers, signal, ...own }).asResponse();
+      return await client.request({ method: body ? 'post' : 'get', path, query, body, headers, signal }).asResponse();
     } catch (error) {
       if (error instanceof Refusal) return error.response;
       throw error instanceof APIError && error.cause ? error.cause : error;

@@ -11,6 +11,7 @@ import type { Run } from '../run.ts';
 export interface Sending {
   path: string;
   body: string;
+  headers?: Record<string, string>;
   decoder(hear: OutputListener): Decoder;
   /** The draft that output goes to. Without one, nobody watches this reply. */
   draftId?: string;
@@ -72,7 +73,7 @@ export async function attempt(run: Run, model: Model, sending: Sending, secrets:
   let status: number | undefined;
 
   async function receive(): Promise<void> {
-    const response = await endpoint.send(sending.path, sending.body, controller.signal);
+    const response = await endpoint.send(sending.path, sending.body, controller.signal, sending.headers);
     // The catalogue loads while the model thinks.
     void model.price().catch(() => undefined);
     status = response.status;

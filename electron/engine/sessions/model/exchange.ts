@@ -19,6 +19,7 @@ import { admit, Retries } from './admission.ts';
 import { type Attempt, attempt } from './attempt.ts';
 import type { Captures } from './captures.ts';
 import type { Ledger } from './ledger.ts';
+import { RefusedImages } from './refused-images.ts';
 
 /** What every request goes through. */
 export interface Services {
@@ -99,16 +100,27 @@ export async function exchange(
   const { throttle } = model.endpoint;
   const retries = new Retries(run, throttle);
   const quirks = new Set(run.wire.quirks);
+  const images = new RefusedImages(store, run, model.target.ref, 'turns' in input ? input.turns : []);
   const write = (...more: Quirk[]): WrittenRequest =>
-    'turns' in input ? model.writer(new Set([...quirks, ...more])).write(input, run.session.id) : input;
-  let output = Math.min(model.maxOutput, request.maxOutput ?? Infinity);
+    'turns' in input
+      ? model.writer(new Set([...quirks, ...more])).write({ ...input, turns: images.turns }, run.session.id)
+      : input;
+  const output = Math.min(model.maxOutput, request.maxOutput ?? Infinity);
+  let ceiling = model.learntMaxOutput ?? Infinity;
   for (;;) {
     const written = write();
     const { tokenBound } = written;
+    const begin = written.marked && 'turns' in input ? await model.cache.waitForPrefix(input, run.signal) : undefined;
+    const decoder: WrittenRequest['decoder'] = (hear) =>
+      written.decoder((more) => {
+        begin?.();
+        hear(more);
+      });
     const prompt = (isStep && measuredTokens(run.wire, model, tokenBound)) || tokenBound + model.surplus;
     const room = Math.max(LOWEST_OUTPUT_LIMIT, (model.context ?? Infinity) - prompt);
-    const need = { input: prompt, output: Math.min(output, room), attempt: retries.attempt };
-    const { maxOutput, release } = await admit(run, model, ledger, need);
+    const need = { input: prompt, output: Math.min(output, ceiling, room), attempt: retries.attempt };
+    const { maxOutput: granted, release } = await admit(run, model, ledger, need);
+    const maxOutput = granted ?? (written.defaultMaxOutput && Math.min(written.defaultMaxOutput, ceiling));
 
     const id = newId('reply');
     let body: string;
@@ -119,17 +131,20 @@ export async function exchange(
       if (isStep && registry.modelOf(run) !== model) throw new ModelChanged();
       run.show({ kind: 'working', phase: 'model', activity });
       body = written.body(maxOutput);
-      made = await attempt(run, model, { ...written, body, draftId: isStep ? id : undefined }, secrets);
+      made = await attempt(run, model, { ...written, body, decoder, draftId: isStep ? id : undefined }, secrets);
       usage = usageOf(made, tokenBound, await model.price());
     } catch (error) {
       release(false);
       throw error;
+    } finally {
+      begin?.();
     }
     const { result, counts } = made;
     const commit = (...events: EventBody[]): void => {
       try {
         store.transact(() => {
           if (events.length > 0) run.record(...events);
+          if (!(result instanceof Failure)) images.confirm();
           captures.keep(run, model.target.ref, made);
         });
       } finally {
@@ -139,7 +154,8 @@ export async function exchange(
     if (!(result instanceof Failure)) {
       model.surplus = Math.max(model.surplus, (counts?.input ?? 0) - tokenBound);
       run.wire.quirks = quirks;
-      for (const quirk of quirks) if (isLasting(quirk)) model.quirks.add(quirk);
+      for (const quirk of quirks) if (isLasting(quirk, quirks)) model.quirks.add(quirk);
+      if (isStep && 'turns' in input && (usage.cached || usage.written)) model.cache.remember(run.session.id, input);
       return { id, decoded: result, usage, tokenBound, commit };
     }
 
@@ -152,10 +168,11 @@ export async function exchange(
     const changesRequest = (quirk: Quirk): boolean => !quirks.has(quirk) && write(quirk).body(maxOutput) !== body;
     const cure = kind === 'refused' ? suspects(said).find(changesRequest) : undefined;
     const aboutOutput = (kind === 'refused' || kind === 'overflow') && ABOUT_OUTPUT_LIMIT.test(said);
+    if (kind === 'refused' && !cure && images.guessAgain(said, secrets.redact(message))) continue;
     if (cure) quirks.add(cure);
     else if (aboutOutput && maxOutput && maxOutput > LOWEST_OUTPUT_LIMIT) {
-      output = Math.floor(maxOutput / 2);
-      if (kind === 'refused') model.maxOutput = output;
+      ceiling = Math.floor(maxOutput / 2);
+      if (kind === 'refused') model.learntMaxOutput = ceiling;
     } else await retries.after(result, secrets.redact(message));
   }
 }

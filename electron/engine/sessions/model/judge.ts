@@ -52,7 +52,7 @@ class DecisionDecoder implements Decoder {
   }
 
   finish(): Decoded {
-    return { text: '', reasoning: '', calls: [], replay: this.#answers };
+    return { text: '', reasoning: '', calls: [], blocks: [], answers: this.#answers };
   }
 }
 
@@ -69,7 +69,7 @@ async function decide(
   const input = { path: api.path, tokenBound: tokenUpperBound(body), body: () => body, decoder };
   const { decoded, usage, commit } = await exchange(services, run, model, { activity: ACTIVITY, maxOutput: 16, input });
   commit({ type: 'usage', usage });
-  const probability = countOf(api.probability(decoded.replay));
+  const probability = countOf(api.probability(decoded.answers));
   if (probability === undefined) throw new Fault(`The decision model "${model.target.ref}" gave no probability.`);
   const why = `${model.target.ref} puts the probability of yes at ${Math.round(probability * 100)}%.`;
   return { yes: probability > 0.5, why };

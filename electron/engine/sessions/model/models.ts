@@ -30,7 +30,7 @@ export interface Models {
   /** Puts a yes-or-no question about `evidence` to a chat or decision model, at the session's cost. */
   judge(run: Run, ask: { model?: string; question: string; evidence: string }): Promise<Judgement>;
   /** Summarises the run's history now. Returns false if there is nothing to summarise. */
-  compact(run: Run): Promise<boolean>;
+  compact(run: Run, focus?: string): Promise<boolean>;
   /** Adds a provider that lives in this process. It is never listed, and never chosen unless it is named. */
   register(provider: InProcessProvider): void;
   list(project?: string): Promise<ProviderModels[]>;
@@ -89,7 +89,7 @@ export function createModels({ host, publish, secrets, store, config, hooks }: D
       if (model !== own) await registry.survey(model);
       return judge(services, run, model, ask.question, ask.evidence);
     },
-    compact: (run) => compact(services, run, registry.modelOf(run), 'asked'),
+    compact: (run, focus) => compact(services, run, registry.modelOf(run), 'asked', focus),
 
     register: (provider) => providers.register(provider),
     list: (project) => {

@@ -6,6 +6,7 @@ import { tokensOf, type Usage } from '#shared/usage.ts';
 import type { Secrets } from '../../base/secrets.ts';
 import { findTool } from '../../calls/arguments.ts';
 import type { Tool } from '../../calls/tool.ts';
+import { mapWords } from '../../providers/blocks.ts';
 import { isSelfHosted } from '../../providers/discovery/discover.ts';
 import type { ModelInput } from '../../providers/input.ts';
 import type { Model } from '../../providers/model.ts';
@@ -19,6 +20,8 @@ import { turnsOf } from './turns.ts';
 
 export interface Prompt {
   system: string;
+  /** The end of the system prompt, which differs between sibling sessions. */
+  ownSystem?: string;
   tools: readonly Tool[];
   /** Asks for words only. The tools stay in the request, so that its prefix does not change. */
   answerOnly?: boolean;
@@ -45,8 +48,8 @@ async function replyFrom(services: Services, run: Run, model: Model, prompt: Pro
   const state = run.wire;
   const currentInput = (): ModelInput => ({ ...prompt, turns: turnsOf(run.conversation) });
   let input = currentInput();
-  const shrink = async (occasion: Occasion): Promise<boolean> => {
-    if (!(await compact(services, run, model, occasion))) return false;
+  const shrink = async (occasion: Occasion, focus?: string): Promise<boolean> => {
+    if (!(await compact(services, run, model, occasion, focus))) return false;
     state.measured = undefined;
     input = currentInput();
     return true;
@@ -54,8 +57,9 @@ async function replyFrom(services: Services, run: Run, model: Model, prompt: Pro
 
   requireChat(model);
   if (run.compactFirst) {
-    run.compactFirst = false;
-    await shrink('asked');
+    const { focus } = run.compactFirst;
+    run.compactFirst = undefined;
+    await shrink('asked', focus);
   }
   if (model.local || state.truncated) await services.registry.survey(model);
   if (!state.compactsOnlyOnOverflow && isNearlyFull(run, model, input)) {
@@ -136,7 +140,7 @@ function replyOf(
   const calls = identifyCalls(decoded.calls, run.conversation).map((call) =>
     forTool(withoutKeys(call, secrets), tools),
   );
-  const words = { text: secrets.redact(decoded.text), reasoning: secrets.redact(decoded.reasoning) };
+  const words = mapWords(decoded, (text) => secrets.redact(text));
   return { ...decoded, ...words, id, model: model.target.ref, calls };
 }
 

@@ -10,6 +10,8 @@ export interface SummaryFacts {
   requests: string[];
   children: Session[];
   running: string[];
+  /** What features want kept. */
+  kept: string[];
   plan: Plan | undefined;
 }
 
@@ -22,7 +24,10 @@ function section(heading: string, lines: string[]): string[] {
 }
 
 /** What a model reads in place of the turns that were folded. Requests are cut only if they exceed `requestTokens`. */
-export function summaryText({ notes, requests, children, running, plan }: SummaryFacts, requestTokens: number): string {
+export function summaryText(
+  { notes, requests, children, running, kept, plan }: SummaryFacts,
+  requestTokens: number,
+): string {
   const passages = requests.map((text) => ({ text, share: 1 }));
   const quoted = fit(passages, requestTokens).map((text) => `<request>\n${text}\n</request>`);
   const roster = children.map(({ id, agent, title, status }) => `- ${id} (${agent}) "${title}": ${status.kind}`);
@@ -31,6 +36,7 @@ export function summaryText({ notes, requests, children, running, plan }: Summar
     ...section(SUMMARY_PARTS.plan, plan ? planLines(plan) : []),
     ...section(SUMMARY_PARTS.children, roster),
     ...section(SUMMARY_PARTS.running, running),
+    ...kept,
   ].join('\n\n');
   const automatic = messageText({ from: 'engine', topic: 'summary', title: 'Summary', text });
   return [...section(SUMMARY_PARTS.requests, quoted), automatic].join('\n\n');
