@@ -50,7 +50,7 @@ function decode(tool: Tool, { args, freeform, broken }: ToolCall): unknown {
 /** Throws a `Fault` that names every argument that is missing, wrong or unknown. */
 function parseArguments(tool: Tool, args: unknown): unknown {
   const own = jsonSchemaOf(tool.input);
-  const { value, faults } = conform(args, own.properties ? own : (tool.parameters ?? own), tool.aliases);
+  const { value, faults } = conform(args, own.properties ? own : (tool.foreignSchema ?? own), tool.aliases);
   const parsed = tool.input.safeParse(value, {
     error: (issue) => (issue.input === undefined ? 'is missing' : undefined),
   });
@@ -70,7 +70,8 @@ export function resolveCall(tools: readonly Tool[], made: ToolCall): { tool: Too
   const named = (name: string): Tool => {
     const tool = findTool(tools, name);
     if (tool) return tool;
-    throw new Fault(`You have no tool "${name}". Your tools are: ${tools.map((one) => one.name).join(', ')}.`);
+    const listed = tools.filter(({ offered }) => offered !== 'unlisted');
+    throw new Fault(`You have no tool "${name}". Your tools are: ${listed.map((one) => one.name).join(', ')}.`);
   };
   const tool = named(made.name);
   const input = parseArguments(tool, decode(tool, made));

@@ -97,6 +97,10 @@ export interface Tool<Input = unknown> {
   input: z.ZodType<Input>;
   /** Shown to the model in place of the schema derived from `input`. */
   parameters?: Record<string, Json>;
+  /** Somebody else's own schema, of which `parameters` is a simpler form. Arguments are read by it. */
+  foreignSchema?: Record<string, Json>;
+  /** `unlisted` can be called, but is not sent to the model. `always` only leads to others, so no agent's list withholds it. */
+  offered?: 'unlisted' | 'always';
   /** Models that can send raw text do so, and it becomes the argument `field`. */
   freeform?: { field: string; description?: string; grammar?: string };
   /** Other agents' names for each argument, in any spelling. Under `ignored` go those that change nothing. */

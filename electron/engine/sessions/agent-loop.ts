@@ -13,6 +13,7 @@ import type { SessionHooks } from './hooks.ts';
 import { LastTurn } from './last-turn.ts';
 import type { Models } from './model/models.ts';
 import type { Prompt } from './model/reply.ts';
+import { replyOffering } from './refused-tools.ts';
 import { stopIfRepeating } from './repetition.ts';
 import type { Ending, Run } from './run.ts';
 
@@ -26,6 +27,7 @@ interface Deps {
 /** Our own runner. It keeps no state of its own that matters, so it can take up any stored conversation. */
 export async function agentLoop(deps: Deps, run: Run): Promise<Ending> {
   const prompt = await promptOf(deps, run);
+  const listed = new Set(prompt.tools.filter(({ offered }) => offered !== 'unlisted'));
   const lastTurn = new LastTurn(run);
   for (;;) {
     const answer = settledAnswer(run);
@@ -33,7 +35,7 @@ export async function agentLoop(deps: Deps, run: Run): Promise<Ending> {
 
     await run.proceed();
     const answerOnly = lastTurn.takeMessages();
-    const reply = await deps.models.reply(run, { ...prompt, answerOnly });
+    const reply = await replyOffering(deps.models, run, { ...prompt, answerOnly }, listed);
 
     if (answerOnly && reply.calls.length > 0) {
       refuseCalls(run, reply.calls, 'Not run: this was the last turn, which is for reporting only.');
@@ -48,7 +50,7 @@ export async function agentLoop(deps: Deps, run: Run): Promise<Ending> {
 /** The system prompt and tools of a run. Only these tools can be run, whatever the model calls. */
 async function promptOf({ hooks, secrets }: Deps, { session, agent }: Run): Promise<Prompt> {
   const offered = await hooks.before((feature) => feature.tools?.(session));
-  const tools = offered.flat().filter((tool) => mayUse(agent, tool.name));
+  const tools = offered.flat().filter((tool) => tool.offered === 'always' || mayUse(agent, tool.name));
   const sections = await hooks.before((feature) => feature.prompt?.(session, tools));
   const system = [agent.prompt, ...sections].filter(Boolean).join('\n\n');
   return {

@@ -1,9 +1,19 @@
 import type { CallResult } from '#shared/calls.ts';
+import { isObject } from '#shared/json.ts';
 import { MAX_IMAGE_BYTES, MAX_IMAGES } from '#shared/limits.ts';
 import type { Image } from '#shared/messages.ts';
 import type { Block, Called, Contents } from './wire.ts';
 
 const IMAGE_TYPES: Image['mediaType'][] = ['image/png', 'image/jpeg', 'image/gif', 'image/webp'];
+
+/** Servers are asked to repeat structured content as text, and some wrap their text as `{ result }`. Others only sum it up. */
+function isRepeated(structured: unknown, texts: string[]): boolean {
+  const values = isObject(structured) ? Object.values(structured) : [];
+  const forms = [structured, ...(values.length === 1 ? values : [])];
+  const squeeze = (text: string): string => text.replace(/\s/g, '');
+  const said = squeeze(texts.join(''));
+  return forms.some((form) => said === squeeze(typeof form === 'string' ? form : JSON.stringify(form)));
+}
 
 /** Turns MCP content into what a model can take: text and pictures. The rest is named, never dropped unseen. */
 export function resultOf({ content, structuredContent, isError }: Called): CallResult {
@@ -28,10 +38,7 @@ export function resultOf({ content, structuredContent, isError }: Called): CallR
   };
 
   const parts = (content ?? []).map(describe);
-  // Servers are asked to repeat structured content as text, but not all do.
-  if (structuredContent != null && !content?.some(({ type }) => type === 'text')) {
-    parts.push(JSON.stringify(structuredContent));
-  }
+  if (structuredContent != null && !isRepeated(structuredContent, parts)) parts.push(JSON.stringify(structuredContent));
   return {
     outcome: isError ? 'error' : 'ok',
     output: parts.join('\n') || '(no output)',

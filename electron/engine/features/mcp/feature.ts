@@ -2,9 +2,11 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { Fault } from '#shared/errors.ts';
 import type { Session } from '#shared/session.ts';
 import type { Tool } from '../../calls/tool.ts';
+import { mayUse } from '../../sessions/agents.ts';
 import type { Run } from '../../sessions/run.ts';
 import type { ServingFeature } from '../feature.ts';
 import type { Account } from './account.ts';
+import { withLookup } from './lookup-tools.ts';
 import { instructionsPrompt, nameOf } from './prompts.ts';
 import { resourceTools } from './resource-tools.ts';
 import { type Server, untilAborted } from './server.ts';
@@ -83,8 +85,12 @@ export function mcpFeature(deps: ServersDeps & WatchDeps): ServingFeature<'mcp'>
       const current = (): Server[] => servers.ofSession(session).servers;
       const watching = own.length > 0 && deps.config.settings(session.project).experimental.mcp_events;
       if (watching) watches.resume(session.id);
+      const usable = serverTools(own, (name) => findServer(current(), name)).filter(
+        ({ name }) => !run || mayUse(run.agent, name),
+      );
+      const names = own.map(({ name }) => name);
       return [
-        ...serverTools(own, (name) => findServer(current(), name)),
+        ...withLookup(usable, names),
         ...(own.some(({ capabilities }) => capabilities.resources) ? resourceTools(current) : []),
         ...(watching ? watchTools(current, watches) : []),
       ];
