@@ -30,6 +30,13 @@ function listOf(value: Json | undefined): Json[] {
   return Array.isArray(value) ? value : [];
 }
 
+function resolve(root: Schema, reference: string): Schema {
+  const [document, ...steps] = reference.split('/').map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
+  const step = (node: Json | undefined, key: string): Json | undefined =>
+    Array.isArray(node) ? node[Number(key)] : schemaOf(node)[key];
+  return schemaOf(document === '#' ? steps.reduce(step, root) : undefined);
+}
+
 function typeOf(value: Json): string {
   return value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value;
 }
@@ -84,13 +91,10 @@ function read(root: Schema): Plain {
 
   /** A reference to a schema that is still being read, or to another document, keeps only its type. */
   function follow(reference: string, within: Schema[]): Plain {
-    const [document, ...steps] = reference.split('/');
-    const step = (node: Json | undefined, key: string): Json | undefined =>
-      Array.isArray(node) ? node[Number(key)] : schemaOf(node)[key.replaceAll('~1', '/').replaceAll('~0', '~')];
-    const target = schemaOf(document === '#' ? steps.reduce(step, root) : undefined);
+    const target = resolve(root, reference);
     if (!within.includes(target) && ++references <= MAX_REFERENCES) return visit(target, within);
     const type = TYPES.find((each) => each === target.type) ?? 'object';
-    return plain({ type, notes: [`Another ${steps.at(-1) ?? 'set of these arguments'}.`] });
+    return plain({ type, notes: [`Another ${reference.split('/').slice(1).at(-1) ?? 'set of these arguments'}.`] });
   }
 
   function visit(given: Json | undefined, above: Schema[]): Plain {
@@ -116,7 +120,7 @@ function read(root: Schema): Plain {
       properties: new Map(Object.entries(schemaOf(properties)).map(([name, each]) => [name, inner(each)])),
       required: listOf(schema.required).filter((name) => typeof name === 'string'),
     });
-    const stated = [type].flat().map((each) => String(each).toLowerCase());
+    const stated = [type].flat().flatMap((each) => (typeof each === 'string' ? each.toLowerCase() : []));
     const known = stated.filter((each) => each === 'null' || TYPES.includes(each));
     const types = known.length > 0 ? known : properties ? ['object'] : own.items ? ['array'] : choices.map(typeOf);
     if (types.length > 0 && types.every((each) => each === 'null')) return plain({ type: 'null', notes });
@@ -165,4 +169,19 @@ function write({ type: given, notes, choices = [], items, properties, required }
 export function portableSchema(schema: Schema): Schema {
   // Providers refuse a tool whose schema lacks `properties`.
   return { properties: {}, ...write({ ...read(schema), type: 'object' }) };
+}
+
+/** The server's own schema with all its arguments in one place, where it spreads them over a union or a reference. */
+export function gatherProperties(root: Schema): Schema {
+  const { anyOf, oneOf, allOf, $ref, ...rest } = root;
+  const parts = [...[anyOf, oneOf, allOf].flatMap(listOf), ...($ref ? [{ $ref }] : [])].map(schemaOf);
+  if (parts.length === 0) return root;
+  const forms = new Map<string, Json[]>();
+  for (const part of [rest, ...parts]) {
+    const { properties } = typeof part.$ref === 'string' ? resolve(root, part.$ref) : part;
+    for (const [name, form] of Object.entries(schemaOf(properties)))
+      forms.set(name, [...(forms.get(name) ?? []), form]);
+  }
+  const properties = Object.fromEntries([...forms].map(([name, each]) => [name, { anyOf: each }]));
+  return { ...rest, properties, additionalProperties: true };
 }

@@ -162,7 +162,7 @@ test.each<[string, (at: number) => string, string[]]>([
     return at < 0 ? say('Fine.') : refuse(400, objection(at));
   });
   const id = await rig.run();
-  expect(rig.status(id).kind).toBe('done');
+  expect(rig.events(id, 'reply')).toMatchObject([{ reply: { text: 'Fine.' } }]);
   expect(rig.model.requests.at(-1)?.tools.filter((name) => name.startsWith('mcp__'))).toEqual(left);
   expect(rig.events(id, 'notice')).toMatchObject([{ text: expect.stringContaining('without mcp__shop__bad') }]);
 });

@@ -3,7 +3,7 @@ import { rethrowBug } from '#shared/errors.ts';
 import type { JsonObject } from '#shared/json.ts';
 import { type Caller, defineTool, type Tool } from '../../calls/tool.ts';
 import { clip, resultOf } from './content.ts';
-import { portableSchema, schemaOf } from './portable-schema.ts';
+import { gatherProperties, portableSchema, schemaOf } from './portable-schema.ts';
 import type { Server } from './server.ts';
 import { nameTools } from './tool-names.ts';
 import { callSchema, parseAnswer, type ServerTool, taskSchema } from './wire.ts';
@@ -40,7 +40,7 @@ function schemasOf({ inputSchema }: ServerTool): Schemas {
   const ownNames = new Map([...plainNames].map(([own, plain]) => [plain, own]));
   return {
     parameters: rename(portable),
-    foreignSchema: inputSchema.properties ? rename(inputSchema) : inputSchema,
+    foreignSchema: rename(gatherProperties(inputSchema)),
     restore: (input) => renameKeys({ ...input }, ownNames),
   };
 }

@@ -112,7 +112,8 @@ export class Retries {
   }
 
   /** Throws a `Fault` to give up. `cause` is the failure's message, with keys removed. */
-  async after({ kind, delayMs }: Failure, cause: string): Promise<void> {
+  async after(failure: Failure, cause: string): Promise<void> {
+    const { kind, delayMs } = failure;
     this.attempt++;
     switch (kind) {
       case 'nudged':
@@ -131,7 +132,7 @@ export class Retries {
         throw new Fault(cause, 'settings');
       case 'refused':
       case 'fatal':
-        throw new Fault(cause);
+        throw new Fault(cause, 'failed', { cause: failure });
     }
   }
 
