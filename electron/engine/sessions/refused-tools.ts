@@ -2,7 +2,8 @@ import type { Reply } from '#shared/calls.ts';
 import { messageOf } from '#shared/errors.ts';
 import type { Tool } from '../calls/tool.ts';
 import { Failure } from '../providers/wire/failure.ts';
-import type { Models, Prompt } from './model/models.ts';
+import type { Models } from './model/models.ts';
+import type { Prompt } from './model/reply.ts';
 import type { Run } from './run.ts';
 
 const BY_POSITION = /\b(?:function_?declarations|tools)(?:\[|\.|["'], ?)(\d+)/gi;
