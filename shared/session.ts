@@ -3,7 +3,7 @@ import type { SessionEvent } from './events.ts';
 import type { ExternalLink } from './external.ts';
 import type { LandingFacts } from './landing.ts';
 import type { PersonRequest, Plan } from './requests.ts';
-import type { Budget, PermissionMode, Verbosity } from './settings.ts';
+import type { Budget, Effort, PermissionMode, Verbosity } from './settings.ts';
 import type { Pause, Status } from './status.ts';
 import { addUsage, type ContextFill, NO_USAGE, type Usage } from './usage.ts';
 
@@ -14,6 +14,10 @@ export interface Facts extends LandingFacts {
   verbosity?: Verbosity;
   /** `ID` or `PROVIDER/ID`; without one, the settings decide. */
   model?: string;
+  /** The provider that its history goes to. If that is removed, the person must choose a model. */
+  provider?: string;
+  /** Without one, the provider's `reasoningEffort` decides. */
+  effort?: Effort;
   mode?: PermissionMode;
   /** On a root: replaces the settings' caps for this tree. */
   budget?: Budget;

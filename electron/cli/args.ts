@@ -1,11 +1,13 @@
 import { type ParseArgsConfig, parseArgs } from 'node:util';
 import { Fault, messageOf } from '#shared/errors.ts';
+import { type Effort, effortSchema } from '#shared/settings.ts';
 import type { AcpOptions } from '../acp/agent-app.ts';
 import { readPrompt } from './prompt.ts';
 
 export interface RunArgs {
   prompt: string;
   model?: string;
+  effort?: Effort;
   cwd?: string;
   session?: string;
   check?: string;
@@ -42,6 +44,7 @@ export async function parseRunArgs(args: string[]): Promise<RunArgs> {
     allowPositionals: true,
     options: {
       model: text,
+      effort: text,
       cwd: text,
       session: text,
       check: text,
@@ -58,14 +61,18 @@ export async function parseRunArgs(args: string[]): Promise<RunArgs> {
   if (empty) throw wrong(`--${empty[0]} needs a value.`);
   if (values.continue && values.session) throw wrong('Give --continue or --session, not both.');
   if (values.check && !values.goal) throw wrong('--check goes with --goal.');
-  if (values.demo && (resumes || values.goal || values.model)) {
-    throw wrong('--demo plays a fixed script, so it cannot be used with --continue, --session, --goal or --model.');
+  if (values.demo && (resumes || values.goal || values.model || values.effort)) {
+    throw wrong(
+      '--demo plays a fixed script, so it cannot be used with --continue, --session, --goal, --model or --effort.',
+    );
   }
+  const effort = effortSchema.optional().safeParse(values.effort);
+  if (!effort.success) throw wrong(`--effort must be one of: ${effortSchema.options.join(', ')}.`);
   const prompt = await readPrompt(positionals);
   if (!prompt.trim() && !values.demo && (!resumes || values.goal)) {
     throw wrong('Say what to do: coppice run "PROMPT", or "-" to read it from stdin.');
   }
-  return { ...values, prompt };
+  return { ...values, prompt, effort: effort.data };
 }
 
 export function parseAcpArgs(args: string[]): AcpOptions {

@@ -10,6 +10,7 @@ A last "-" in PROMPT stands for stdin: git diff | coppice run "Review this" -
 
 Options of run
   --model ID          The model, as ID or PROVIDER/ID. Also for acp.
+  --effort LEVEL      How hard the model thinks: none, minimal, low, medium, high, xhigh or max.
   --auto              Approve whatever no rule denies. Without it, what would ask is refused. Also for acp.
   --cwd DIR           Work in DIR instead of the current folder.
   --continue          Go on with the folder's latest session, and resume its interrupted agents.

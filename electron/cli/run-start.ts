@@ -40,7 +40,7 @@ async function sendWork(deps: Deps, { id: sessionId, status }: Session, args: Ru
 }
 
 async function startNew(deps: Deps, project: string, args: RunArgs): Promise<string> {
-  const root = await deps.call('sessions.create', { project, model: args.model });
+  const root = await deps.call('sessions.create', { project, model: args.model, effort: args.effort });
   try {
     await sendWork(deps, root, args);
     return root.id;
@@ -53,7 +53,8 @@ async function startNew(deps: Deps, project: string, args: RunArgs): Promise<str
 async function resume(deps: Deps, root: Session, args: RunArgs): Promise<string> {
   const { id: sessionId, elsewhere } = root;
   if (elsewhere) throw new Fault(`Another Coppice process is running session ${sessionId}.`);
-  if (args.model) await deps.call('sessions.update', { sessionId, model: args.model });
+  const { model, effort } = args;
+  if (model || effort) await deps.call('sessions.update', { sessionId, model, effort });
   await sendWork(deps, root, args);
   await deps.call('sessions.resume', { sessionId });
   return sessionId;

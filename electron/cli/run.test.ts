@@ -46,6 +46,7 @@ test('with nobody to ask nothing waits, and --auto is not remembered', async () 
 test.each([
   [[], /Say what to do/],
   [['--model', ' ', 'x'], /--model needs a value/],
+  [['--effort', 'hard', 'x'], /--effort must be one of: none, .*max/],
   [['--frobnicate', 'x'], /--frobnicate/],
   [['--check', 'true', 'x'], /--check goes with --goal/],
   [['--cwd', 'nowhere', 'x'], /no folder/],

@@ -5,7 +5,7 @@ import { type Image, imageTypes } from '../messages.ts';
 import type { Draft } from '../push.ts';
 import { answerSchema } from '../requests.ts';
 import type { Session } from '../session.ts';
-import { budgetSchema, type PermissionMode, permissionModeSchema, verbositySchema } from '../settings.ts';
+import { budgetSchema, effortSchema, type PermissionMode, permissionModeSchema, verbositySchema } from '../settings.ts';
 import type { Pause } from '../status.ts';
 import { method } from './method.ts';
 
@@ -62,6 +62,7 @@ export const sessionMethods = {
       title: z.string().optional(),
       agent: z.string().optional(),
       model: z.string().optional(),
+      effort: effortSchema.optional(),
       mode: permissionModeSchema.optional(),
       isolation: z.literal('worktree').optional(),
     }),
@@ -96,6 +97,7 @@ export const sessionMethods = {
       dismissed: z.boolean().optional(),
       verbosity: verbositySchema.nullish(),
       model: z.string().min(1).nullish(),
+      effort: effortSchema.nullish(),
       mode: permissionModeSchema.nullish(),
       budget: budgetSchema.nullish(),
     }),

@@ -61,7 +61,7 @@ export function createFeatures(core: Core): { features: Feature[]; handlers: All
 
   const records = recordsFeature({ host, store, sessions });
 
-  const modelList = modelsFeature({ store, sessions, models });
+  const modelList = modelsFeature({ store, config, pauses, sessions, models });
 
   const files = filesFeature({ host, secrets, store });
 

@@ -13,7 +13,8 @@ function withVersion(provider: Provider): Provider {
 
 /** One address with one key. */
 export class Endpoint {
-  readonly throttle = new Throttle();
+  /** Providers limit each model by itself. */
+  readonly #throttles = new Map<string, Throttle>();
   readonly #provider: Provider;
   readonly #fetch: Fetch;
   #send: Promise<Send> | undefined;
@@ -21,6 +22,16 @@ export class Endpoint {
   constructor(provider: Provider, network: Fetch) {
     this.#provider = withVersion(provider);
     this.#fetch = provider.fetch ?? network;
+  }
+
+  get hasAnswered(): boolean {
+    return [...this.#throttles.values()].some(({ served }) => served > 0);
+  }
+
+  throttleOf(modelId: string): Throttle {
+    const throttle = this.#throttles.get(modelId) ?? new Throttle();
+    this.#throttles.set(modelId, throttle);
+    return throttle;
   }
 
   /** `path` is relative to the base URL, or a whole URL. */

@@ -1,6 +1,7 @@
 import { anthropicDialect } from './anthropic/anthropic-dialect.ts';
 import { chatDialect } from './chat/chat-dialect.ts';
-import { type Discovered, isLocalServer } from './discovery/discover.ts';
+import { isLocalServer } from './discovery/discover.ts';
+import type { Discovered } from './discovery/local-servers.ts';
 import type { Endpoint } from './endpoint.ts';
 import { type Listing, lookUp, type Price, priceFromSettings } from './prices.ts';
 import { PromptCache } from './prompt-cache.ts';
@@ -8,6 +9,7 @@ import { QUIRKS, type Quirk } from './quirks.ts';
 import { RequestWriter } from './request-writer.ts';
 import { responsesDialect } from './responses/responses-dialect.ts';
 import type { Target } from './target.ts';
+import type { Throttle } from './throttle.ts';
 
 const DIALECTS = { chat: chatDialect, responses: responsesDialect, anthropic: anthropicDialect };
 
@@ -15,14 +17,13 @@ const DIALECTS = { chat: chatDialect, responses: responsesDialect, anthropic: an
 export class Model {
   readonly target: Target;
   readonly endpoint: Endpoint;
+  readonly throttle: Throttle;
   readonly quirks = new Set<Quirk>();
   readonly cache = new PromptCache();
   /** The context size that an overflow revealed. */
   learntContext: number | undefined;
   /** The most by which the provider has counted more than a prompt's token bound, as one does that adds a prompt of its own. */
   surplus = 0;
-  /** The most output that is asked for where a limit must be given. */
-  maxOutput = 16_384;
   /** An output limit that the model took after it refused a higher one. */
   learntMaxOutput: number | undefined;
   readonly #discovered: () => Discovered | undefined;
@@ -33,6 +34,7 @@ export class Model {
   constructor(target: Target, endpoint: Endpoint, discovered: () => Discovered | undefined) {
     this.target = target;
     this.endpoint = endpoint;
+    this.throttle = endpoint.throttleOf(target.id);
     this.#discovered = discovered;
   }
 
@@ -40,9 +42,9 @@ export class Model {
     return this.#discovered();
   }
 
-  /** It is served by LM Studio or Ollama. */
+  /** It is served by llama.cpp, LM Studio or Ollama. */
   get local(): boolean {
-    return this.discovered?.local ?? isLocalServer(this.target.provider);
+    return this.discovered?.server !== undefined || isLocalServer(this.target.provider);
   }
 
   get context(): number | undefined {

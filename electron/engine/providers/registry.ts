@@ -1,9 +1,10 @@
 import type { ModelChoice } from '#shared/api/models.ts';
+import { rethrowBug } from '#shared/errors.ts';
 import type { Settings } from '#shared/settings.ts';
 import { httpFetch } from '../base/http.ts';
 import type { Secrets } from '../base/secrets.ts';
-
-import { type Discovered, discover } from './discovery/discover.ts';
+import { discover, isSelfHosted, loadOllamaModel } from './discovery/discover.ts';
+import type { Discovered } from './discovery/local-servers.ts';
 import { Endpoint } from './endpoint.ts';
 import { Model } from './model.ts';
 import { type Fetch, type Provider, type ProviderDeps, Providers } from './target.ts';
@@ -44,18 +45,6 @@ export class Registry {
     return remember(this.#models, key, () => new Model(target, this.#endpoint(provider), discovered));
   }
 
-  modelOf({
-    settings,
-    session,
-    agent,
-  }: {
-    settings: Settings;
-    session: { model?: string };
-    agent: { model?: string };
-  }): Model {
-    return this.model(settings, session.model ?? agent.model);
-  }
-
   /** Asks the provider for its models, or only for the one named. */
   async list(provider: Provider, only?: string): Promise<ModelChoice[]> {
     const found = await discover(this.#endpoint(provider), provider, this.#secrets, only);
@@ -67,13 +56,30 @@ export class Registry {
   async survey(model: Model): Promise<void> {
     let survey = this.#surveys.get(model);
     if (!survey || survey.until < Date.now()) {
-      const done = this.list(model.target.provider, model.target.id).catch(() => undefined);
+      const done = this.list(model.target.provider, model.target.id).catch(rethrowBug);
       survey = { done, until: Date.now() + FRESH_MS };
       this.#surveys.set(model, survey);
     }
     await survey.done;
     // The first request loads the model, and only then is its context size known.
-    if (model.discovered?.local && !model.discovered.loaded) this.#surveys.delete(model);
+    if (model.discovered?.server && !model.discovered.loaded) this.expire(model);
+  }
+
+  /** Any server that the person runs may be a local one, so each is asked once. */
+  async surveyIfLocal(model: Model): Promise<void> {
+    if (model.local || (isSelfHosted(model.target.provider) && !this.#surveys.has(model))) await this.survey(model);
+    else await this.#surveys.get(model)?.done;
+  }
+
+  /** The person is about to change the server, so it is asked again next time. */
+  expire(model: Model): void {
+    this.#surveys.delete(model);
+  }
+
+  /** Ollama tells the context size that it runs a model with only once that is loaded. */
+  async load(model: Model, signal: AbortSignal): Promise<void> {
+    await loadOllamaModel(model.endpoint, model.target, this.#secrets, signal);
+    await this.survey(model);
   }
 
   #endpoint(provider: Provider): Endpoint {

@@ -31,7 +31,7 @@ export interface InProcessProvider {
   fetch: Fetch;
 }
 
-const DEFAULT = 'default';
+export const DEFAULT_PROVIDER = 'default';
 const OPENAI_URL = 'https://api.openai.com/v1';
 
 export function isOpenAi({ baseURL }: Provider): boolean {
@@ -92,13 +92,18 @@ export class Providers {
   /** The providers that the person has set up. */
   names(settings: Settings): string[] {
     const { OPENAI_BASE_URL, OPENAI_API_KEY } = this.#deps.host.env;
-    return [...new Set([...(OPENAI_BASE_URL || OPENAI_API_KEY ? [DEFAULT] : []), ...Object.keys(settings.providers)])];
+    return [
+      ...new Set([
+        ...(OPENAI_BASE_URL || OPENAI_API_KEY ? [DEFAULT_PROVIDER] : []),
+        ...Object.keys(settings.providers),
+      ]),
+    ];
   }
 
   find(settings: Settings, name: string): Provider | undefined {
     const saved = Object.hasOwn(settings.providers, name) ? settings.providers[name] : undefined;
     const { OPENAI_BASE_URL, OPENAI_API_KEY } = this.#deps.host.env;
-    if (name === DEFAULT && (OPENAI_BASE_URL || (OPENAI_API_KEY && !saved))) {
+    if (name === DEFAULT_PROVIDER && (OPENAI_BASE_URL || (OPENAI_API_KEY && !saved))) {
       const baseURL = OPENAI_BASE_URL?.trim() || OPENAI_URL;
       if (!/^https?:\/\//i.test(baseURL) || !URL.canParse(baseURL)) {
         throw new Fault(`OPENAI_BASE_URL is not an http or https URL: ${baseURL}`, 'settings');
@@ -109,7 +114,7 @@ export class Providers {
       return this.withKey(name, saved, OPENAI_API_KEY);
     }
     if (!saved) return this.#inProcess.get(name);
-    return this.withKey(name, name === DEFAULT ? { apiKeyEnv: 'OPENAI_API_KEY', ...saved } : saved);
+    return this.withKey(name, name === DEFAULT_PROVIDER ? { apiKeyEnv: 'OPENAI_API_KEY', ...saved } : saved);
   }
 
   /** An agent can come across the key of a provider that it does not use. */
@@ -146,13 +151,13 @@ export class Providers {
         'settings',
       );
     }
-    const ref = provider.name === DEFAULT ? id : `${provider.name}/${id}`;
+    const ref = provider.name === DEFAULT_PROVIDER ? id : `${provider.name}/${id}`;
     return { provider, id, ref, api: apiOf(provider) };
   }
 
   #implied(settings: Settings, model: string): Provider {
     const names = this.names(settings);
-    const provider = this.find(settings, names.length === 1 ? (names[0] ?? DEFAULT) : DEFAULT);
+    const provider = this.find(settings, names.length === 1 ? (names[0] ?? DEFAULT_PROVIDER) : DEFAULT_PROVIDER);
     if (provider) return provider;
     throw new Fault(
       names.length === 0

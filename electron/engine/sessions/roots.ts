@@ -17,7 +17,9 @@ export interface RootDeps {
   hooks: Hooks<SessionHooks>;
 }
 
-type RootOptions = Partial<Pick<SessionSeed, 'title' | 'agent' | 'model' | 'mode' | 'isolation'>> & { project: string };
+type RootOptions = Partial<Pick<SessionSeed, 'title' | 'agent' | 'model' | 'effort' | 'mode' | 'isolation'>> & {
+  project: string;
+};
 
 export function titleFrom(prompt: string): string {
   const line =
@@ -35,9 +37,9 @@ export function titleFrom(prompt: string): string {
     .replace(/ \S{0,15}$/, '')}…`;
 }
 
-/** Throws a `Fault` unless the session could run: its agent and model exist, and no feature objects. */
+/** Throws a `Fault` unless the session could run: its agent and model exist, and no feature objects. Notes its provider in the seed. */
 export async function admit(deps: RootDeps, seed: SessionSeed): Promise<void> {
-  if (!(await deps.agents.of(seed)).runner) await deps.models.check(seed.project, seed.model);
+  if (!(await deps.agents.of(seed)).runner) seed.provider = await deps.models.check(seed.project, seed.model);
   await deps.hooks.before((feature) => feature.admit?.(seed));
 }
 
@@ -76,7 +78,7 @@ export async function fork(
   }
   if ((await deps.agents.of(source)).runner)
     throw new Fault('An external agent keeps its own history, so it cannot be forked.', 'usage');
-  const { project, agent, model, mode, verbosity } = source;
+  const { project, agent, model, provider, effort, mode, verbosity } = source;
   const history = store.events(sessionId, 'message', 'reply', 'call', 'result').filter((event) => event.index < index);
   const session = store.transact(() => {
     const { id } = store.create({
@@ -85,6 +87,8 @@ export async function fork(
       depth: 0,
       agent,
       model,
+      provider,
+      effort,
       mode,
       verbosity,
       title: `Fork of ${source.title}`,

@@ -23,7 +23,7 @@ export async function send(deps: SteeringDeps, sessionId: string, typed: string,
   const { store, sessions, secrets } = deps;
   if (!typed.trim() && !images?.length) throw new Fault('The message is empty.', 'usage');
   const target = store.get(sessionId);
-  if (!(await deps.agents.of(target)).runner) await deps.models.check(target.project, target.model);
+  if (!(await deps.agents.of(target)).runner) await deps.models.checkSession(target);
   const text = secrets.redact(typed);
   const [expanded] = await deps.hooks.before((feature) => feature.expand?.(target, text));
 
@@ -101,9 +101,10 @@ export async function update(
 ): Promise<void> {
   const { store, pauses } = deps;
   const session = store.get(sessionId);
-  const { title, archived, dismissed, verbosity, model, mode } = choices;
+  const { title, archived, dismissed, verbosity, model, effort, mode } = choices;
   const root = store.get(session.treeId);
-  if (model && !(await deps.agents.of(session)).runner) await deps.models.check(session.project, model, root.budget);
+  const choosesModel = model !== undefined && !(await deps.agents.of(session)).runner;
+  const provider = choosesModel && (await deps.models.check(session.project, model ?? undefined, root.budget));
   if (budget?.usd !== undefined && !(await deps.agents.of(root)).runner)
     await deps.models.check(root.project, root.model, budget);
   if (archived && store.subtree(sessionId).some(({ status }) => isActive(status))) {
@@ -115,11 +116,13 @@ export async function update(
     { key: 'dismissed', value: dismissed },
     { key: 'verbosity', value: verbosity ?? undefined },
     { key: 'model', value: model ?? undefined },
+    { key: 'effort', value: effort ?? undefined },
     { key: 'mode', value: mode ?? undefined },
   ];
   const given = new Set(Object.entries(choices).flatMap(([key, value]) => (value === undefined ? [] : [key])));
   store.transact(() => {
     store.set(sessionId, ...facts.filter(({ key }) => given.has(key)));
+    if (provider && provider !== session.provider) store.set(sessionId, { key: 'provider', value: provider });
     if (budget === undefined) return;
     store.set(session.treeId, { key: 'budget', value: budget ?? undefined });
 

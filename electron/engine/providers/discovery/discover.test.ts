@@ -1,3 +1,4 @@
+import type { ServerResponse } from 'node:http';
 import { expect, test } from 'vitest';
 import { startServer } from '#testing/json-server.ts';
 import { startRig } from '#testing/rig.ts';
@@ -11,17 +12,18 @@ const CAPABILITIES: Record<string, string[]> = {
   'nomic:latest': ['embedding'],
 };
 
-function startOllama() {
+function startOllama(context_length = 4096, more: Parameters<typeof startServer>[0] = {}) {
   return startServer({
     '/v1/models': () => ({ data: Object.keys(CAPABILITIES).map((id) => ({ id })) }),
     '/api/tags': () => ({ models: Object.keys(CAPABILITIES).map((name) => ({ name })) }),
-    '/api/ps': () => ({ models: [{ name: 'qwen3:latest', context_length: 4096 }] }),
+    '/api/ps': () => ({ models: [{ name: 'qwen3:latest', context_length }] }),
     '/api/show': ({ model }) => ({
       capabilities: CAPABILITIES[String(model)],
       model_info: { 'general.architecture': 'x', 'x.context_length': 32_768 },
     }),
     '/v1/chat/completions': () => frames(chunk({ content: 'Done.' }, 'stop'), usage(4090, 2), '[DONE]'),
     '/v1/systemone': () => ({ answers: { verdict: { type: 'noul', noul: 0.93 } }, usage: { input_tokens: 70 } }),
+    ...more,
   });
 }
 
@@ -50,14 +52,58 @@ test("Ollama's models are listed with kind and real context, and a decision mode
   expect(rig.session(id).usage.input).toBe(170);
 });
 
+const at = (baseURL: string, id = 'qwen3') => ({ model: `box/${id}`, providers: { box: { baseURL } } });
+
 test('a server that silently truncates the prompt is found out', async () => {
-  const ollama = await startOllama();
-  const rig = await startRig({ model: 'ollama/qwen3', providers: { ollama: { baseURL: ollama.baseURL } } });
+  const ollama = await startOllama(16_384);
+  const rig = await startRig(at(ollama.baseURL));
   const id = await rig.run('word '.repeat(5000));
   expect(rig.events(id, 'notice')).toMatchObject([
     { level: 'warning', text: expect.stringMatching(/truncated.*4,090/) },
   ]);
-  expect(rig.session(id).context?.limit).toBe(4096);
+  expect(rig.session(id).context?.limit).toBe(16_384);
+});
+
+test('Ollama is made to load its model, and a prompt that cannot fit is not sent', async () => {
+  const models: object[] = [];
+  const ollama = await startOllama(0, {
+    '/api/ps': () => ({ models }),
+    '/api/generate': () => ({ done: models.push({ name: 'qwen3:latest', context_length: 2048 }) }),
+  });
+  const rig = await startRig(at(ollama.baseURL));
+  const cause = expect.stringMatching(/context of 2,048.*OLLAMA_CONTEXT_LENGTH/);
+  const id = await rig.run();
+  expect(rig.session(id).status).toEqual({ kind: 'failed', cause });
+  expect(ollama.at('/v1/chat/completions')).toEqual([]);
+
+  models[0] = { name: 'qwen3:latest', context_length: 32_768 };
+  await rig.call('sessions.retry', { sessionId: id });
+  await rig.idle(id);
+  expect(rig.session(id).status.kind).toBe('done');
+});
+
+test("Ollama's silence while it composes a call is no stall", async () => {
+  const ollama = await startOllama(32_768, {
+    '/v1/chat/completions': () => (response: ServerResponse) => void setTimeout(say('Done.'), 200, response),
+  });
+  const rig = await startRig({ ...at(ollama.baseURL), stream: { idleSeconds: 0.05 } });
+  expect(rig.session(await rig.run()).status.kind).toBe('done');
+  expect(ollama.at('/v1/chat/completions')).toHaveLength(1);
+});
+
+test('llama.cpp gives its context under any model name, and says when its template has no tools', async () => {
+  const { baseURL } = await startServer({
+    '/v1/models': () => ({ data: [{ id: 'x.gguf', owned_by: 'llamacpp', meta: { n_ctx_train: 32_768 } }] }),
+    '/props': () => ({
+      default_generation_settings: { n_ctx: 8192 },
+      chat_template_caps: { supports_tools: false, supports_tool_calls: false },
+    }),
+    '/v1/chat/completions': () => say('Done.'),
+  });
+  const rig = await startRig(at(baseURL, 'any'));
+  const id = await rig.run();
+  expect(rig.session(id).context?.limit).toBe(8192);
+  expect(rig.events(id, 'notice')).toMatchObject([{ text: expect.stringMatching(/no place for tools/) }]);
 });
 
 test("LM Studio's models are listed from its current API or its older one", async () => {

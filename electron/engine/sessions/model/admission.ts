@@ -3,16 +3,16 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Fault } from '#shared/errors.ts';
 import type { Model } from '../../providers/model.ts';
 import { unpricedFault } from '../../providers/prices.ts';
-import type { Throttle } from '../../providers/throttle.ts';
 import type { Failure } from '../../providers/wire/failure.ts';
 import type { Run } from '../run.ts';
-import type { Ledger } from './ledger.ts';
+import { Unavailable } from './choice.ts';
+import type { Ledger, Need } from './ledger.ts';
 
 /** A longer rate limit pauses the tree. */
 const LONGEST_WAIT_MS = 5 * 60_000;
 const MAX_JITTER_MS = 1000;
 const MAX_ATTEMPTS = 6;
-/** Refusals in a row, while the endpoint serves nobody else either. */
+/** Refusals in a row, while the model serves nobody else either. */
 const MAX_RATE_LIMITS = 8;
 const FIRST_DELAY_MS = 500;
 const SHORTEST_DELAY_MS = 25;
@@ -45,7 +45,7 @@ async function waitToRetry(run: Run, ms: number, attempt: number, cause: string)
   }
 }
 
-async function sitOutCooldown(run: Run, { endpoint: { throttle } }: Model, attempt: number): Promise<void> {
+async function sitOutCooldown(run: Run, { throttle }: Model, attempt: number): Promise<void> {
   const { until, cause } = throttle;
   if (until - Date.now() > LONGEST_WAIT_MS) await run.pauseTree({ reason: 'rate-limit', cause, until });
   else if (!(await waitToRetry(run, until - Date.now(), attempt, cause))) return;
@@ -57,17 +57,19 @@ export async function admit(
   run: Run,
   model: Model,
   ledger: Ledger,
-  ask: { input: number; output: number; attempt: number },
+  { attempt, ...need }: Omit<Need, 'price'> & { attempt: number },
+  confirmModel: () => void,
 ): Promise<Admission> {
-  const { throttle } = model.endpoint;
+  const { throttle } = model;
   for (;;) {
     const inDollars = ledger.budgetOf(run).usd !== undefined;
     const price = inDollars ? await model.price() : undefined;
-    if (inDollars && !price) throw unpricedFault(model.target);
     await run.proceed();
+    confirmModel();
     if (inDollars !== (ledger.budgetOf(run).usd !== undefined)) continue;
+    if (inDollars && !price) throw unpricedFault(model.target);
     if (throttle.until > Date.now()) {
-      await sitOutCooldown(run, model, ask.attempt);
+      await sitOutCooldown(run, model, attempt);
       continue;
     }
     if (throttle.full) {
@@ -80,7 +82,7 @@ export async function admit(
       await throttle.freed.next(run.signal);
       continue;
     }
-    const decision = ledger.reserve(run, { input: ask.input, output: ask.output, price });
+    const decision = ledger.reserve(run, { ...need, price });
     if (decision.kind === 'granted') {
       throttle.enter();
       const release = (served: boolean): void => {
@@ -101,14 +103,16 @@ export async function admit(
 export class Retries {
   attempt = 1;
   readonly #run: Run;
-  readonly #throttle: Throttle;
+  readonly #model: Pick<Model, 'throttle' | 'endpoint'>;
+  readonly #confirmModel: () => void;
   #failures = 0;
   #limits = 0;
   #servedAtLimit = 0;
 
-  constructor(run: Run, throttle: Throttle) {
+  constructor(run: Run, model: Pick<Model, 'throttle' | 'endpoint'>, confirmModel: () => void) {
     this.#run = run;
-    this.#throttle = throttle;
+    this.#model = model;
+    this.#confirmModel = confirmModel;
   }
 
   /** Throws a `Fault` to give up. `cause` is the failure's message, with keys removed. */
@@ -122,7 +126,7 @@ export class Retries {
         return this.#rateLimited(delayMs, cause);
       case 'unreachable':
         // An address that has answered before is not wrong: its server is restarting, or the network is down.
-        if (this.#throttle.served === 0) throw new Fault(cause, 'settings');
+        if (!this.#model.endpoint.hasAnswered) throw new Fault(cause, 'settings');
         return this.#backOff(delayMs, cause);
       case 'transient':
         return this.#backOff(delayMs, cause);
@@ -138,13 +142,16 @@ export class Retries {
 
   async #backOff(asked: number | undefined, cause: string): Promise<void> {
     const delay = Math.max(asked ?? 0, FIRST_DELAY_MS * 2 ** this.#failures);
-    if (++this.#failures >= MAX_ATTEMPTS) throw new Fault(`${cause} Gave up after ${MAX_ATTEMPTS} attempts.`);
-    if (delay > MAX_DELAY_MS) this.#throttle.cool(delay, cause);
+    if (++this.#failures >= MAX_ATTEMPTS) {
+      this.#model.throttle.markDown(cause);
+      throw new Unavailable(`${cause} Gave up after ${MAX_ATTEMPTS} attempts.`);
+    }
+    if (delay > MAX_DELAY_MS) this.#model.throttle.cool(delay, cause);
     else await waitToRetry(this.#run, delay, this.attempt, cause);
   }
 
   async #rateLimited(asked: number | undefined, cause: string): Promise<void> {
-    const throttle = this.#throttle;
+    const { throttle } = this.#model;
     this.#limits = throttle.served > this.#servedAtLimit ? 1 : this.#limits + 1;
     this.#servedAtLimit = throttle.served;
     // A time that has passed, as by a clock that is off, must not use up every attempt at once.
@@ -152,6 +159,8 @@ export class Retries {
     throttle.cool(asked || Math.min(MAX_DELAY_MS, first * 2 ** this.#limits), cause);
     if (this.#limits < MAX_RATE_LIMITS) return;
     this.#limits = 0;
+    throttle.markDown(cause);
+    this.#confirmModel();
     await this.#run.pauseTree({
       reason: 'rate-limit',
       cause: `${cause} It refused ${MAX_RATE_LIMITS} times in a row.`,

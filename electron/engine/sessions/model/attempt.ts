@@ -41,7 +41,9 @@ function checkSize(chars: number, calls: number): void {
 export async function attempt(run: Run, model: Model, sending: Sending, secrets: Secrets): Promise<Attempt> {
   const { endpoint, target } = model;
   const to = endpoint.addressee(target.provider.name, sending.path, target.id);
-  const { idleSeconds, outputSeconds } = run.settings.stream;
+  const { outputSeconds } = run.settings.stream;
+  // A local server sends nothing while it reads a prompt, and Ollama nothing while it composes a call.
+  const idleSeconds = Math.max(run.settings.stream.idleSeconds, model.local ? outputSeconds : 0);
   const controller = new AbortController();
   const stall = (ms: number, message: string): NodeJS.Timeout =>
     setTimeout(() => controller.abort(new Failure('transient', message)), ms);
@@ -74,8 +76,8 @@ export async function attempt(run: Run, model: Model, sending: Sending, secrets:
 
   async function receive(): Promise<void> {
     const response = await endpoint.send(sending.path, sending.body, controller.signal, sending.headers);
-    // The catalogue loads while the model thinks.
-    void model.price().catch(() => undefined);
+    // The catalogue loads while the model thinks. If that fails, it shows when the reply is priced.
+    void Promise.allSettled([model.price()]);
     status = response.status;
     bytesClock.refresh();
     const take = (text: string): boolean => {

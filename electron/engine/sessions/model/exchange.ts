@@ -1,4 +1,5 @@
 import type { EventBody } from '#shared/events.ts';
+import type { Effort } from '#shared/settings.ts';
 import { cacheUsage, type Usage } from '#shared/usage.ts';
 import type { Hooks } from '../../base/hooks.ts';
 import { newId } from '../../base/ids.ts';
@@ -18,6 +19,7 @@ import type { Run, WireState } from '../run.ts';
 import { admit, Retries } from './admission.ts';
 import { type Attempt, attempt } from './attempt.ts';
 import type { Captures } from './captures.ts';
+import { confirmModel } from './choice.ts';
 import type { Ledger } from './ledger.ts';
 import { RefusedImages } from './refused-images.ts';
 
@@ -50,12 +52,20 @@ export interface ModelAnswer {
   commit(...events: EventBody[]): void;
 }
 
-/** The person chose another model, or fixed its settings, while a request waited. */
-export class ModelChanged extends Error {}
-
 const ABOUT_OUTPUT_LIMIT = /max_(completion_|output_|new_)?tokens|in the completion|output tokens/i;
 const LOWEST_OUTPUT_LIMIT = 1024;
 const CHARS_PER_TOKEN = 3;
+/** Where a budget calls for an output limit, it is the sum of these two. */
+const ANSWER_TOKENS = 16_384;
+const THINKING_TOKENS: Record<Effort, number> = {
+  none: 0,
+  minimal: 1024,
+  low: 4096,
+  medium: 8192,
+  high: 16_384,
+  xhigh: 32_768,
+  max: 47_104,
+};
 
 /** The prompt's tokens, if the provider's last count still holds for its start. */
 export function measuredTokens(
@@ -68,11 +78,16 @@ export function measuredTokens(
   return holds ? measured.tokens + scale(tokenBound - measured.tokenBound) : undefined;
 }
 
-function usageOf({ result, counts, outputChars }: Attempt, tokenBound: number, price: Price | undefined): Usage {
+/** A provider charges for a prompt that it has begun to work on, even if nothing comes back. */
+function isBilled({ counts, outputChars, status = 200 }: Attempt, { kind }: Failure): boolean {
+  return counts !== undefined || outputChars > 0 || (status < 300 && (kind === 'transient' || kind === 'nudged'));
+}
+
+function usageOf({ result, counts, outputChars }: Attempt, promptEstimate: number, price: Price | undefined): Usage {
   const streamed = Math.ceil(outputChars / CHARS_PER_TOKEN);
   // A stream that breaks off has given at most a running count.
   const short = !counts || (result instanceof Failure && counts.output < streamed);
-  const used = { input: likelyTokens(tokenBound), cached: 0, ...counts, output: short ? streamed : counts.output };
+  const used = { input: promptEstimate, cached: 0, ...counts, output: short ? streamed : counts.output };
   const { input, cached, written, output } = used;
   const listed = price?.(used);
   const usd = counts?.usd ?? listed;
@@ -95,17 +110,19 @@ export async function exchange(
   model: Model,
   request: ModelRequest,
 ): Promise<ModelAnswer> {
-  const { store, secrets, registry, ledger, captures } = services;
+  const { store, secrets, ledger, captures } = services;
   const { activity, input, isStep } = request;
-  const { throttle } = model.endpoint;
-  const retries = new Retries(run, throttle);
+  const confirm = (): void => confirmModel(services, run, model);
+  const retries = new Retries(run, model, confirm);
   const quirks = new Set(run.wire.quirks);
   const images = new RefusedImages(store, run, model.target.ref, 'turns' in input ? input.turns : []);
   const write = (...more: Quirk[]): WrittenRequest =>
     'turns' in input
       ? model.writer(new Set([...quirks, ...more])).write({ ...input, turns: images.turns }, run.session.id)
       : input;
-  const output = Math.min(model.maxOutput, request.maxOutput ?? Infinity);
+  const effort = 'turns' in input ? (input.effort ?? model.target.provider.reasoningEffort) : undefined;
+  const thinking = THINKING_TOKENS[effort ?? 'none'];
+  const output = request.maxOutput ?? ANSWER_TOKENS + thinking;
   let ceiling = model.learntMaxOutput ?? Infinity;
   for (;;) {
     const written = write();
@@ -118,8 +135,8 @@ export async function exchange(
       });
     const prompt = (isStep && measuredTokens(run.wire, model, tokenBound)) || tokenBound + model.surplus;
     const room = Math.max(LOWEST_OUTPUT_LIMIT, (model.context ?? Infinity) - prompt);
-    const need = { input: prompt, output: Math.min(output, ceiling, room), attempt: retries.attempt };
-    const { maxOutput: granted, release } = await admit(run, model, ledger, need);
+    const need = { input: prompt, output: Math.min(output, ceiling, room), thinking, attempt: retries.attempt };
+    const { maxOutput: granted, release } = await admit(run, model, ledger, need, confirm);
     const maxOutput = granted ?? (written.defaultMaxOutput && Math.min(written.defaultMaxOutput, ceiling));
 
     const id = newId('reply');
@@ -127,12 +144,12 @@ export async function exchange(
     let made: Attempt;
     let usage: Usage;
     try {
-      // The wait for admission can last hours.
-      if (isStep && registry.modelOf(run) !== model) throw new ModelChanged();
       run.show({ kind: 'working', phase: 'model', activity });
       body = written.body(maxOutput);
       made = await attempt(run, model, { ...written, body, decoder, draftId: isStep ? id : undefined }, secrets);
-      usage = usageOf(made, tokenBound, await model.price());
+      // Failures come in series, and a low estimate of each would add up to more than the budget.
+      const estimate = made.result instanceof Failure ? prompt : likelyTokens(tokenBound);
+      usage = usageOf(made, estimate, await model.price());
     } catch (error) {
       release(false);
       throw error;
@@ -159,7 +176,7 @@ export async function exchange(
       return { id, decoded: result, usage, tokenBound, commit };
     }
 
-    if (counts || made.outputChars > 0) commit({ type: 'usage', usage });
+    if (isBilled(made, result)) commit({ type: 'usage', usage });
     else commit();
     run.signal.throwIfAborted();
     run.dropDraft();

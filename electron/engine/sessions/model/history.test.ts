@@ -106,7 +106,7 @@ test("a provider gets its own key or none, and nothing from another's variables"
   const rig = await startRig({ providers }, { env: { ACME_KEY: 'acme-0123456789' } });
   for (const model of ['open/org/m', 'keyed/m']) await rig.run('Begin.', { model });
   vi.unstubAllEnvs();
-  expect(server.seen.map(({ body, headers }) => [body.model, headers.authorization])).toEqual([
+  expect(server.at('/v1/chat/completions').map(({ body, headers }) => [body.model, headers.authorization])).toEqual([
     ['org/m', undefined],
     ['m', 'Bearer acme-0123456789'],
   ]);
@@ -140,7 +140,7 @@ test('Responses is stateless, sends reasoning back, and takes a patch as raw tex
 
   expect(rig.read('a.txt')).toBe('"quoted"\n');
   expect(rig.events(id, 'reply')).toMatchObject([{ reply: { reasoning: 'Plan it.' } }, { reply: { text: 'Added.' } }]);
-  expect(server.seen[2]?.body).toMatchObject({
+  expect(server.at('/v1/responses')[2]?.body).toMatchObject({
     store: false,
     reasoning: { effort: 'high' },
     tools: expect.arrayContaining([expect.objectContaining({ type: 'custom', name: 'apply_patch' })]),
@@ -150,7 +150,7 @@ test('Responses is stateless, sends reasoning back, and takes a patch as raw tex
   await rig.call('sessions.update', { sessionId: id, model: 'acme/gpt-4.1' });
   await rig.call('sessions.send', { sessionId: id, text: 'See.', images: [IMAGE] });
   await rig.idle(id);
-  expect(server.seen[3]?.body).toMatchObject({
+  expect(server.at('/v1/responses')[3]?.body).toMatchObject({
     tools: expect.arrayContaining([expect.objectContaining({ type: 'function', name: 'apply_patch' })]),
     input: [
       {},

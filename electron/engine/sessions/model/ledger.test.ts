@@ -92,7 +92,16 @@ test('the catalogue prices cached tokens; an unknown price and a missing count a
   rig.model.script([frames(chunk({ content: 'Hi.' }, 'stop'), { usage: counts })]);
   const known = rig.session(await rig.run('Begin.', { model: 'gpt-4o' }));
   const usd = expect.closeTo((2000 * 2.5 + 8000 * 1.25 + 1000 * 10) / 1e6, 9);
-  expect(known.usage).toEqual({ input: 10_000, cached: 8000, output: 1000, usd, unpriced: false, estimated: false });
+  const savedUsd = expect.closeTo((8000 * 1.25) / 1e6, 9);
+  expect(known.usage).toEqual({
+    input: 10_000,
+    cached: 8000,
+    output: 1000,
+    usd,
+    savedUsd,
+    unpriced: false,
+    estimated: false,
+  });
   expect(known.context).toEqual({ tokens: 11_000, limit: 128_000 });
 
   rig.model.script([say('Hi.')]);
@@ -122,4 +131,42 @@ test('output that came after the last count of a broken stream is counted too', 
   const answers = [frames(usage(100, 1), chunk({ content: 'x'.repeat(3000) }))];
   rig.model.script(() => answers.shift());
   expect(rig.session(await rig.run()).usage).toMatchObject({ output: 1010, estimated: true });
+});
+
+test('the prompt of an attempt that stalls is counted, and that of a refused one is not', async () => {
+  const rig = await startRig({ budget: { tokens: 40_000 }, stream: { idleSeconds: 0.1 } });
+  const answers = [refuse(429, 'Slow down.', { 'retry-after-ms': '1' })];
+  rig.model.script(() => answers.shift() ?? (() => {}));
+  const id = await rig.start('word '.repeat(15_000));
+  await expect.poll(() => rig.session(id).pause?.reason).toBe('budget');
+  expect(rig.model.requests).toHaveLength(2);
+  expect(rig.events(id, 'usage')).toMatchObject([{ usage: { estimated: true, output: 0 } }]);
+});
+
+test('raising the budget in the settings resumes the trees that it paused, and no others', async () => {
+  const rig = await startRig({ budget: { tokens: 100 } });
+  const [follows, own] = [await rig.start(), await rig.start()];
+  await rig.call('sessions.update', { sessionId: own, budget: { tokens: 100 } });
+  await expect.poll(() => [follows, own].map((id) => rig.session(id).status.kind)).toEqual(['paused', 'paused']);
+  const pausedOnce = rig.session(follows).eventCount;
+  await rig.call('settings.set', { path: ['budget', 'tokens'], value: 50 });
+  expect(rig.session(follows).eventCount).toBe(pausedOnce);
+
+  await rig.call('settings.set', { path: ['budget', 'tokens'], value: 100_000 });
+  await rig.idle(follows);
+  expect([follows, own].map((id) => rig.session(id).status.kind)).toEqual(['done', 'paused']);
+});
+
+test('under a budget the output limit leaves room for the effort, and too little room pauses', async () => {
+  const rig = await startRig({ budget: { tokens: 1_000_000 } });
+  for (const effort of [undefined, 'high', 'max']) await rig.run('Begin.', { effort });
+  expect(rig.model.requests.map(({ body }) => [body.reasoning_effort, body.max_tokens])).toEqual([
+    [undefined, 16_384],
+    ['high', 32_768],
+    ['max', 63_488],
+  ]);
+  await rig.call('settings.set', { path: ['budget', 'tokens'], value: 12_000 });
+  const id = await rig.start('Begin.', { effort: 'max' });
+  await expect.poll(() => rig.session(id).pause?.reason).toBe('budget');
+  expect(rig.session(await rig.run()).status.kind).toBe('done');
 });

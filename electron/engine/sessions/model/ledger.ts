@@ -9,12 +9,16 @@ import type { Run } from '../run.ts';
 const MIN_OUTPUT = 256;
 /** With less room than this for its reply, a request does better to wait for others to settle. */
 const FAIR_OUTPUT = 4096;
+/** With less of its room for thinking than this, a request would be cut off before it had said anything. */
+const MIN_THINKING_SHARE = 0.25;
 
 export interface Need {
   /** A high estimate of the prompt's tokens. */
   input: number;
   /** The most output that it could use. */
   output: number;
+  /** How much of that is meant for thinking. */
+  thinking: number;
   price: Price | undefined;
 }
 
@@ -77,7 +81,10 @@ export class Ledger {
     }
     const byTokens = Math.min(need.output, left.tokens - need.input);
     const maxOutput = Math.min(byTokens, usd === Infinity ? need.output : outputWithin(left.usd, need));
-    const least = Math.min(need.output, holds.open.size > 0 ? FAIR_OUTPUT : MIN_OUTPUT);
+    const least = Math.min(
+      need.output,
+      holds.open.size > 0 ? FAIR_OUTPUT + need.thinking : MIN_OUTPUT + need.thinking * MIN_THINKING_SHARE,
+    );
     if (maxOutput >= least) {
       const hold = { tokens: need.input + maxOutput, usd: costOf(need, maxOutput) };
       holds.open.add(hold);

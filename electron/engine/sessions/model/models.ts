@@ -2,28 +2,31 @@ import type { ModelChoice, ProviderModels, WireCapture } from '#shared/api/model
 import type { Reply } from '#shared/calls.ts';
 import { messageOf } from '#shared/errors.ts';
 import type { Publish } from '#shared/push.ts';
+import type { Session } from '#shared/session.ts';
 import type { ProviderSettings, Settings } from '#shared/settings.ts';
 import type { Hooks } from '../../base/hooks.ts';
 import type { Host } from '../../base/host.ts';
 import type { Secrets } from '../../base/secrets.ts';
 import type { Config } from '../../config/config.ts';
-import { unpricedFault } from '../../providers/prices.ts';
 import { Registry } from '../../providers/registry.ts';
 import type { InProcessProvider } from '../../providers/target.ts';
 import type { Store } from '../../store/store.ts';
 import type { SessionHooks } from '../hooks.ts';
 import type { Run } from '../run.ts';
 import { Captures } from './captures.ts';
+import { requireProvider, requireUsable, withModel } from './choice.ts';
 import { compact } from './compaction.ts';
 import type { Services } from './exchange.ts';
 import { type Judgement, judge } from './judge.ts';
 import { Ledger } from './ledger.ts';
-import { nextReply, type Prompt, requireChat } from './reply.ts';
+import { nextReply, type Prompt } from './reply.ts';
 
 /** Everything between a session and its provider: history, compaction, budget, retries, streaming and usage. */
 export interface Models {
-  /** Throws a `Fault` of kind `settings` unless `model` (default: the project's) can be run within `budget` (default: the project's). */
-  check(project: string, model?: string, budget?: Settings['budget']): Promise<void>;
+  /** Throws a `Fault` of kind `settings` unless `model` (default: the project's) can be run within `budget` (default: the project's). Returns the name of its provider. */
+  check(project: string, model?: string, budget?: Settings['budget']): Promise<string>;
+  /** Throws a `Fault` of kind `settings` unless the session can go on with the model that it has. */
+  checkSession(session: Session): Promise<void>;
 
   /** Gets the next reply to `run.conversation`, and commits it with its usage. Throws a `Fault` when it gives up. */
   reply(run: Run, prompt: Prompt): Promise<Reply>;
@@ -72,24 +75,29 @@ export function createModels({ host, publish, secrets, store, config, hooks }: D
     }
   }
 
+  async function check(project: string, name?: string, budget?: Settings['budget']): Promise<string> {
+    const settings = config.settings(project);
+    providers.hideKeys(settings);
+    const model = registry.model(settings, name);
+    await requireUsable(registry, model, budget ?? settings.budget);
+    return model.target.provider.name;
+  }
+
   return {
-    check: async (project, name, budget) => {
-      const settings = config.settings(project);
-      providers.hideKeys(settings);
-      const model = registry.model(settings, name);
-      if (model.local) await registry.survey(model);
-      requireChat(model);
-      if ((budget ?? settings.budget).usd !== undefined && !(await model.price())) throw unpricedFault(model.target);
+    check,
+    checkSession: async (session) => {
+      requireProvider(services, session, config.settings(session.project));
+      await check(session.project, session.model);
     },
 
     reply: (run, prompt) => nextReply(services, run, prompt),
-    judge: async (run, ask) => {
-      const own = registry.modelOf(run);
-      const model = ask.model ? registry.model(run.settings, ask.model) : own;
-      if (model !== own) await registry.survey(model);
-      return judge(services, run, model, ask.question, ask.evidence);
+    judge: async (run, { model: name, question, evidence }) => {
+      if (!name) return withModel(services, run, (model) => judge(services, run, model, question, evidence));
+      const model = registry.model(run.settings, name);
+      await registry.survey(model);
+      return judge(services, run, model, question, evidence);
     },
-    compact: (run, focus) => compact(services, run, registry.modelOf(run), 'asked', focus),
+    compact: (run, focus) => withModel(services, run, (model) => compact(services, run, model, 'asked', focus)),
 
     register: (provider) => providers.register(provider),
     list: (project) => {

@@ -2,20 +2,21 @@
 import type { Reply, ToolCall } from '#shared/calls.ts';
 import { Fault } from '#shared/errors.ts';
 import type { EventBody } from '#shared/events.ts';
-import { tokensOf, type Usage } from '#shared/usage.ts';
+import { tokensOf } from '#shared/usage.ts';
 import type { Secrets } from '../../base/secrets.ts';
 import { findTool } from '../../calls/arguments.ts';
 import type { Tool } from '../../calls/tool.ts';
 import { mapWords } from '../../providers/blocks.ts';
-import { isSelfHosted } from '../../providers/discovery/discover.ts';
 import type { ModelInput } from '../../providers/input.ts';
 import type { Model } from '../../providers/model.ts';
 import { likelyTokens } from '../../providers/tokens.ts';
 import type { Run } from '../run.ts';
 import { Overflow } from './admission.ts';
 import { identifyCalls } from './call-ids.ts';
+import { requireChat, withModel } from './choice.ts';
 import { compact, type Occasion } from './compaction.ts';
-import { exchange, type ModelAnswer, ModelChanged, measuredTokens, type Services } from './exchange.ts';
+import { exchange, type ModelAnswer, measuredTokens, type Services } from './exchange.ts';
+import { howToRaiseContext, prepareLocalModel, requireFit, truncationWarning } from './local-checks.ts';
 import { turnsOf } from './turns.ts';
 
 export interface Prompt {
@@ -29,24 +30,15 @@ export interface Prompt {
 
 /** The share of the context at which a conversation is compacted. */
 const COMPACT_AT = 0.8;
-/** No server has a smaller context, so a lower count says that the server counts badly, not that it cuts. */
-const SMALLEST_CONTEXT = 1024;
-const LEAKED_CALL = /^\s*(<tool_call>|<function=|<function_calls>|\[TOOL_CALLS\]|<\|tool_call|<｜tool▁call)/m;
 
 /** Gets the next reply to the run's conversation, and commits it with its usage. Throws a `Fault` when it gives up. */
-export async function nextReply(services: Services, run: Run, prompt: Prompt): Promise<Reply> {
-  for (;;) {
-    try {
-      return await replyFrom(services, run, services.registry.modelOf(run), prompt);
-    } catch (error) {
-      if (!(error instanceof ModelChanged)) throw error;
-    }
-  }
+export function nextReply(services: Services, run: Run, prompt: Prompt): Promise<Reply> {
+  return withModel(services, run, (model) => replyFrom(services, run, model, prompt));
 }
 
 async function replyFrom(services: Services, run: Run, model: Model, prompt: Prompt): Promise<Reply> {
   const state = run.wire;
-  const currentInput = (): ModelInput => ({ ...prompt, turns: turnsOf(run.conversation) });
+  const currentInput = (): ModelInput => ({ ...prompt, effort: run.session.effort, turns: turnsOf(run.conversation) });
   let input = currentInput();
   const shrink = async (occasion: Occasion, focus?: string): Promise<boolean> => {
     if (!(await compact(services, run, model, occasion, focus))) return false;
@@ -55,13 +47,14 @@ async function replyFrom(services: Services, run: Run, model: Model, prompt: Pro
     return true;
   };
 
+  await prepareLocalModel(services.registry, run, model);
   requireChat(model);
+  if (!state.replied) requireFit(services.registry, model, input);
   if (run.compactFirst) {
     const { focus } = run.compactFirst;
     run.compactFirst = undefined;
     await shrink('asked', focus);
   }
-  if (model.local || state.truncated) await services.registry.survey(model);
   if (!state.compactsOnlyOnOverflow && isNearlyFull(run, model, input)) {
     await shrink('ahead').catch((error) => putOffCompacting(run, error));
   }
@@ -78,7 +71,7 @@ async function replyFrom(services: Services, run: Run, model: Model, prompt: Pro
       while (remedy && !(await shrink(remedy))) remedy = remedies.shift();
       if (remedy) continue;
       throw new Fault(
-        `${error.message} Compacting cannot make it fit: send less, or choose a model with a larger context.`,
+        `${error.message} Compacting cannot make it fit: send less, or choose a model with a larger context. ${howToRaiseContext(model)}`.trim(),
       );
     }
 
@@ -102,15 +95,6 @@ async function replyFrom(services: Services, run: Run, model: Model, prompt: Pro
     answer.commit({ type: 'reply', reply }, counted, ...notices);
     return reply;
   }
-}
-
-export function requireChat({ discovered, target }: Model): void {
-  if (!discovered || discovered.kind === 'chat') return;
-  const what = discovered.kind === 'decision' ? 'a decision' : 'an embedding';
-  throw new Fault(
-    `"${target.ref}" is ${what} model, which cannot chat. Choose a chat model to run an agent.`,
-    'settings',
-  );
 }
 
 function isNearlyFull(run: Run, model: Model, input: ModelInput): boolean {
@@ -157,15 +141,7 @@ function withoutKeys(call: ToolCall, secrets: Secrets): ToolCall {
   return args === call.args ? call : { ...call, args, broken: "Its arguments hold one of the person's keys." };
 }
 
-/** A server that drops part of a prompt says nothing, but counts only what it kept. */
-function truncationWarning(model: Model, usage: Usage, tokenBound: number): string | undefined {
-  if (usage.estimated || usage.input < SMALLEST_CONTEXT || !isSelfHosted(model.target.provider)) return undefined;
-  const sent = likelyTokens(tokenBound);
-  const limit = model.discovered?.loaded ? model.discovered.context : undefined;
-  const cut = usage.input < sent / 2 || (limit !== undefined && sent > limit * 1.2 && usage.input <= limit);
-  if (!cut) return undefined;
-  return `The server seems to have truncated the prompt: it counted ${usage.input.toLocaleString('en')} tokens of about ${sent.toLocaleString('en')}, so the model did not see all of it. Raise the context length of "${model.target.id}" on the server (for Ollama, OLLAMA_CONTEXT_LENGTH).`;
-}
+const LEAKED_CALL = /^\s*(<tool_call>|<function=|<function_calls>|\[TOOL_CALLS\]|<\|tool_call|<｜tool▁call)/m;
 
 function leakWarning({ text, calls }: Reply): string | undefined {
   if (calls.length > 0 || !LEAKED_CALL.test(text)) return undefined;

@@ -15,6 +15,7 @@ import {
   usage,
 } from '#testing/scripted-model.ts';
 import { ChatDecoder } from '../../providers/chat/chat-decoder.ts';
+import type { Model } from '../../providers/model.ts';
 import { Throttle } from '../../providers/throttle.ts';
 import { Failure } from '../../providers/wire/failure.ts';
 import type { Run } from '../run.ts';
@@ -189,7 +190,10 @@ test('a stream with nothing before its [DONE] is a broken one, not an answer', a
 
 test('a rate limit whose time has already passed is still waited for', async () => {
   const [throttle, before] = [new Throttle(), Date.now()];
-  await new Retries({} as Run, throttle).after(new Failure('rate-limit', '', { delayMs: 0 }), 'Slow down.');
+  await new Retries({} as Run, { throttle } as Model, () => {}).after(
+    new Failure('rate-limit', '', { delayMs: 0 }),
+    'Slow down.',
+  );
   expect(throttle.until).toBeGreaterThanOrEqual(before + 50);
 });
 
