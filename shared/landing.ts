@@ -5,6 +5,22 @@ export interface WorktreeFact {
   branch: string;
   /** Once `landed` or `discarded` the folder is gone, and the session's next run makes a new one. */
   state: 'open' | 'landing' | 'landed' | 'discarded';
+  /** What a landing that the person started is doing. */
+  progress?: string;
+  /** The work has landed, but the folder stays for files that cannot land or for a command that runs in it. */
+  kept?: boolean;
+}
+
+export function hasLanded({ worktree }: LandingFacts): boolean {
+  return worktree?.state === 'landed' || worktree?.kept === true;
+}
+
+export function hasWorktree({ worktree }: LandingFacts): boolean {
+  return worktree?.state === 'open' || worktree?.state === 'landing';
+}
+
+export function hasUnlandedWork(session: LandingFacts): boolean {
+  return hasWorktree(session) && !hasLanded(session);
 }
 
 export interface CheckRun {

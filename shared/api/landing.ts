@@ -24,6 +24,8 @@ export const landingMethods = {
   'changes.pullRequest': method(session.extend({ title: words('A title'), body: z.string() })).returns<string>(),
 
   'checks.run': method(session).returns(),
+  /** Stops the checks that the person started, and nothing else. */
+  'checks.stop': method(session).returns(),
   /** Compares the files with those that were checked, which notices edits made outside Coppice. */
   'checks.verify': method(session).returns(),
 
@@ -31,6 +33,8 @@ export const landingMethods = {
   'worktrees.land': method(
     z.object({ sessionIds: z.array(z.string()).min(1), unchecked: z.boolean().optional() }),
   ).returns<LandingEntry[]>(),
+  /** Stops the landings that the person started of or into the session, and nothing else. */
+  'worktrees.stopLanding': method(session).returns(),
   /** Removes the worktree with whatever is in it. Refuses while the session works. */
   'worktrees.discard': method(session).returns(),
   'worktrees.list': method(z.object({})).returns<WorktreeUse[]>(),

@@ -1,5 +1,4 @@
 import type { Core } from '../core.ts';
-import { Chores } from '../sessions/chores.ts';
 import { Checkouts } from '../workspace/checkouts.ts';
 import { artifactsFeature } from './artifacts/feature.ts';
 import { CheckQueue } from './checks/check-queue.ts';
@@ -74,12 +73,11 @@ export function createFeatures(core: Core): { features: Feature[]; handlers: All
 
   const checkouts = new Checkouts({ host, programs: core.programs });
   const history = new History({ host, publish, store });
-  const chores = new Chores();
   const checkQueue = new CheckQueue({ host, secrets, store, programs, sessions });
   const register = new Worktrees({ host, publish, store, config, checkouts });
   const checkoutDeps = { store, config, sessions, checkouts, history, worktrees: register };
 
-  const landing = landingFeature({ ...checkoutDeps, checkQueue, chores });
+  const landing = landingFeature({ ...checkoutDeps, checkQueue });
 
   const worktrees = worktreesFeature({
     store,
@@ -94,7 +92,7 @@ export function createFeatures(core: Core): { features: Feature[]; handlers: All
 
   const forecast = forecastFeature({ host, store, sessions, history, worktrees: register });
 
-  const checks = checksFeature({ ...checkoutDeps, checkQueue, chores });
+  const checks = checksFeature({ ...checkoutDeps, checkQueue });
 
   const goals = goalsFeature({ store, models, sessions, checkouts, history, worktrees: register, checkQueue });
 

@@ -1,22 +1,30 @@
 import { Fault } from '#shared/errors.ts';
 
-/** Work that the person starts from the window. It has no run to be stopped with, so it is stopped from here. */
-export class Chores {
-  readonly #running = new Set<{ sessionIds: string[]; stop: AbortController; ended: Promise<unknown> }>();
+interface Chore<Value> {
+  sessionIds: string[];
+  stop: AbortController;
+  result: Promise<Value>;
+}
 
-  run<Value>(sessionIds: string[], work: (signal: AbortSignal) => Promise<Value>): Promise<Value> {
+/** Work of one kind that the person starts from the window. It has no run to be stopped with, so it is stopped from here. */
+export class Chores<Value> {
+  readonly #running = new Map<string, Chore<Value>>();
+
+  /** Asking again for work that is under way, as a double click does, joins it. */
+  run(sessionIds: string[], work: (signal: AbortSignal) => Promise<Value>): Promise<Value> {
+    const key = sessionIds.toSorted().join();
+    const known = this.#running.get(key);
+    if (known) return known.result;
     const stop = new AbortController();
-    const result = work(stop.signal);
-    const forget = (): boolean => this.#running.delete(chore);
-    const chore = { sessionIds, stop, ended: result.then(forget, forget) };
-    this.#running.add(chore);
+    const result = work(stop.signal).finally(() => this.#running.delete(key));
+    this.#running.set(key, { sessionIds, stop, result });
     return result;
   }
 
   /** Without a session, stops all. */
   async stop(sessionId?: string): Promise<void> {
-    const chores = [...this.#running].filter(({ sessionIds }) => !sessionId || sessionIds.includes(sessionId));
+    const chores = [...this.#running.values()].filter(({ sessionIds }) => !sessionId || sessionIds.includes(sessionId));
     for (const { stop } of chores) stop.abort(new Fault('Stopped. No file was changed.'));
-    await Promise.all(chores.map(({ ended }) => ended));
+    await Promise.allSettled(chores.map(({ result }) => result));
   }
 }

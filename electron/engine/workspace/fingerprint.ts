@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { lstat, readdir, readFile } from 'node:fs/promises';
+import { lstat, readdir, readFile, readlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import { rethrowBug } from '#shared/errors.ts';
 
@@ -8,8 +8,8 @@ const MAX_FILES = 20_000;
 /** Past this much, files are known by their size and time alone. */
 const MAX_READ_BYTES = 16 * 1024 * 1024;
 
-/** Stands in for a tree's hash outside a repository. */
-export async function fingerprint(root: string): Promise<string> {
+/** Stands in for a tree's hash where git cannot make one. It is `partial` for a folder with too many files. */
+export async function fingerprint(root: string): Promise<{ hash: string; partial?: boolean }> {
   const hash = createHash('sha1');
   const folders = [root];
   let [files, read] = [0, 0];
@@ -18,8 +18,9 @@ export async function fingerprint(root: string): Promise<string> {
     for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
       const path = join(folder, entry.name);
       if (SKIPPED.has(entry.name)) continue;
-      if (++files > MAX_FILES) return hash.digest('hex');
+      if (++files > MAX_FILES) return { hash: hash.digest('hex'), partial: true };
       if (entry.isDirectory()) folders.push(path);
+      if (entry.isSymbolicLink()) hash.update(`${path}\0${await readlink(path).catch(rethrowBug)}\0`);
       const stats = entry.isFile() ? await lstat(path).catch(rethrowBug) : undefined;
       if (!stats) continue;
       const small = read + stats.size <= MAX_READ_BYTES;
@@ -28,5 +29,5 @@ export async function fingerprint(root: string): Promise<string> {
       hash.update(small ? ((await readFile(path).catch(rethrowBug)) ?? '') : String(stats.mtimeMs));
     }
   }
-  return hash.digest('hex');
+  return { hash: hash.digest('hex') };
 }

@@ -28,6 +28,11 @@ export function outdateChecks(store: Store, folder: string): void {
   }
 }
 
+export function isBeingChecked(store: Store, sessionId: string): boolean {
+  const runner = current(store).get(sessionId)?.runner;
+  return runner !== undefined && isAlive(runner);
+}
+
 export function dropCutOffChecks(store: Store): void {
   for (const { sessionId, runner } of current(store).list()) {
     if (runner && !isAlive(runner)) showChecks(store, store.get(sessionId), undefined);

@@ -1,5 +1,5 @@
 import { Fault } from '#shared/errors.ts';
-import type { Goal } from '#shared/landing.ts';
+import { type Goal, hasUnlandedWork } from '#shared/landing.ts';
 import { plural } from '#shared/plural.ts';
 import { ownSession } from '../../sessions/guards.ts';
 import type { Ending, Run } from '../../sessions/run.ts';
@@ -10,7 +10,7 @@ import { afterRound } from './rounds.ts';
 
 /** Keeps a session going until its goal is met. All of a goal's state is one fact, so it survives a restart. */
 export function goalsFeature(deps: GoalDeps): ServingFeature<'goal'> {
-  const { store, sessions, worktrees } = deps;
+  const { store, sessions } = deps;
   const show = (sessionId: string, goal: Goal | undefined): void => store.set(sessionId, { key: 'goal', value: goal });
 
   function goalOf(sessionId: string): Goal {
@@ -42,7 +42,7 @@ export function goalsFeature(deps: GoalDeps): ServingFeature<'goal'> {
     store.transact(() => {
       show(id, goal);
       if (goal.account) return giveAccount(id, goal, goal.account);
-      const unlanded = store.children(id).flatMap((child) => (worktrees.of(child.id) ? [child.id] : []));
+      const unlanded = store.children(id).flatMap((child) => (hasUnlandedWork(child) ? [child.id] : []));
       const text = notMetText(goal, finding.evidence, unlanded);
       sessions.post(id, { from: 'engine', topic: 'goal', title: `Goal not met in round ${goal.round}`, text });
     });
@@ -80,6 +80,11 @@ export function goalsFeature(deps: GoalDeps): ServingFeature<'goal'> {
       'goal.clear': ({ sessionId }) => show(ownSession(store, sessionId).id, undefined),
     },
     prompt: ({ goal }) => (goal?.state === 'open' ? goalPrompt(goal) : undefined),
+    // A retry is no new task, so its answer is judged like the one that failed.
+    beforeRun: ({ session: { id, goal } }) => {
+      if (goal?.state === 'unmet' && !store.inbox.holdsInstruction(id))
+        show(id, { text: goal.text, check: goal.check, state: 'open', round: 0 });
+    },
     onIdle: judge,
     // An open goal would ask for more.
     onWrapUp: ({ id, goal }) => void (goal?.state === 'open' && show(id, { ...goal, state: 'paused' })),

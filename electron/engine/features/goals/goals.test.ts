@@ -119,3 +119,20 @@ test('the budget stops a goal with an account, and leaves it open', async () => 
   });
   expect(rig.session(id).goal?.state).toBe('open');
 });
+
+test('Retry after an unmet goal runs the check again', async () => {
+  const rig = await startRig({ goal: { rounds: 1 } });
+  rig.model.script(() => say('It is done.'));
+  const { id: sessionId } = await rig.call('sessions.create', { project: rig.project });
+  await rig.call('goal.set', { sessionId, text: 'Fix it.', check: 'test -f fixed' });
+  await rig.call('sessions.send', { sessionId, text: 'Go.' });
+  const afterRetry = async () => {
+    await rig.idle(sessionId);
+    await rig.call('sessions.retry', { sessionId });
+    await rig.idle(sessionId);
+    return [rig.session(sessionId).status.kind, rig.session(sessionId).goal?.state];
+  };
+  expect(await afterRetry()).toEqual(['failed', 'unmet']);
+  rig.put('fixed', '');
+  expect(await afterRetry()).toEqual(['done', 'met']);
+});

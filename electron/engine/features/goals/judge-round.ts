@@ -8,8 +8,8 @@ import type { Checkouts } from '../../workspace/checkouts.ts';
 import { describeChanges } from '../../workspace/git/diff.ts';
 import type { CheckQueue } from '../checks/check-queue.ts';
 import { failureOf } from '../checks/check-queue.ts';
+import { fileState } from '../checks/file-state.ts';
 import { checkNotes } from '../checks/prompts.ts';
-import { treeHash } from '../checks/tree-hash.ts';
 import { sessionChanges } from '../review/session-changes.ts';
 import type { History } from '../undo/history.ts';
 import type { Worktrees } from '../worktrees/worktrees.ts';
@@ -31,7 +31,7 @@ export async function judgeRound(deps: GoalDeps, run: Run, goal: Goal, answer: s
   const { session } = run;
   const { check } = goal;
   const checkout = await deps.checkouts.of(session);
-  const hash = (): Promise<string> => treeHash(deps.worktrees, session, checkout);
+  const hash = async (): Promise<string> => (await fileState(deps.worktrees, session, checkout)).hash;
   if (check) {
     run.show({ kind: 'working', phase: 'tool', activity: `Checking the goal: ${check}` });
     return deps.checkQueue.inTurn(session, run.signal, async (runAll) => {

@@ -1,6 +1,6 @@
 import { Fault } from '#shared/errors.ts';
 import type { LandingEntry } from '#shared/landing.ts';
-import type { Chores } from '../../sessions/chores.ts';
+import { Chores } from '../../sessions/chores.ts';
 import { ownSession } from '../../sessions/guards.ts';
 import type { ServingFeature } from '../feature.ts';
 import { type LandingDeps, recoverLandings } from './journal.ts';
@@ -8,8 +8,9 @@ import { land } from './land.ts';
 import { landChanges } from './land-changes.ts';
 import { landingText } from './prompts.ts';
 
-export function landingFeature(deps: LandingDeps & { chores: Chores }): ServingFeature<'worktrees.land'> {
-  const { store, sessions, chores } = deps;
+export function landingFeature(deps: LandingDeps): ServingFeature<'worktrees.land' | 'worktrees.stopLanding'> {
+  const { store, sessions } = deps;
+  const chores = new Chores<LandingEntry[]>();
   const tools = [landChanges(deps)];
 
   async function landForPerson(input: { sessionIds: string[]; unchecked?: boolean }): Promise<LandingEntry[]> {
@@ -35,7 +36,7 @@ export function landingFeature(deps: LandingDeps & { chores: Chores }): ServingF
   }
 
   return {
-    handlers: { 'worktrees.land': landForPerson },
+    handlers: { 'worktrees.land': landForPerson, 'worktrees.stopLanding': ({ sessionId }) => chores.stop(sessionId) },
     tools: () => tools,
     onStop: ({ id }) => chores.stop(id),
     recover: () => recoverLandings(deps),

@@ -69,6 +69,12 @@ export async function removeWorktree(
   });
 }
 
+/** The paths at which a tree names a submodule or nested repository. */
+export async function submodulesOf(checkout: Checkout, tree: string): Promise<string[]> {
+  const folders = splitNul(await git(checkout, ['ls-tree', '-r', '-d', '-z', tree]));
+  return folders.flatMap((line) => /^160000 [^\t]*\t(.*)$/s.exec(line)?.[1] ?? []);
+}
+
 /** Submodules with uncommitted changes, which no snapshot holds. */
 export async function dirtySubmodules(worktree: Checkout): Promise<string[]> {
   const status = await git(worktree, ['status', '--porcelain=v2', '-z', '--ignore-submodules=none', '--no-renames']);

@@ -1,0 +1,73 @@
+import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { lstat, readdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { rethrowBug } from '#shared/errors.ts';
+import type { Session } from '#shared/session.ts';
+import { fingerprint } from '../../workspace/fingerprint.ts';
+import { type Checkout, openCheckout } from '../../workspace/git/checkout.ts';
+import { askGit, git, splitNul } from '../../workspace/git/git.ts';
+import { snapshot } from '../../workspace/git/snapshot.ts';
+import { withIndex } from '../../workspace/git/trees.ts';
+import { submodulesOf } from '../../workspace/git/worktree.ts';
+import { isReady } from '../worktrees/worktree.ts';
+import type { Worktrees } from '../worktrees/worktrees.ts';
+
+/** The state of all files of a checkout that git does not ignore. */
+export interface FileState {
+  /** Differs whenever the files do. It is that of `tree` where the tree holds them all. */
+  hash: string;
+  /** There is none outside a repository, or where git fails. */
+  tree?: string;
+  /** There are too many files for the hash to cover. */
+  partial?: boolean;
+}
+
+/** Names what is at a path that a tree has no contents for. An empty or unchanged submodule needs no name. */
+async function stampOf(checkout: Checkout, path: string): Promise<string | undefined> {
+  const full = join(checkout.root, path);
+  const stats = await lstat(full).catch(rethrowBug);
+  if (!stats?.isDirectory()) return stats && `${stats.size} ${stats.mtimeMs}`;
+  if (!existsSync(join(full, '.git')))
+    return (await readdir(full)).length > 0 ? (await fingerprint(full)).hash : undefined;
+  const nested = await openCheckout(full, checkout.env);
+  // Git takes a folder with a damaged `.git` for a part of the repository around it.
+  if (nested.root === checkout.root) return (await fingerprint(full)).hash;
+  const hash = await hashAround(nested, await snapshot(nested));
+  return hash === (await askGit(nested, ['rev-parse', '--verify', '--quiet', 'HEAD^{tree}'])) ? undefined : hash;
+}
+
+/** Adds to a tree's hash what snapshots leave out: the insides of nested repositories, and large or unreadable files. */
+async function hashAround(checkout: Checkout, tree: string, except: string[] = []): Promise<string> {
+  const others = await withIndex(checkout, async (indexed) => {
+    await git(indexed, ['read-tree', tree]);
+    return splitNul(await git(indexed, ['ls-files', '-z', '--others', '--exclude-standard']));
+  });
+  const skipped = new Set(except);
+  const stamps: string[] = [];
+  for (const path of [...others, ...(await submodulesOf(checkout, tree))]) {
+    const stamp = skipped.has(path) ? undefined : await stampOf(checkout, path);
+    if (stamp) stamps.push(path, stamp);
+  }
+  return stamps.length > 0
+    ? createHash('sha1')
+        .update([tree, ...stamps].join('\0'))
+        .digest('hex')
+    : tree;
+}
+
+export async function fileState(worktrees: Worktrees, session: Session, checkout: Checkout): Promise<FileState> {
+  const byGit = async (): Promise<FileState> => {
+    const worktree = worktrees.around(session);
+    const tree = await (isReady(worktree) ? worktrees.files(worktree) : snapshot(checkout));
+    return {
+      tree,
+      hash: await hashAround(
+        checkout,
+        tree,
+        worktree?.output?.map(([path]) => path),
+      ),
+    };
+  };
+  return (checkout.repository && (await byGit().catch(rethrowBug))) || fingerprint(checkout.root);
+}
