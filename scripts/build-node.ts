@@ -6,7 +6,7 @@ import manifest from '../package.json' with { type: 'json' };
 import { englishZod, lazyPackages, pricesAsJson, rawText, slimUndici } from './bundle-plugins.ts';
 import { writeLicences } from './licences.ts';
 
-const WASM = ['web-tree-sitter/web-tree-sitter.wasm', 'tree-sitter-bash/tree-sitter-bash.wasm'];
+const WASM = ['web-tree-sitter/web-tree-sitter.wasm', 'tree-sitter-bash/tree-sitter-bash.wasm', '@silvia-odwyer/photon-node/photon_rs_bg.wasm'];
 
 const common = {
   bundle: true,
@@ -48,6 +48,8 @@ export async function build(): Promise<void> {
     chunkNames: '[name]-[hash]',
     // The ES builds of packages without `exports` can be shaken, and jsonc-parser's other build cannot be bundled.
     mainFields: ['module', 'main'],
+    // A CommonJS package looks for its .wasm file there.
+    define: { __dirname: 'import.meta.dirname' },
     banner: {
       js: "import{createRequire as __requireFrom}from'node:module';const require=__requireFrom(import.meta.url);",
     },

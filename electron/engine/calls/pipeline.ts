@@ -3,6 +3,7 @@ import { Fault, messageOf, traceOf } from '#shared/errors.ts';
 import { quoteOutput } from '../base/engine-voice.ts';
 import type { Hooks, Soon } from '../base/hooks.ts';
 import type { Host } from '../base/host.ts';
+import { fitImage } from '../base/images.ts';
 import { locate } from '../base/paths.ts';
 import type { Secrets } from '../base/secrets.ts';
 import { truncate } from '../base/truncate.ts';
@@ -89,7 +90,7 @@ export class Pipeline {
         const result = returned === undefined || typeof returned === 'function' ? undefined : resultOf(returned);
         additions = await hooks.after((feature) => feature.afterCall?.(call, access, result));
       }
-      commit(returned);
+      commit(typeof returned === 'object' && returned.images ? await withFittedImages(returned, run.signal) : returned);
     } catch (error) {
       // The call may well have had its effect, so a failure to store its result must not read as a failure of the call.
       if (error instanceof Fault && error.kind === 'storage') throw error;
@@ -142,6 +143,20 @@ export class Pipeline {
       detail: secrets.redactAll(result.detail),
     };
   }
+}
+
+/** An image that cannot be made to fit is left out alone, and named. */
+async function withFittedImages(result: CallResult, signal: AbortSignal): Promise<CallResult> {
+  const fitted = await Promise.all(
+    (result.images ?? []).map((image, at) =>
+      fitImage(image, `Image ${at + 1}`, signal).catch((error: unknown) => {
+        if (!(error instanceof Fault)) throw error;
+        return { image: undefined, note: `${error.message} It is not shown.` };
+      }),
+    ),
+  );
+  const notes = fitted.flatMap(({ note }) => (note ? [`[${note}]`] : []));
+  return { ...result, output: [result.output, ...notes].join('\n'), images: fitted.flatMap(({ image }) => image ?? []) };
 }
 
 function resultOf(output: ToolOutput): CallResult {

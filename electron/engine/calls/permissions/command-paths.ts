@@ -1,6 +1,6 @@
 import { readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import picomatch from 'picomatch';
+import { shellMatcher } from '../../base/globs.ts';
 import { rethrowBug } from '#shared/errors.ts';
 import { absolutePath, realPath } from '../../base/paths.ts';
 import { listFiles, PROJECT_FILES } from '../../workspace/ripgrep.ts';
@@ -36,12 +36,7 @@ function namesIn(folder: string): string[] {
 function expand(pattern: string, cwd: string, home: string): string[] {
   if (!/[*?[]/.test(pattern)) return [pattern];
   const name = basename(pattern);
-  const matches = picomatch(name.replace(/[()|\\]/g, '\\$&'), {
-    noextglob: true,
-    nobrace: true,
-    nonegate: true,
-    posix: true,
-  });
+  const matches = shellMatcher(name);
   const folders = name === pattern ? [''] : expand(dirname(pattern), cwd, home).map((folder) => `${folder}/`);
   return folders.flatMap((folder) =>
     namesIn(absolutePath(folder || '.', cwd, home))

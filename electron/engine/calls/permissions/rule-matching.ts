@@ -1,5 +1,6 @@
 import type { Rule } from '#shared/rules.ts';
 import type { PermissionMode } from '#shared/settings.ts';
+import { matchesWildcard } from '../../base/globs.ts';
 import { matchesPath } from './rule-paths.ts';
 import { ask, type Ruling } from './ruling.ts';
 
@@ -33,14 +34,9 @@ export interface Subject {
 
 const EDIT_TOOLS = ['write_file', 'edit_file', 'apply_patch'];
 
-function matchesName(pattern: string, name: string): boolean {
-  const pieces = pattern.split('*').map((piece) => piece.replace(/[^\w]/g, '\\$&'));
-  return new RegExp(`^${pieces.join('.*')}$`, 'is').test(name);
-}
-
 /** A rule about a file would mean little if the next tool along could get round it. */
 function matchesTool({ tool, path }: Rule, situation: Situation, { file }: Subject): boolean {
-  if (!tool || matchesName(tool, situation.tool)) return true;
+  if (!tool || matchesWildcard(tool, situation.tool)) return true;
   if (!path || !file) return false;
   return file.use === 'read' ? tool === 'read_file' : EDIT_TOOLS.includes(tool);
 }
@@ -60,9 +56,9 @@ function matchesCommand(command: string, readings: string[][]): boolean {
 
 function matchesAgent({ action, agent, tool }: Rule, situation: Situation, { starts }: Subject): boolean {
   if (!agent) return true;
-  if (starts !== undefined && matchesName(agent, starts)) return true;
+  if (starts !== undefined && matchesWildcard(agent, starts)) return true;
   // With the tool named, the rule is about who is started, not about who starts them.
-  return !(starts !== undefined && (tool || action === 'allow')) && matchesName(agent, situation.agent);
+  return !(starts !== undefined && (tool || action === 'allow')) && matchesWildcard(agent, situation.agent);
 }
 
 export function rulesFor(action: Rule['action'], situation: Situation, subject: Subject): Rule[] {
@@ -76,7 +72,7 @@ export function rulesFor(action: Rule['action'], situation: Situation, subject: 
       (!command || (subject.commands !== undefined && matchesCommand(command, subject.commands))) &&
       (!host ||
         (subject.host !== undefined &&
-          [subject.host, subject.host.replace(/:\d+$/, '')].some((name) => matchesName(host, name))))
+          [subject.host, subject.host.replace(/:\d+$/, '')].some((name) => matchesWildcard(host, name))))
     );
   });
 }

@@ -3,6 +3,7 @@
 import type { Input } from '#shared/api/index.ts';
 import { Fault } from '#shared/errors.ts';
 import { spendingsOf } from '#shared/events.ts';
+import { fitImage } from '../../base/images.ts';
 import type { Image } from '#shared/messages.ts';
 import type { Fact, Session } from '#shared/session.ts';
 import { isActive, isHalted } from '#shared/status.ts';
@@ -19,11 +20,13 @@ export interface SteeringDeps extends RootDeps {
   sessions: Sessions;
 }
 
-export async function send(deps: SteeringDeps, sessionId: string, typed: string, images?: Image[]): Promise<void> {
+export async function send(deps: SteeringDeps, sessionId: string, typed: string, attached?: Image[]): Promise<void> {
   const { store, sessions, secrets } = deps;
-  if (!typed.trim() && !images?.length) throw new Fault('The message is empty.', 'usage');
+  if (!typed.trim() && !attached?.length) throw new Fault('The message is empty.', 'usage');
   const target = store.get(sessionId);
   if (!(await deps.agents.of(target)).runner) await deps.models.checkSession(target);
+  const fitted = attached && (await Promise.all(attached.map((image, at) => fitImage(image, `Image ${at + 1}`))));
+  const images = fitted?.map(({ image }) => image);
   const text = secrets.redact(typed);
   const [expanded] = await deps.hooks.before((feature) => feature.expand?.(target, text));
 
