@@ -1,15 +1,17 @@
 import { existsSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
-import { Fault } from '#shared/errors.ts';
+import { Fault, rethrowBug } from '#shared/errors.ts';
 
 const MAX_LINKS = 40;
 const MAX_PATH_CHARS = 4096;
 
 /** Where the system would end up, through every link. What does not exist yet, a link's target too, is kept as written. */
 export function realPath(path: string, links = 0): string {
+  if (path.includes('\0')) throw new Fault('A path cannot contain a NUL character.');
   try {
     return realpathSync.native(path);
-  } catch {
+  } catch (error) {
+    rethrowBug(error);
     if (links > MAX_LINKS) throw new Fault(`${path} is a loop of links.`);
     if (dirname(path) === path) return path;
   }
@@ -23,9 +25,11 @@ export function realPath(path: string, links = 0): string {
 }
 
 export function isDirectory(path: string): boolean {
+  if (path.includes('\0')) return false;
   try {
     return statSync(path).isDirectory();
-  } catch {
+  } catch (error) {
+    rethrowBug(error);
     return false;
   }
 }
@@ -38,8 +42,8 @@ export function realFolder(path: string): string {
 function linkTarget(path: string): string | undefined {
   try {
     return readlinkSync(path);
-  } catch {
-    return undefined;
+  } catch (error) {
+    return rethrowBug(error);
   }
 }
 

@@ -38,7 +38,7 @@ const resolve = (name: string, args: unknown) => resolveCall(tools, { id: '1', n
 
 test.each<[string, unknown, object]>([
   ['copy', { path: '2', depth: ' 2', keep_old: 'False' }, { path: '2', depth: 2, keep_old: false }],
-  ['copy', { path: 'null', depth: '', tags: '["a", "b"]' }, { path: 'null', depth: null, tags: ['a', 'b'] }],
+  ['copy', { path: 'null', depth: '', tags: '["a", "b"]' }, { path: 'null', tags: ['a', 'b'] }],
   ['copy', { path: 'a', tags: "['a', 'b']" }, { path: 'a', tags: ['a', 'b'] }],
   ['copy', { path: 'a', tags: '12' }, { path: 'a', tags: ['12'] }],
   ['copy', { filePath: 'a', keepOld: true }, { path: 'a', keep_old: true }],

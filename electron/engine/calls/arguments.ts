@@ -1,6 +1,7 @@
-import { z } from 'zod';
-import type { Json, ToolCall } from '#shared/calls.ts';
+import type { z } from 'zod';
+import type { ToolCall } from '#shared/calls.ts';
 import { Fault, messageOf } from '#shared/errors.ts';
+import { parametersOf } from '../providers/tool-schemas.ts';
 import { conform, isObject } from './conform.ts';
 import type { Tool } from './tool.ts';
 
@@ -8,24 +9,9 @@ import type { Tool } from './tool.ts';
 const TEMPLATE_TOKENS = /<[^<>=]*>|\[[A-Z_]+\]/g;
 const TEMPLATE_WORDS = /^(functions?|tools?|default_api|to|assistant|commentary|analysis|final|json|\d*)$/;
 
-const schemas = new WeakMap<z.ZodType, Record<string, Json>>();
-
 /** For `Tool.parameters`, where a tool takes more than it shows the model. */
-export function jsonSchemaOf(input: z.ZodType): Record<string, Json> {
-  const known = schemas.get(input);
-  if (known) return known;
-  const { $schema: _dialect, ...derived } = z.toJSONSchema(input, {
-    io: 'input',
-    unrepresentable: 'any',
-    // The bounds of a safe integer tell a model nothing, and are paid for in every request.
-    override: ({ jsonSchema }) => {
-      if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
-      if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
-    },
-  });
-  const schema: Record<string, Json> = JSON.parse(JSON.stringify(derived));
-  schemas.set(input, schema);
-  return schema;
+export function jsonSchemaOf(input: z.ZodType): object {
+  return parametersOf({ input });
 }
 
 /** The tool of this name, once the pieces of a chat template that stick to it are taken off. */
@@ -49,8 +35,7 @@ function decode(tool: Tool, { args, freeform, broken }: ToolCall): unknown {
 
 /** Throws a `Fault` that names every argument that is missing, wrong or unknown. */
 function parseArguments(tool: Tool, args: unknown): unknown {
-  const own = jsonSchemaOf(tool.input);
-  const { value, faults } = conform(args, own.properties ? own : (tool.foreignSchema ?? own), tool.aliases);
+  const { value, faults } = conform(args, tool.foreignSchema ?? jsonSchemaOf(tool.input), tool.aliases);
   const parsed = tool.input.safeParse(value, {
     error: (issue) => (issue.input === undefined ? 'is missing' : undefined),
   });
@@ -58,8 +43,8 @@ function parseArguments(tool: Tool, args: unknown): unknown {
   const issues = (parsed.error?.issues ?? []).map(
     ({ path, message }) => `${path.join('.') || 'arguments'}: ${message}`,
   );
-  const { properties } = tool.parameters ?? own;
-  const names = isObject(properties) ? Object.keys(properties).join(', ') : '';
+  const shown = parametersOf(tool);
+  const names = 'properties' in shown && isObject(shown.properties) ? Object.keys(shown.properties).join(', ') : '';
   const lines = [...faults, ...issues].map((fault) => `- ${fault}`);
   if (faults.length > 0) lines.push(`Its arguments are: ${names || 'none'}.`);
   throw new Fault(`This ${tool.name} call was not run. Fix its arguments and call it again:\n${lines.join('\n')}`);

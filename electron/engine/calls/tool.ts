@@ -96,7 +96,7 @@ export interface Tool<Input = unknown> {
   kind: CallKind;
   input: z.ZodType<Input>;
   /** Shown to the model in place of the schema derived from `input`. */
-  parameters?: Record<string, Json>;
+  parameters?: object;
   /** Somebody else's own schema, of which `parameters` is a simpler form. Arguments are read by it. */
   foreignSchema?: Record<string, Json>;
   /** `unlisted` can be called, but is not sent to the model. `always` only leads to others, so no agent's list withholds it. */

@@ -26,7 +26,7 @@ export interface ToolDescription {
   description: string;
   input: z.ZodType;
   /** Sent in place of the schema derived from `input`. */
-  parameters?: Record<string, Json>;
+  parameters?: object;
   freeform?: { field: string; description?: string; grammar?: string };
 }
 

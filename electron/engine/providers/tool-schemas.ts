@@ -37,7 +37,7 @@ function derive(input: z.ZodType): object {
 }
 
 /** The JSON Schema of a tool's arguments. */
-export function parametersOf({ parameters, input }: ToolDescription): object {
+export function parametersOf({ parameters, input }: Pick<ToolDescription, 'input' | 'parameters'>): object {
   if (parameters) return parameters;
   const schema = derived.get(input) ?? derive(input);
   derived.set(input, schema);

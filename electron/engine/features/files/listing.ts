@@ -1,11 +1,11 @@
 import { stat } from 'node:fs/promises';
 import { isAbsolute, join } from 'node:path';
-import { Fault } from '#shared/errors.ts';
+import { Fault, systemCode } from '#shared/errors.ts';
 import { globMatcher } from '../../base/globs.ts';
 import type { ResolvedPath } from '../../base/paths.ts';
 import type { Call } from '../../calls/tool.ts';
 import { listFiles } from '../../workspace/ripgrep.ts';
-import { errorCode, fileFault } from '../../workspace/text-file.ts';
+import { fileFault } from '../../workspace/text-file.ts';
 
 /** What other agents call the `path` of a file, and of a folder. */
 export const FILE_ALIASES = ['file_path', 'absolute_path', 'target_file', 'file', 'file_name', 'relative_path'];
@@ -30,7 +30,7 @@ export function matcherUnder(folder: ResolvedPath, glob: string | null | undefin
 
 export async function isFolder({ real, shown }: ResolvedPath): Promise<boolean> {
   const stats = await stat(real).catch((error: unknown) => {
-    if (errorCode(error) !== 'ENOENT') throw fileFault('open', { real, shown }, error);
+    if (systemCode(error) !== 'ENOENT') throw fileFault('open', { real, shown }, error);
   });
   if (!stats) throw new Fault(`${shown} does not exist.`);
   if (!stats.isFile() && !stats.isDirectory()) throw new Fault(`${shown} is neither a file nor a folder.`);

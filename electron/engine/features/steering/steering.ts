@@ -3,11 +3,11 @@
 import type { Input } from '#shared/api/index.ts';
 import { Fault } from '#shared/errors.ts';
 import { spendingsOf } from '#shared/events.ts';
-import { fitImage } from '../../base/images.ts';
 import type { Image } from '#shared/messages.ts';
 import type { Fact, Session } from '#shared/session.ts';
 import { isActive, isHalted } from '#shared/status.ts';
 import { totalUsage } from '#shared/usage.ts';
+import { fitImage } from '../../base/images.ts';
 import type { Secrets } from '../../base/secrets.ts';
 import { CARRY_ON, WRAP_UP } from '../../sessions/notices.ts';
 import type { Pauses } from '../../sessions/pauses.ts';
