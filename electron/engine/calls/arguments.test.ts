@@ -21,7 +21,7 @@ const tools: Tool[] = [
     ...rest,
     name: 'mcp__shop__order',
     input: z.record(z.string(), z.unknown()),
-    parameters: {
+    foreignSchema: {
       type: 'object',
       properties: {
         id: { type: 'integer' },

@@ -1,6 +1,6 @@
 // What a model is given, in no particular wire format.
 import type { z } from 'zod';
-import type { CallResult, Json, Reply } from '#shared/calls.ts';
+import type { CallResult, Reply } from '#shared/calls.ts';
 import type { Image } from '#shared/messages.ts';
 import type { Effort } from '#shared/settings.ts';
 
