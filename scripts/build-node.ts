@@ -6,7 +6,11 @@ import manifest from '../package.json' with { type: 'json' };
 import { englishZod, lazyPackages, pricesAsJson, rawText, slimUndici } from './bundle-plugins.ts';
 import { writeLicences } from './licences.ts';
 
-const WASM = ['web-tree-sitter/web-tree-sitter.wasm', 'tree-sitter-bash/tree-sitter-bash.wasm', '@silvia-odwyer/photon-node/photon_rs_bg.wasm'];
+const WASM = [
+  'web-tree-sitter/web-tree-sitter.wasm',
+  'tree-sitter-bash/tree-sitter-bash.wasm',
+  '@silvia-odwyer/photon-node/photon_rs_bg.wasm',
+];
 
 const common = {
   bundle: true,

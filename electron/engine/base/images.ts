@@ -34,7 +34,11 @@ async function measure(bytes: Buffer): Promise<{ width: number; height: number; 
 }
 
 /** The image as every provider takes it, with a note if it had to change. Throws a `Fault` that starts with `name`. */
-export async function fitImage(given: Image, name: string, signal?: AbortSignal): Promise<{ image: Image; note?: string }> {
+export async function fitImage(
+  given: Image,
+  name: string,
+  signal?: AbortSignal,
+): Promise<{ image: Image; note?: string }> {
   const bytes = Buffer.from(given.base64, 'base64');
   if (bytes.length > MAX_IMAGE_BYTES) throw new Fault(`${name} is larger than ${MAX_IMAGE_BYTES / 2 ** 20} MB.`);
   const mediaType = imageTypeOf(bytes);
@@ -54,5 +58,8 @@ export async function fitImage(given: Image, name: string, signal?: AbortSignal)
   const resized = await inWorker<Resized | undefined>({ worker: 'resize-image', data, subject: name, signal });
   if (!resized) throw damaged;
   const image = { mediaType: resized.mediaType, base64: Buffer.from(resized.bytes).toString('base64') };
-  return { image, note: resized.from === resized.to ? undefined : `${name} was scaled from ${resized.from} to ${resized.to} pixels.` };
+  return {
+    image,
+    note: resized.from === resized.to ? undefined : `${name} was scaled from ${resized.from} to ${resized.to} pixels.`,
+  };
 }

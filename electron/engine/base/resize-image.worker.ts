@@ -46,7 +46,10 @@ function resize({ bytes, orientation, photo, maxSide, maxBytes }: ResizeJob): Re
   const from = orientation < 5 ? `${width}×${height}` : `${height}×${width}`;
   for (let scale = Math.min(1, maxSide / Math.max(width, height)); ; scale *= 0.75) {
     const scaled = (side: number): number => Math.max(1, Math.round(side * scale));
-    const image = upright(photon.resize(original, scaled(width), scaled(height), photon.SamplingFilter.Triangle), orientation);
+    const image = upright(
+      photon.resize(original, scaled(width), scaled(height), photon.SamplingFilter.Triangle),
+      orientation,
+    );
     const to = `${image.get_width()}×${image.get_height()}`;
     const png = photo ? undefined : image.get_bytes();
     if (png && png.length <= maxBytes) return { bytes: png, mediaType: 'image/png', from, to };

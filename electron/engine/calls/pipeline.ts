@@ -156,7 +156,11 @@ async function withFittedImages(result: CallResult, signal: AbortSignal): Promis
     ),
   );
   const notes = fitted.flatMap(({ note }) => (note ? [`[${note}]`] : []));
-  return { ...result, output: [result.output, ...notes].join('\n'), images: fitted.flatMap(({ image }) => image ?? []) };
+  return {
+    ...result,
+    output: [result.output, ...notes].join('\n'),
+    images: fitted.flatMap(({ image }) => image ?? []),
+  };
 }
 
 function resultOf(output: ToolOutput): CallResult {

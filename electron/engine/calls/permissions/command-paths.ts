@@ -1,7 +1,7 @@
 import { readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { shellMatcher } from '../../base/globs.ts';
 import { rethrowBug } from '#shared/errors.ts';
+import { shellMatcher } from '../../base/globs.ts';
 import { absolutePath, realPath } from '../../base/paths.ts';
 import { listFiles, PROJECT_FILES } from '../../workspace/ripgrep.ts';
 import { withoutGitOptions } from './programs.ts';

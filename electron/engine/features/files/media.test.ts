@@ -66,7 +66,10 @@ test('the built command shrinks images, turns them upright, and refuses bombs an
     'bomb.png': png(50_000, 50_000),
     'cut.png': png(3000, 3000),
   };
-  const request = await readAll(files, Object.keys(files).map((path) => ({ path })));
+  const request = await readAll(
+    files,
+    Object.keys(files).map((path) => ({ path })),
+  );
   expect(request?.results).toEqual([
     'icon.png is an image.',
     'tall.png was scaled from 90×9000 to 20×2000 pixels.',
@@ -75,7 +78,9 @@ test('the built command shrinks images, turns them upright, and refuses bombs an
     'bomb.png is 50000×50000 pixels, and the limit is 80 megapixels.',
     'cut.png is damaged, and cannot be read as an image.',
   ]);
-  const sent = [...JSON.stringify(request?.body).matchAll(/base64,([^"]+)/g)].map(([, data = '']) => Buffer.from(data, 'base64'));
+  const sent = [...JSON.stringify(request?.body).matchAll(/base64,([^"]+)/g)].map(([, data = '']) =>
+    Buffer.from(data, 'base64'),
+  );
   expect(sent[0]).toEqual(files['icon.png']);
   expect(sent[2]?.length).toBeLessThan(3_750_000);
   const decoded = sent.map((bytes) => photon.PhotonImage.new_from_byteslice(bytes));
@@ -88,7 +93,9 @@ test('an attached bomb is refused before anything is sent', async () => {
   const rig = await startRig();
   const { id: sessionId } = await rig.call('sessions.create', { project: rig.project });
   const images = [{ mediaType: 'image/png' as const, base64: png(50_000, 50_000).toString('base64') }];
-  await expect(rig.call('sessions.send', { sessionId, text: 'Look.', images })).rejects.toThrow('Image 1 is 50000×50000');
+  await expect(rig.call('sessions.send', { sessionId, text: 'Look.', images })).rejects.toThrow(
+    'Image 1 is 50000×50000',
+  );
 });
 
 test("the built command reads a PDF's text by pages, and says why it cannot", async () => {
@@ -111,6 +118,9 @@ test("the built command reads a PDF's text by pages, and says why it cannot", as
     [{ path: 'a.txt', view_range: '[2, -1]' }, /^2\ttwo\n3\tthree$/],
     [{ path: 'a.txt', end_line: 2, limit: 1 }, /end_line and limit disagree/],
   ];
-  const request = await readAll(files, cases.map(([args]) => args));
+  const request = await readAll(
+    files,
+    cases.map(([args]) => args),
+  );
   expect(request?.results).toEqual(cases.map(([, answer]) => expect.stringMatching(answer)));
 }, 60_000);

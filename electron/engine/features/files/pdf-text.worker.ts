@@ -17,7 +17,10 @@ async function extract({ bytes, first, last, maxChars }: PdfJob): Promise<PdfTex
   let chars = 0;
   for (let number = first; number <= Math.min(last, pdf.numPages); number++) {
     const { items } = await (await pdf.getPage(number)).getTextContent();
-    const text = items.map((item) => ('str' in item ? item.str + (item.hasEOL ? '\n' : '') : '')).join('').trim();
+    const text = items
+      .map((item) => ('str' in item ? item.str + (item.hasEOL ? '\n' : '') : ''))
+      .join('')
+      .trim();
     chars += text.length;
     if (chars > maxChars && pages.length > 0) break;
     pages.push(text);

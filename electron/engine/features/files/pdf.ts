@@ -24,7 +24,12 @@ function rangeOf(pages: string): { first: number; last: number } {
 }
 
 /** The text of as many of the pages as fit in one read, and a note that says where to continue. */
-export async function readPdf(bytes: Buffer, name: string, range: string, signal: AbortSignal): Promise<{ text: string; note?: string }> {
+export async function readPdf(
+  bytes: Buffer,
+  name: string,
+  range: string,
+  signal: AbortSignal,
+): Promise<{ text: string; note?: string }> {
   const { first, last } = rangeOf(range);
   const data: PdfJob = { bytes, first, last: Math.min(last, first + MAX_PAGES - 1), maxChars: MAX_CHARS };
   const answer = await inWorker<PdfText>({ worker: 'pdf-text', data, subject: name, signal });
@@ -32,7 +37,10 @@ export async function readPdf(bytes: Buffer, name: string, range: string, signal
   const { total, pages } = answer;
   if (pages.length === 0) throw new Fault(`${name} has no page ${first}. Its last page is ${total}.`);
   const text = pages
-    .map((page, at) => `[Page ${first + at} of ${total}]\n${page || '[No text. The page is blank, or a scan that needs OCR.]'}`)
+    .map(
+      (page, at) =>
+        `[Page ${first + at} of ${total}]\n${page || '[No text. The page is blank, or a scan that needs OCR.]'}`,
+    )
     .join('\n');
   const next = first + pages.length;
   const end = Math.min(last, total);

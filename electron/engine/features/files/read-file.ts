@@ -1,18 +1,18 @@
-import { z } from 'zod';
 import type { Stats } from 'node:fs';
+import { z } from 'zod';
 import { Fault } from '#shared/errors.ts';
 import { MAX_IMAGE_BYTES } from '#shared/limits.ts';
 import { fitImage, imageTypeOf } from '../../base/images.ts';
-import { jsonSchemaOf } from '../../calls/arguments.ts';
-import { FILE_ALIASES } from './listing.ts';
-import { isPdf, MAX_PDF_BYTES, readPdf } from './pdf.ts';
 import { decodeAnyText } from '../../base/legacy-text.ts';
 import type { ResolvedPath } from '../../base/paths.ts';
 import { isBinary } from '../../base/text.ts';
+import { jsonSchemaOf } from '../../calls/arguments.ts';
 import { defineTool, type Tool } from '../../calls/tool.ts';
 import { withPlainEnds } from '../../workspace/splice.ts';
 import { MAX_FILE_BYTES, megabytes, missingFile, readBytes, statFile } from '../../workspace/text-file.ts';
 import { LineWindow, readStart, streamInto } from './line-window.ts';
+import { FILE_ALIASES } from './listing.ts';
+import { isPdf, MAX_PDF_BYTES, readPdf } from './pdf.ts';
 import type { SeenFiles } from './seen-files.ts';
 
 const DEFAULT_LINES = 2000;
