@@ -135,7 +135,11 @@ export interface WorktreeUse {
 
 /** The first few names, and how many more there are. */
 export function listOf(names: readonly string[], most = 8): string {
-  const shown = names.slice(0, most).join(', ');
+  // The bytes of a name that is not UTF-8 are lone surrogates, which some providers refuse.
+  const shown = names
+    .slice(0, most)
+    .join(', ')
+    .replace(/\p{Surrogate}/gu, '\ufffd');
   return names.length > most ? `${shown} and ${names.length - most} more` : shown;
 }
 

@@ -1,5 +1,6 @@
 import type { Core } from '../core.ts';
 import { Checkouts } from '../workspace/checkouts.ts';
+import { Writer } from '../workspace/writer.ts';
 import { artifactsFeature } from './artifacts/feature.ts';
 import { CheckQueue } from './checks/check-queue.ts';
 import { checksFeature } from './checks/feature.ts';
@@ -62,7 +63,9 @@ export function createFeatures(core: Core): { features: Feature[]; handlers: All
 
   const modelList = modelsFeature({ store, config, pauses, sessions, models });
 
-  const files = filesFeature({ host, secrets, store });
+  const writer = new Writer({ host, store });
+
+  const files = filesFeature({ host, secrets, store, writer });
 
   const shell = shellFeature({ host, secrets, store, programs, sessions });
 
@@ -75,7 +78,7 @@ export function createFeatures(core: Core): { features: Feature[]; handlers: All
   const history = new History({ host, publish, store });
   const checkQueue = new CheckQueue({ host, secrets, store, programs, sessions });
   const register = new Worktrees({ host, publish, store, config, checkouts });
-  const checkoutDeps = { store, config, sessions, checkouts, history, worktrees: register };
+  const checkoutDeps = { store, config, sessions, checkouts, writer, history, worktrees: register };
 
   const landing = landingFeature({ ...checkoutDeps, checkQueue });
 
@@ -96,7 +99,7 @@ export function createFeatures(core: Core): { features: Feature[]; handlers: All
 
   const goals = goalsFeature({ store, models, sessions, checkouts, history, worktrees: register, checkQueue });
 
-  const review = reviewFeature({ publish, store, sessions, checkouts, history, worktrees: register });
+  const review = reviewFeature({ ...checkoutDeps, publish });
 
   const libraries = new Libraries({ host, publish, config });
   const library = libraryFeature({ store, config }, libraries);

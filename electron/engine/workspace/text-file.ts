@@ -1,6 +1,6 @@
 import { readFileSync, type Stats, statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
-import { Fault } from '#shared/errors.ts';
+import { Fault, systemCode } from '#shared/errors.ts';
 import { decodeAnyText } from '../base/legacy-text.ts';
 import type { ResolvedPath } from '../base/paths.ts';
 import { type Decoded, isBinary } from '../base/text.ts';
@@ -16,10 +16,6 @@ export interface TextFile extends Decoded {
   stats: Stats;
 }
 
-export function errorCode(error: unknown): unknown {
-  return error instanceof Error && 'code' in error ? error.code : undefined;
-}
-
 export function megabytes(bytes: number): string {
   return `${Number((bytes / 2 ** 20).toFixed(1))} MB`;
 }
@@ -29,6 +25,8 @@ const CAUSES: Record<string, string> = {
   EPERM: 'permission denied',
   EROFS: 'the disk is read-only',
   ENOSPC: 'the disk is full',
+  EDQUOT: 'the disk is full',
+  EFBIG: 'the file would be larger than the system allows',
   ENOTDIR: 'part of the path is a file, not a folder',
   EEXIST: 'part of the path is a file, not a folder',
   EISDIR: 'there is a folder of that name',
@@ -37,8 +35,8 @@ const CAUSES: Record<string, string> = {
 };
 
 /** Puts a failure of the file system into words. */
-export function fileFault(verb: string, { shown }: ResolvedPath, error: unknown): unknown {
-  const cause = CAUSES[String(errorCode(error))];
+export function fileFault(verb: string, { shown }: Pick<ResolvedPath, 'shown'>, error: unknown): unknown {
+  const cause = CAUSES[systemCode(error) ?? ''];
   return cause ? new Fault(`Cannot ${verb} ${shown}: ${cause}.`) : error;
 }
 
@@ -48,7 +46,7 @@ export function statFile(place: ResolvedPath): Stats | undefined {
   try {
     stats = statSync(place.real);
   } catch (error) {
-    if (errorCode(error) !== 'ENOENT') throw fileFault('open', place, error);
+    if (systemCode(error) !== 'ENOENT') throw fileFault('open', place, error);
   }
   if (stats?.isDirectory()) throw new Fault(`${place.shown} is a folder. Use list_files or directory_tree.`);
   if (stats && !stats.isFile()) throw new Fault(`${place.shown} is a device, pipe or socket, not a file.`);

@@ -7,6 +7,7 @@ import type { Store } from '../../store/store.ts';
 import { listFiles } from '../../workspace/ripgrep.ts';
 import { countLines, withPlainEnds } from '../../workspace/splice.ts';
 import { readTextFile } from '../../workspace/text-file.ts';
+import type { Writer } from '../../workspace/writer.ts';
 import type { ServingFeature } from '../feature.ts';
 import { applyPatchTool } from './apply-patch.ts';
 import { directoryTreeTool } from './directory-tree.ts';
@@ -22,6 +23,7 @@ interface Deps {
   host: Pick<Host, 'answers' | 'folders'>;
   secrets: Secrets;
   store: Store;
+  writer: Writer;
 }
 
 /** One listing serves the keystrokes of one mention. */
@@ -59,6 +61,7 @@ export function filesFeature(deps: Deps): ServingFeature<'files'> {
   let listing: { folder: string; at: number; listed: ReturnType<typeof listFiles> } | undefined;
   return {
     tools: () => tools,
+    recover: () => deps.writer.recover(),
     handlers: {
       'files.suggest': async ({ folder, query }) => {
         if (!existsSync(folder)) return [];

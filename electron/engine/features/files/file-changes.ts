@@ -1,14 +1,17 @@
-import { rmSync } from 'node:fs';
+import { accessSync, constants, existsSync, type Stats } from 'node:fs';
+import { chmod, chown, writeFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
 import type { CallResult, FileDiff } from '#shared/calls.ts';
+import { Fault, systemCode } from '#shared/errors.ts';
 import type { Host } from '../../base/host.ts';
 import type { ResolvedPath } from '../../base/paths.ts';
 import type { Secrets } from '../../base/secrets.ts';
 import type { Access, Call } from '../../calls/tool.ts';
 import { diffOf } from '../../workspace/file-diff.ts';
-import { withFileLocks } from '../../workspace/file-locks.ts';
-import { type Staged, stageFile } from '../../workspace/save-file.ts';
 import { withPlainEnds } from '../../workspace/splice.ts';
+import { ABSENT, type Replacement, stampOf } from '../../workspace/swap.ts';
 import { encodeLike, fileFault, type TextFile } from '../../workspace/text-file.ts';
+import type { Writer } from '../../workspace/writer.ts';
 import type { SeenFiles } from './seen-files.ts';
 
 export interface FileChange {
@@ -26,6 +29,7 @@ export interface EditDeps {
   host: Pick<Host, 'folders'>;
   secrets: Secrets;
   seen: SeenFiles;
+  writer: Writer;
 }
 
 /** Works out changes from the files as they are now, and writes nothing. */
@@ -51,45 +55,61 @@ export async function accessFor(call: Call, paths: string[], plan: Planner): Pro
   });
 }
 
-function stage({ real }: ResolvedPath, bytes: Buffer | undefined, like: TextFile | undefined): Promise<Staged> {
-  if (bytes) return stageFile(real, bytes, like?.stats);
-  return Promise.resolve({ commit: () => rmSync(real), discard: async () => {} });
+async function writeDraft(path: string, draft: string, bytes: Buffer, like: Stats | undefined): Promise<void> {
+  await writeFile(draft, bytes, { flag: 'wx', mode: like?.mode });
+  if (!like) return;
+  await chown(draft, like.uid, like.gid).catch((error: unknown) => {
+    // A file that stays where it is keeps its owner by being written in place. One that moves may get a new one.
+    if (existsSync(path) || systemCode(error) !== 'EPERM') throw error;
+  });
+  await chmod(draft, like.mode);
 }
 
-/** All that takes time or room on the disk comes first, so that the files themselves change together or not at all. */
-async function saveAll(changes: (FileChange & { bytes: Buffer | undefined })[]): Promise<void> {
-  const ready: (FileChange & Staged)[] = [];
-  const done: FileChange[] = [];
-  let current: ResolvedPath | undefined;
+function replacementOf({ place, before, origin }: FileChange, bytes: Buffer | undefined, stamp: string): Replacement {
+  const { real: path, shown } = place;
+  let folder = dirname(path);
+  while (!existsSync(folder) && folder !== dirname(folder)) folder = dirname(folder);
+  const removal = { path, shown, stamp, folder, workFolder: folder };
+  if (!bytes) return removal;
   try {
-    for (const change of changes) {
-      current = change.place;
-      ready.push({ ...change, ...(await stage(current, change.bytes, change.before ?? change.origin)) });
-    }
-    for (const change of ready) {
-      current = change.place;
-      change.commit();
-      done.unshift(change);
-    }
+    // A rename would replace a read-only file without complaint.
+    if (before) accessSync(path, constants.W_OK);
   } catch (error) {
-    for (const { place, before } of done) (await stage(place, before?.bytes, before)).commit();
-    for (const { discard } of ready.toReversed()) await discard();
-    throw current ? fileFault('write', current, error) : error;
+    throw fileFault('write', place, error);
   }
+  return {
+    ...removal,
+    draft: (draft) => writeDraft(path, draft, bytes, (before ?? origin)?.stats),
+    bytes: before && { before: before.bytes, after: bytes },
+  };
 }
 
-/** Plans afresh under the files' locks, so that parallel edits all survive, and makes all of the changes or none. */
-export function makeChanges({ seen }: EditDeps, call: Call, paths: string[], plan: Planner): Promise<CallResult> {
+function refuseFileAsFolder(changes: FileChange[]): void {
+  const folders = new Set(changes.map(({ place }) => dirname(place.real)));
+  for (const folder of folders) folders.add(dirname(folder));
+  const clash = changes.find(({ place }) => folders.has(place.real));
+  if (clash) throw new Fault(`Cannot write ${clash.place.shown}: another file needs a folder of that name.`);
+}
+
+/** Plans afresh under the write lock, so that parallel edits all survive, and makes all of the changes or none. */
+export function makeChanges(
+  { seen, writer }: EditDeps,
+  call: Call,
+  paths: string[],
+  plan: Planner,
+): Promise<CallResult> {
   const { run } = call;
   const sessionId = run.session.id;
   const locked = paths.map((path) => call.locate(path).real);
-  return withFileLocks(locked, async () => {
+  const planAndWrite = async (write: (replacements: Replacement[]) => Promise<void>): Promise<CallResult> => {
+    const stamps = new Map(locked.map((path) => [path, stampOf(path)]));
     const changes = (await plan()).map((change) => {
       const { place, before, origin, after } = change;
       return { ...change, bytes: after === undefined ? undefined : encodeLike(before ?? origin, after, place) };
     });
+    refuseFileAsFolder(changes);
     run.signal.throwIfAborted();
-    await saveAll(changes);
+    await write(changes.map((change) => replacementOf(change, change.bytes, stamps.get(change.place.real) ?? ABSENT)));
     for (const { place, before, bytes } of changes) {
       // Editing one part of a file does not show the agent what others did to the rest.
       const unseen = before && seen.hasUnseenChange(sessionId, place.real, before);
@@ -97,7 +117,8 @@ export function makeChanges({ seen }: EditDeps, call: Call, paths: string[], pla
     }
     const diffs = changes.map(diffOfChange);
     return { outcome: 'ok', output: summarize(diffs), detail: { kind: 'diffs', diffs } };
-  });
+  };
+  return writer.holdPaths(locked, planAndWrite, run.signal);
 }
 
 const VERBS: Record<FileDiff['change'], string> = { added: 'Created', modified: 'Changed', deleted: 'Deleted' };

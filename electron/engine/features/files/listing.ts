@@ -30,7 +30,7 @@ export function matcherUnder(folder: ResolvedPath, glob: string | null | undefin
 
 export async function isFolder({ real, shown }: ResolvedPath): Promise<boolean> {
   const stats = await stat(real).catch((error: unknown) => {
-    if (systemCode(error) !== 'ENOENT') throw fileFault('open', { real, shown }, error);
+    if (systemCode(error) !== 'ENOENT') throw fileFault('open', { shown }, error);
   });
   if (!stats) throw new Fault(`${shown} does not exist.`);
   if (!stats.isFile() && !stats.isDirectory()) throw new Fault(`${shown} is neither a file nor a folder.`);

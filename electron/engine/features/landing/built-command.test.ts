@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync } from 'node:fs';
+import { readdirSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
@@ -73,12 +73,8 @@ async function crashWhile(moment: 'checking' | 'writing') {
   await rig.engine.close();
   initRepository(rig, { 'a.txt': 'old\n', 'gone.txt': 'old\n', '.gitattributes': 'a.txt filter=hold\n' });
   rig.put('notes.txt', 'mine\n');
-  // Git runs the filter when the landing looks at a.txt for the last time, which is after it has removed gone.txt.
-  rig.git(
-    'config',
-    'filter.hold.clean',
-    `if [ -d .git ] && [ ! -e gone.txt ] && [ ! -e ../held ]; then ${hold}; fi; cat`,
-  );
+  // Git runs the filter when the landing has stored its decision and prepares the files.
+  rig.git('config', 'filter.hold.smudge', `if [ -d .git ] && [ ! -e ../held ]; then ${hold}; fi; cat`);
   rig.model.script(
     inTurns({ lead: [isolate('kid'), waitAgents(), landChanges()], kid: [shell('rm gone.txt; echo new > a.txt')] }),
   );
@@ -86,6 +82,8 @@ async function crashWhile(moment: 'checking' | 'writing') {
   await expect.poll(() => rig.has('../held') || child.exitCode, { timeout: 50_000 }).toBe(true);
   child.kill('SIGKILL');
   await exited;
+  // Earlier releases wrote files one by one with no way back, and their journals must still be finished.
+  if (moment === 'writing') rmSync(rig.path('gone.txt'));
   const restart = async () => {
     await rig.restart();
     const [root, kid] = rig.engine.core.store.all().sort((a, b) => a.depth - b.depth);

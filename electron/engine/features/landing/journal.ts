@@ -6,10 +6,10 @@ import type { Config } from '../../config/config.ts';
 import type { Sessions } from '../../sessions/sessions.ts';
 import type { KeyValueTable, Store } from '../../store/store.ts';
 import type { Checkouts } from '../../workspace/checkouts.ts';
-import { applyChanges, takeBack } from '../../workspace/git/apply.ts';
 import type { Checkout } from '../../workspace/git/checkout.ts';
 import { askGit } from '../../workspace/git/git.ts';
 import { changeSchema } from '../../workspace/git/trees.ts';
+import type { Writer } from '../../workspace/writer.ts';
 import type { CheckQueue } from '../checks/check-queue.ts';
 import type { History } from '../undo/history.ts';
 import type { Worktree } from '../worktrees/worktree.ts';
@@ -21,6 +21,7 @@ export interface LandingDeps {
   config: Config;
   sessions: Sessions;
   checkouts: Checkouts;
+  writer: Writer;
   history: History;
   worktrees: Worktrees;
   checkQueue: CheckQueue;
@@ -141,9 +142,9 @@ async function resume(deps: LandingDeps, journal: Journal): Promise<string> {
   if (!journal.booked) {
     const target = await deps.checkouts.repository(journal.folder);
     try {
-      await applyChanges(target, outcome.changes);
+      await deps.writer.apply(target, outcome.changes);
     } catch (error) {
-      await takeBack(target, outcome.changes);
+      await deps.writer.takeBack(target, outcome.changes);
       return `A landing was cut short and has been rolled back. All the work is still in its worktrees. ${messageOf(error)}`;
     }
     book(deps, journal, target, outcome);

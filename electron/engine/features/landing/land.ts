@@ -5,7 +5,6 @@ import { isHalted } from '#shared/status.ts';
 import { newId } from '../../base/ids.ts';
 import { identify } from '../../base/process-identity.ts';
 import { isBusy } from '../../sessions/guards.ts';
-import { applyChanges, takeBack } from '../../workspace/git/apply.ts';
 import type { Checkout } from '../../workspace/git/checkout.ts';
 import { mergeTrees } from '../../workspace/git/merge.ts';
 import { snapshot } from '../../workspace/git/snapshot.ts';
@@ -78,7 +77,7 @@ async function decide(
 
 /** Merges `tree` into the author's worktree, since it cannot fix a clash with work that it cannot see. */
 async function bringUpToDate(
-  { worktrees }: LandingDeps,
+  { worktrees, writer }: LandingDeps,
   sessionId: string,
   tree: string,
 ): Promise<string[] | undefined> {
@@ -92,11 +91,11 @@ async function bringUpToDate(
   // What the checks left behind is in neither tree, and gives way.
   const incoming = new Set(changes.flatMap(({ path, before }) => (before ? [] : [path])));
   const output = (worktree.output ?? []).filter(([path]) => incoming.has(path));
-  await takeBack(
+  await writer.takeBack(
     checkout,
     output.map(([path, after]) => ({ path, before: null, after })),
   );
-  await applyChanges(checkout, changes);
+  await writer.apply(checkout, changes);
   await worktrees.setBase(worktree, tree);
   return merged.conflicts;
 }
@@ -130,7 +129,7 @@ async function landHeld(deps: LandingDeps, order: Order, folder: string, target:
     const { tree, ...outcome } = await decide(deps, order, journal, target, refused);
     order.signal.throwIfAborted();
     journals(store).put(journal.id, { ...journal, outcome });
-    await applyChanges(target, outcome.changes);
+    await deps.writer.apply(target, outcome.changes);
     book(deps, journal, target, outcome);
     await tidy(deps, journal, outcome);
     for (const entry of outcome.entries) if (isSentBack(entry)) await sendBack(deps, entry, tree);

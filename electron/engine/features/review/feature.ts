@@ -7,7 +7,7 @@ import { ownSession, restingSession } from '../../sessions/guards.ts';
 import type { Checkouts } from '../../workspace/checkouts.ts';
 import type { Checkout } from '../../workspace/git/checkout.ts';
 import { describeChanges, withoutHunk } from '../../workspace/git/diff.ts';
-import { readEntries, touchesRepository } from '../../workspace/git/trees.ts';
+import { type Change, readEntries, touchesRepository } from '../../workspace/git/trees.ts';
 import type { ServingFeature } from '../feature.ts';
 import { pickSeen, type UndoDeps, undo } from '../undo/undo.ts';
 import { committedInheritance } from '../worktrees/inherited.ts';
@@ -72,13 +72,16 @@ export function reviewFeature(deps: Deps): ServingFeature<'changes'> {
       'changes.revert': async ({ sessionId, file, hunk }) => {
         const session = ownSession(store, sessionId);
         const checkout = await checkouts.of(session);
-        for (const change of pickSeen(await sessionChanges(deps, session, checkout), [file])) {
+        const label = `Reverted ${hunk === undefined ? '' : 'a hunk of '}${listOf([file.path])}`;
+        const revert = async (change: Change): Promise<Change> => {
           if (touchesRepository(change))
             throw new Fault(`${file.path} is a repository of its own. Revert it with git.`, 'usage');
           const after = hunk === undefined ? change.before : await withoutHunk(checkout, change, hunk);
-          const label = `Reverted ${hunk === undefined ? '' : 'a hunk of '}${file.path}`;
-          await undo(deps, session, checkout, [{ path: file.path, before: change.after, after }], label);
-        }
+          return { path: file.path, before: change.after, after };
+        };
+        await undo(deps, session, checkout, label, async () =>
+          Promise.all(pickSeen(await sessionChanges(deps, session, checkout), [file]).map(revert)),
+        );
       },
       'changes.commit': async ({ sessionId, message, files }) => {
         const session = restingRoot(sessionId);

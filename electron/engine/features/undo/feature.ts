@@ -85,8 +85,9 @@ export function undoFeature(deps: Deps): ServingFeature<'rewind'> {
         const session = restingSession(store, sessionId);
         if (files.length === 0) throw new Fault('Choose at least one file to rewind.', 'usage');
         const checkout = await checkouts.of(session);
-        const chosen = pickSeen(await planRewind(deps, session, checkout, index), files);
-        await undo(deps, session, checkout, chosen, `Rewound ${plural(chosen.length, 'file')}`);
+        await undo(deps, session, checkout, `Rewound ${plural(files.length, 'file')}`, async () =>
+          pickSeen(await planRewind(deps, session, checkout, index), files),
+        );
       },
       'rewind.redo': async ({ sessionId }) => {
         const session = restingSession(store, sessionId);

@@ -6,12 +6,12 @@ import type { Session } from '#shared/session.ts';
 import { newId } from '../../base/ids.ts';
 import type { Sessions } from '../../sessions/sessions.ts';
 import type { KeyValueTable, Store } from '../../store/store.ts';
-import { applyChanges } from '../../workspace/git/apply.ts';
 import type { Checkout } from '../../workspace/git/checkout.ts';
 import { versionOf } from '../../workspace/git/diff.ts';
 import { mergeEntries } from '../../workspace/git/merge.ts';
 import { entriesOnDisk, snapshot } from '../../workspace/git/snapshot.ts';
 import { type Change, changeSchema, changesBetween, reversed, touchesRepository } from '../../workspace/git/trees.ts';
+import { PartlyWritten, type Writer } from '../../workspace/writer.ts';
 import type { History } from './history.ts';
 import { type DoubtedChange, unwind } from './unwind.ts';
 
@@ -19,12 +19,15 @@ export interface UndoDeps {
   store: Store;
   sessions: Sessions;
   history: History;
+  writer: Writer;
 }
 
 const undoneSchema = z.object({ id: z.string(), label: z.string(), root: z.string(), changes: z.array(changeSchema) });
 
-/** Rewinds and reverts that can be taken back. */
-function undoneTable({ store }: UndoDeps): KeyValueTable<z.infer<typeof undoneSchema>> {
+/** A rewind or revert that can be taken back. */
+type Undone = z.infer<typeof undoneSchema>;
+
+function undoneTable({ store }: UndoDeps): KeyValueTable<Undone> {
   return store.table('undone', undoneSchema);
 }
 
@@ -53,7 +56,7 @@ export async function planRewind(
     history.steps(undefined, checkout, prompt.at).flatMap(({ changes }) => changes.map(({ path }) => path)),
   );
   const all = checkpoint
-    ? await changesBetween(checkout, checkpoint.tree, await snapshot(checkout, { since: checkpoint.tree }))
+    ? await changesBetween(checkout, checkpoint.tree, await snapshot(checkout, { since: checkpoint.tree, warm: true }))
     : [];
   const unclaimed = all.filter((change) => !claimed.has(change.path) && !touchesRepository(change));
   return [...own, ...unclaimed.map((change): DoubtedChange => ({ ...change, doubt: 'unattributed' }))].map(
@@ -61,68 +64,75 @@ export async function planRewind(
   );
 }
 
-async function rewrite(
+async function record(
   deps: UndoDeps,
   session: Session,
   checkout: Checkout,
   changes: Change[],
   title: string,
 ): Promise<void> {
-  const { sessions, history } = deps;
-  await applyChanges(checkout, changes);
-  history.record(session, checkout, changes);
-  const text = `The user changed files behind you (${title}): ${listOf(
-    changes.map(({ path }) => path),
-    30,
-  )}. Read them again before you rely on them.`;
-  sessions.post(session.id, { from: 'engine', topic: 'undo', title, text, quiet: true });
-  await history.keep(session.id);
+  deps.history.record(session, checkout, changes);
+  const paths = changes.map(({ path }) => path);
+  const text = `The user changed files behind you (${title}): ${listOf(paths, 30)}. Read them again before you rely on them.`;
+  deps.sessions.post(session.id, { from: 'engine', topic: 'undo', title, text, quiet: true });
+  await deps.history.keep(session.id);
 }
 
-function showRedo(deps: UndoDeps, { id }: Session, { root }: Checkout): void {
-  const latest = undoneTable(deps)
+function latestUndone(deps: UndoDeps, { id }: Session, checkout: Checkout): Undone | undefined {
+  return undoneTable(deps)
     .list(id)
-    .findLast((undone) => undone.root === root);
-  deps.store.set(id, { key: 'redo', value: latest?.label });
+    .findLast(({ root }) => root === checkout.root);
 }
 
-/** Makes changes that the person asked for, in a way that `redo` can take back. */
-export async function undo(
+function showRedo(deps: UndoDeps, session: Session, checkout: Checkout): void {
+  deps.store.set(session.id, { key: 'redo', value: latestUndone(deps, session, checkout)?.label });
+}
+
+/** Makes changes that the person asked for, in a way that `redo` can take back. They are chosen under the write lock. */
+export function undo(
   deps: UndoDeps,
   session: Session,
   checkout: Checkout,
-  chosen: Change[],
   label: string,
+  choose: () => Promise<Change[]>,
 ): Promise<void> {
-  const changes = chosen.map(({ path, before, after }) => ({ path, before, after }));
-  const undone = { id: newId('undone'), label, root: checkout.root, changes };
-  // Stored first: after a crash halfway, it is the only way back.
-  undoneTable(deps).put(undone.id, undone, session.id);
-  showRedo(deps, session, checkout);
-  await rewrite(deps, session, checkout, changes, label).catch((error: unknown) => {
-    undoneTable(deps).delete(undone.id);
+  return deps.writer.hold(checkout, async (files) => {
+    const changes = (await choose()).map(({ path, before, after }) => ({ path, before, after }));
+    const undone = { id: newId('undone'), label, root: checkout.root, changes };
+    // Stored first: after a crash that follows the write, it is the only way back.
+    undoneTable(deps).put(undone.id, undone, session.id);
     showRedo(deps, session, checkout);
-    throw error;
+    await files.apply(changes).catch((error: unknown) => {
+      if (!(error instanceof PartlyWritten)) undoneTable(deps).delete(undone.id);
+      showRedo(deps, session, checkout);
+      throw error;
+    });
+    await record(deps, session, checkout, changes, label);
   });
 }
 
 export async function redo(deps: UndoDeps, session: Session, checkout: Checkout): Promise<void> {
-  const undone = undoneTable(deps)
-    .list(session.id)
-    .findLast(({ root }) => root === checkout.root);
+  const undone = latestUndone(deps, session, checkout);
   if (!undone) throw new Fault('There is nothing to redo.', 'usage');
-  const disk = await entriesOnDisk(
-    checkout,
-    undone.changes.map(({ path }) => path),
-  );
-  const changes: Change[] = [];
-  for (const { path, before, after } of reversed(undone.changes)) {
-    const now = disk.get(path) ?? null;
-    const merged = await mergeEntries(checkout, before, now, after);
-    if (merged === undefined) throw new Fault(`Nothing was redone: later changes to ${path} are in the way.`, 'usage');
-    if (merged !== now) changes.push({ path, before: now, after: merged });
-  }
-  await rewrite(deps, session, checkout, changes, `Redid the changes to ${plural(changes.length, 'file')}`);
-  undoneTable(deps).delete(undone.id);
-  showRedo(deps, session, checkout);
+  await deps.writer.hold(checkout, async (files) => {
+    // The second half of a double click asked for the same thing, and must not go on to the rewind before it.
+    if (!undoneTable(deps).get(undone.id)) return;
+    const disk = await entriesOnDisk(
+      checkout,
+      undone.changes.map(({ path }) => path),
+    );
+    const changes: Change[] = [];
+    for (const { path, before, after } of reversed(undone.changes)) {
+      const now = disk.get(path) ?? null;
+      const merged = await mergeEntries(checkout, before, now, after);
+      if (merged === undefined)
+        throw new Fault(`Nothing was redone: later changes to ${path} are in the way.`, 'usage');
+      if (merged !== now) changes.push({ path, before: now, after: merged });
+    }
+    await files.apply(changes);
+    if (changes.length > 0)
+      await record(deps, session, checkout, changes, `Redid the changes to ${plural(changes.length, 'file')}`);
+    undoneTable(deps).delete(undone.id);
+    showRedo(deps, session, checkout);
+  });
 }

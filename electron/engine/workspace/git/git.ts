@@ -3,6 +3,7 @@ import { devNull, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Fault } from '#shared/errors.ts';
 import { type Exit, runToEnd } from '../../base/start-program.ts';
+import { decodeNames, encodeNames } from '../file-names.ts';
 
 /** Where a program runs, and with which variables. */
 export interface Place {
@@ -51,7 +52,7 @@ export async function gitBytes(place: Place, args: string[], options?: Options):
 }
 
 export async function git(place: Place, args: string[], options?: Options): Promise<string> {
-  return (await gitBytes(place, args, options)).toString().replace(/\n$/, '');
+  return decodeNames(await gitBytes(place, args, options)).replace(/\n$/, '');
 }
 
 /** The answer to a question that may have none, such as the commit of a branch that does not exist. */
@@ -64,8 +65,8 @@ export function splitNul(text: string): string[] {
   return text.split('\0').filter(Boolean);
 }
 
-export function joinNul(items: readonly string[]): string {
-  return items.map((item) => `${item}\0`).join('');
+export function joinNul(items: readonly string[]): Buffer {
+  return encodeNames(items.map((item) => `${item}\0`).join(''));
 }
 
 export async function withTempFolder<Value>(work: (folder: string) => Promise<Value>): Promise<Value> {

@@ -1,5 +1,6 @@
 import { readFile, stat, utimes, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { rethrowBug } from '#shared/errors.ts';
 import type { Checkout } from './checkout.ts';
 import type { Place } from './git.ts';
 import { withIndex } from './trees.ts';
@@ -10,7 +11,7 @@ interface SavedIndex {
 }
 
 async function save(file: string): Promise<SavedIndex | undefined> {
-  const stats = await stat(file).catch(() => undefined);
+  const stats = await stat(file).catch(rethrowBug);
   return stats && { bytes: await readFile(file), seconds: Math.floor(stats.mtimeMs / 1000) };
 }
 
@@ -41,7 +42,7 @@ export async function withWarmIndex(
 ): Promise<string> {
   const own = join(checkout.gitDir, 'index');
   const sources = [own, join(checkout.root, '.gitignore'), join(checkout.commonDir, 'info', 'exclude')];
-  const stats = await Promise.all(sources.map((path) => stat(path).catch(() => undefined)));
+  const stats = await Promise.all(sources.map((path) => stat(path).catch(rethrowBug)));
   const basis = stats.map((one) => `${one?.mtimeMs} ${one?.size}`).join();
   const last = warmIndexes.get(checkout);
   const warm = last?.basis === basis ? last : undefined;

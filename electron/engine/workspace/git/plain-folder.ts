@@ -5,6 +5,7 @@ import { existsSync } from 'node:fs';
 import { lstat, mkdir, readFile, readlink, rename, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { deflateSync } from 'node:zlib';
+import { onDisk } from '../file-names.ts';
 import type { Checkout } from './checkout.ts';
 import { type Entry, LINK_MODE, oidOf } from './trees.ts';
 
@@ -26,7 +27,7 @@ function blobObject(bytes: Buffer): Buffer {
 
 /** A file or link as it is on disk, with the entry that it has where git converts nothing. */
 export async function readRaw(root: string, path: string): Promise<{ bytes: Buffer; entry: NonNullable<Entry> }> {
-  const file = join(root, path);
+  const file = onDisk(join(root, path));
   const stats = await lstat(file);
   const link = stats.isSymbolicLink();
   const bytes = link ? await readlink(file, 'buffer') : await readFile(file);

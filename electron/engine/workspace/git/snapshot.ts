@@ -1,20 +1,31 @@
 import { lstatSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
+import { rethrowBug } from '#shared/errors.ts';
+import { onDisk } from '../file-names.ts';
+import { DRAFTS } from '../swap.ts';
+import { MAX_FILE_BYTES } from '../text-file.ts';
 import type { Checkout } from './checkout.ts';
-import { git, joinNul, outputOf, type Place, tryGit } from './git.ts';
+import { git, joinNul, outputOf, type Place, splitNul, tryGit } from './git.ts';
 import { withIndexCopy, withWarmIndex } from './index-copy.ts';
 import { storeFile } from './plain-folder.ts';
-import { changesBetween, type Entries, putEntries, readEntries } from './trees.ts';
+import { changesBetween, type Entries, putEntries, readEntries, sideOf } from './trees.ts';
+
+/** Untracked files above this size are left out of snapshots: each version of one would be stored whole. */
+export const MAX_SNAPSHOT_BYTES = MAX_FILE_BYTES;
+
+/** Goes down `path` for as long as it leads through real folders, and says what is where that ends. */
+export function walkTo(root: string, path: string): { reached: string; stats: Stats | undefined } {
+  for (let end = path.indexOf('/'); ; end = path.indexOf('/', end + 1)) {
+    const reached = end < 0 ? path : path.slice(0, end);
+    const stats = lstatSync(onDisk(join(root, reached)), { throwIfNoEntry: false });
+    if (end < 0 || !stats?.isDirectory()) return { reached, stats };
+  }
+}
 
 /** The first thing on the way to `path` that is not a folder, with whether that is the path itself. */
 export function firstNonFolder(root: string, path: string): { stats: Stats; isPath: boolean } | undefined {
-  const parts = path.split('/');
-  for (let depth = 1; depth <= parts.length; depth++) {
-    const stats = lstatSync(join(root, ...parts.slice(0, depth)), { throwIfNoEntry: false });
-    if (!stats) return undefined;
-    if (!stats.isDirectory()) return { stats, isPath: depth === parts.length };
-  }
-  return undefined;
+  const { reached, stats } = walkTo(root, path);
+  return stats && !stats.isDirectory() ? { stats, isPath: reached === path } : undefined;
 }
 
 export function isFile(root: string, path: string): boolean {
@@ -22,30 +33,75 @@ export function isFile(root: string, path: string): boolean {
   return found?.isPath === true && (found.stats.isFile() || found.stats.isSymbolicLink());
 }
 
+/** Without `--sparse`, git refuses files outside the folders of a sparse checkout. */
+const ADD = ['add', '--sparse', '--pathspec-from-file=-', '--pathspec-file-nul'];
+
 async function addFiles(indexed: Place, paths: string[]): Promise<void> {
   await git(indexed, ['update-index', '--add', '--replace', '-z', '--stdin'], { input: joinNul(paths) });
+}
+
+function isLarge(root: string, path: string): boolean {
+  const file = onDisk(join(root, path));
+  try {
+    return (lstatSync(file, { throwIfNoEntry: false })?.size ?? 0) > MAX_SNAPSHOT_BYTES;
+  } catch (error) {
+    // What cannot be looked at is for git to complain of.
+    return rethrowBug(error) ?? false;
+  }
+}
+
+/** The paths that the index lacks and git does not ignore; with `modified`, also those that differ from it. */
+export async function unstagedPaths(indexed: Place, modified: boolean): Promise<string[]> {
+  const list = ['ls-files', '-z', '--others', '--exclude-standard', `--exclude=${DRAFTS}`];
+  return splitNul(await git(indexed, [...list, ...(modified ? ['--modified'] : [])]));
 }
 
 interface SnapshotOptions {
   /** An earlier snapshot. Its files count for as long as they exist, so that ignoring one is not taken for deleting it. */
   since?: string;
-  /** Fails where something would be left out, such as an unreadable file or a nested repository with no commit. */
+  /** Holds large files too, and fails where something would be left out, such as an unreadable file. */
   whole?: boolean;
-  /** Quicker when repeated, but it may still hold a file that has since been ignored. */
+  /** Holds large files too. */
+  large?: boolean;
+  /**
+   * For undo, which takes one around every command. It is quicker when repeated, but may still hold a file that has since
+   * been ignored, and a large file stays at the last version that git has, even if it is tracked.
+   */
   warm?: boolean;
+  /** Is told of the large files that it did not store. */
+  onLeftOut?(paths: string[]): void;
 }
 
-/** The tree of a repository's files as they are, without the ignored ones. Only the object store is written. */
-export function snapshot(checkout: Checkout, { since, whole, warm }: SnapshotOptions = {}): Promise<string> {
+/** The tree of a repository's files as they are, without ignored and large untracked ones. Only objects are written. */
+export function snapshot(checkout: Checkout, options: SnapshotOptions = {}): Promise<string> {
+  const { since, whole, large, warm = false, onLeftOut } = options;
+  const { root } = checkout;
   return (warm ? withWarmIndex : withIndexCopy)(checkout, async (indexed: Place, known?: string) => {
-    const added = await tryGit(indexed, ['add', '--all', '--ignore-errors', ...(known ? ['--verbose'] : [])]);
-    if (whole || added.code !== 1) outputOf(added, 'git add');
-    const tree = known && added.stdout.length === 0 ? known : await git(indexed, ['write-tree']);
+    const unstaged = whole || large ? [] : await unstagedPaths(indexed, warm);
+    const leftOut = unstaged.filter((path) => isLarge(root, path));
+    onLeftOut?.(leftOut);
+    const addAll = async (): Promise<string> => {
+      const excluded = [`:(exclude,glob)**/${DRAFTS}`, ...leftOut.map((path) => `:(exclude,literal)${path}`)];
+      const how = { input: joinNul(excluded), env: { GIT_LITERAL_PATHSPECS: '0' } };
+      const added = await tryGit(indexed, [...ADD, '--all', '--ignore-errors'], how);
+      if (whole || added.code !== 1) outputOf(added, 'git add');
+      return git(indexed, ['write-tree']);
+    };
+    const tree = known && unstaged.length === leftOut.length ? known : await addAll();
     if (!since) return tree;
-    const changes = await changesBetween(checkout, since, tree);
-    const dropped = changes.filter(({ path, after }) => !after && isFile(checkout.root, path)).map(({ path }) => path);
+    const dropped = (await changesBetween(checkout, since, tree)).filter(
+      ({ path, after }) => !after && isFile(root, path),
+    );
     if (dropped.length === 0) return tree;
-    await addFiles(indexed, dropped);
+    const kept = sideOf(
+      dropped.filter(({ path }) => warm && isLarge(root, path)),
+      'before',
+    );
+    await putEntries(indexed, kept);
+    await addFiles(
+      indexed,
+      dropped.map(({ path }) => path).filter((path) => !kept.has(path)),
+    );
     return git(indexed, ['write-tree']);
   });
 }
@@ -70,9 +126,7 @@ async function withFiles(
 
 /** What a snapshot would hold at these paths. Ignored files are absent, so secrets never enter the object store. */
 export function snapshotPaths(checkout: Checkout, paths: readonly string[]): Promise<Entries> {
-  return withFiles(checkout, paths, (indexed, files) =>
-    tryGit(indexed, ['add', '--pathspec-from-file=-', '--pathspec-file-nul'], { input: joinNul(files) }),
-  );
+  return withFiles(checkout, paths, (indexed, files) => tryGit(indexed, ADD, { input: joinNul(files) }));
 }
 
 /** What really is at these paths: ignored files too, and those that the index says to assume unchanged. */

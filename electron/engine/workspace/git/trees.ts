@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { z } from 'zod';
+import { hasRawBytes } from '../file-names.ts';
 import { git, joinNul, type Place, splitNul, withTempFolder } from './git.ts';
 
 /** One version of a file, as `MODE OID`; `null` where there is no file. */
@@ -86,8 +87,9 @@ const MAX_NAMED = 50;
 export async function readEntries(place: Place, paths: readonly string[], tree?: string): Promise<Entries> {
   const entries: Entries = new Map(paths.map((path) => [path, null]));
   if (paths.length === 0) return entries;
+  const named = paths.length > MAX_NAMED || paths.some(hasRawBytes) ? [] : paths;
   const list = tree ? ['ls-tree', '-r', '-z', tree] : ['ls-files', '--stage', '-z'];
-  for (const line of splitNul(await git(place, [...list, '--', ...(paths.length > MAX_NAMED ? [] : paths)]))) {
+  for (const line of splitNul(await git(place, [...list, '--', ...named]))) {
     const [, mode, oid, path = ''] = /^(\d+) (?:blob |commit )?(\w+)[^\t]*\t(.*)$/s.exec(line) ?? [];
     if (entries.has(path)) entries.set(path, `${mode} ${oid}`);
   }
