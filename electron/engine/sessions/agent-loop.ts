@@ -30,7 +30,7 @@ export async function agentLoop(deps: Deps, run: Run): Promise<Ending> {
   const listed = new Set(prompt.tools.filter(({ offered }) => offered !== 'unlisted'));
   const lastTurn = new LastTurn(run);
   for (;;) {
-    const answer = settledAnswer(run);
+    const answer = settledAnswer(run, prompt.tools);
     if (answer !== undefined) return { kind: 'done', text: answer };
 
     await run.proceed();

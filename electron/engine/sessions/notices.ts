@@ -69,6 +69,13 @@ export const BROKEN_OFF: Notice = {
   text: 'Your reply was broken off. What you had written is kept: carry on from there, without repeating it.',
 };
 
+export const CALL_AS_TEXT: Notice = {
+  from: 'engine',
+  topic: 'call-as-text',
+  title: 'Asked to make a real tool call',
+  text: 'You wrote a tool call as text, so it did not run. Make it through the tool-calling interface. If you may call no more tools, or were only quoting a call, answer again and end with plain words, with any quoted call in a code block.',
+};
+
 export const PLAN_REMINDER: Notice = {
   from: 'engine',
   topic: 'plan-reminder',

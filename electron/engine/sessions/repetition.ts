@@ -5,6 +5,8 @@ import type { ConversationEvent } from '#shared/events.ts';
 import { parseJson } from '../providers/wire/loose.ts';
 
 const LIMIT = 5;
+/** The most steps that one turn of a loop is taken to have. */
+const LONGEST_CYCLE = 12;
 
 type Made = ToolCall & { output?: string };
 type Step = Made[];
@@ -26,18 +28,21 @@ function sameCall(a: Made, b: Made | undefined): boolean {
   return a.args === b.args || isDeepStrictEqual(parseJson(a.args) ?? a.args, parseJson(b.args) ?? b.args);
 }
 
-function same(a: Step, b: Step): boolean {
-  return a === b || (a.length === b.length && a.every((call, at) => sameCall(call, b[at])));
+function same(a: Step, b: Step | undefined): boolean {
+  return a.length === b?.length && a.every((call, at) => sameCall(call, b[at]));
 }
 
 export function stopIfRepeating(conversation: readonly ConversationEvent[]): void {
-  let latest: Step | undefined;
-  let times = 0;
+  const steps: Step[] = [];
   for (const step of latestSteps(conversation)) {
-    latest ??= step;
-    if (step.length === 0 || !same(step, latest)) return;
-    if (++times < LIMIT) continue;
-    const names = [...new Set(step.map(({ name }) => name))].join(', ');
-    throw new Fault(`Stopped a loop: it repeated the same ${names} call with the same result ${LIMIT} times in a row.`);
+    if (step.length === 0 || steps.push(step) === LONGEST_CYCLE * LIMIT) break;
+  }
+  for (let length = 1; length * LIMIT <= steps.length; length++) {
+    if (!steps.slice(length, length * LIMIT).every((step, at) => same(step, steps[at]))) continue;
+    const cycle = steps.slice(0, length).reverse();
+    const names = [...new Set(cycle.flat().map(({ name }) => name))].join(', ');
+    const what =
+      length === 1 ? `${names} call with the same result` : `${length} steps (${names}) with the same results`;
+    throw new Fault(`Stopped a loop: it repeated the same ${what} ${LIMIT} times in a row.`);
   }
 }

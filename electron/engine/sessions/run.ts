@@ -43,8 +43,6 @@ export interface WireState {
   choice?: { model: Model; skipped: ReadonlySet<Model> };
   /** The model that stands in for the session's own. */
   fallback?: Model;
-  /** The server has cut a prompt short. */
-  truncated?: boolean;
   /** A summary failed while the conversation still fitted. */
   compactsOnlyOnOverflow?: boolean;
 }

@@ -96,6 +96,7 @@ export function subagentTool(deps: RootDeps & { sessions: Sessions }): Tool {
       const { run } = call;
       const { id: parentId, project, cwd, depth } = run.session;
       const agent = await agents.find(project, name);
+      const chosen = agent.runner ? undefined : modelFor(model || agent.model, run.session.model);
       const seed: SessionSeed = {
         parentId,
         project,
@@ -103,7 +104,9 @@ export function subagentTool(deps: RootDeps & { sessions: Sessions }): Tool {
         depth: depth + 1,
         agent: agent.name,
         title: description.replace(/\s+/g, ' ').slice(0, 200),
-        model: agent.runner ? undefined : modelFor(model || agent.model, run.session.model),
+        model: chosen,
+        // An effort was chosen for one model, and may cost far more on another.
+        effort: !agent.runner && chosen === run.session.model ? run.session.effort : undefined,
         isolation: isolation ?? undefined,
         external: agent.runner ? {} : undefined,
       };

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { startRig } from '#testing/rig.ts';
-import { call, refuse, startModel } from '#testing/scripted-model.ts';
+import { call, delegate, refuse, startModel } from '#testing/scripted-model.ts';
 
 type Rig = Awaited<ReturnType<typeof startRig>>;
 
@@ -69,6 +69,20 @@ test("a project's fallbacks wait for trust", async () => {
   const { project } = rig;
   await rig.call('settings.set', { project, path: ['fallbackModels'], value: ['elsewhere'] });
   expect((await rig.call('settings.get', { project })).settings.fallbackModels).toEqual([]);
+});
+
+test("a session's effort goes to the children on its model, and can be changed or taken back", async () => {
+  const rig = await startRig();
+  rig.model.script([call(delegate('same'), delegate('other', { model: 'other' }))]);
+  const sessionId = await rig.run('Begin.', { effort: 'high' });
+  const effortOf = (who: string) => rig.model.of(who).at(-1)?.body.reasoning_effort;
+  expect(['lead', 'same', 'other'].map(effortOf)).toEqual(['high', 'high', undefined]);
+  for (const effort of ['max', null] as const) {
+    await rig.call('sessions.update', { sessionId, effort });
+    await rig.call('sessions.send', { sessionId, text: 'More.' });
+    await rig.idle(sessionId);
+    expect(effortOf('lead')).toBe(effort ?? undefined);
+  }
 });
 
 const NO_DEFAULT = { OPENAI_BASE_URL: '', OPENAI_API_KEY: '' };

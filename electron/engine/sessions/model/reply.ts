@@ -10,7 +10,9 @@ import { mapWords } from '../../providers/blocks.ts';
 import type { ModelInput } from '../../providers/input.ts';
 import type { Model } from '../../providers/model.ts';
 import { likelyTokens } from '../../providers/tokens.ts';
+import type { Decoded } from '../../providers/wire/decoder.ts';
 import type { Run } from '../run.ts';
+import { holdsCall } from '../text-calls.ts';
 import { Overflow } from './admission.ts';
 import { identifyCalls } from './call-ids.ts';
 import { requireChat, withModel } from './choice.ts';
@@ -80,21 +82,23 @@ async function replyFrom(services: Services, run: Run, model: Model, prompt: Pro
     state.measured = believable ? { model, tokens: usage.input, tokenBound } : undefined;
     state.replied = true;
     const counted: EventBody = { type: 'usage', usage, context: { tokens: tokensOf(usage), limit: model.context } };
-    if (!wasEmpty && !decoded.cut && decoded.calls.length === 0 && decoded.text.trim() === '') {
+    if (!wasEmpty && isEmpty(decoded, prompt.tools)) {
       wasEmpty = true;
       answer.commit(counted);
       run.dropDraft();
       continue;
     }
     const reply = replyOf(answer, run, model, prompt.tools, services.secrets);
-    const truncation = state.truncated ? undefined : truncationWarning(model, usage, tokenBound);
-    if (truncation) state.truncated = true;
-    const notices = [truncation, leakWarning(reply)].flatMap((text): EventBody[] =>
-      text ? [{ type: 'notice', level: 'warning', text }] : [],
-    );
-    answer.commit({ type: 'reply', reply }, counted, ...notices);
+    answer.commit({ type: 'reply', reply }, counted);
+    const truncation = truncationWarning(model, usage, tokenBound);
+    if (truncation) run.warnOnce('truncated', truncation);
     return reply;
   }
+}
+
+/** A call that was written inside the thinking is kept, so that the model can be told of it. */
+function isEmpty({ cut, calls, text, reasoning }: Decoded, tools: readonly Tool[]): boolean {
+  return !cut && calls.length === 0 && text.trim() === '' && !holdsCall(reasoning, tools);
 }
 
 function isNearlyFull(run: Run, model: Model, input: ModelInput): boolean {
@@ -139,11 +143,4 @@ function forTool(call: ToolCall, tools: readonly Tool[]): ToolCall {
 function withoutKeys(call: ToolCall, secrets: Secrets): ToolCall {
   const args = secrets.redact(call.args);
   return args === call.args ? call : { ...call, args, broken: "Its arguments hold one of the person's keys." };
-}
-
-const LEAKED_CALL = /^\s*(<tool_call>|<function=|<function_calls>|\[TOOL_CALLS\]|<\|tool_call|<｜tool▁call)/m;
-
-function leakWarning({ text, calls }: Reply): string | undefined {
-  if (calls.length > 0 || !LEAKED_CALL.test(text)) return undefined;
-  return 'The model wrote a tool call as text, so it did not run. Check that the server parses tool calls for this model.';
 }
