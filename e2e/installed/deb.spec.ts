@@ -2,6 +2,7 @@ import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, statSyn
 import { join } from 'node:path';
 import { FuseV1Options, getCurrentFuseWire } from '@electron/fuses';
 import { type Browser, expect, test } from '@playwright/test';
+import { tourBundle } from '#testing/bundle-tour.ts';
 import { makeScratch } from '#testing/scratch.ts';
 import { sizeOf } from '../../scripts/size.ts';
 import { exec, inWindow, type Person, playDemo, runDemoWithoutDisplay } from './demo.ts';
@@ -10,6 +11,8 @@ const COPPICE = '/usr/bin/coppice';
 const NOBODY = 65534;
 const isRoot = process.getuid?.() === 0;
 const asRoot = (...command: string[]) => exec(isRoot ? command : ['sudo', ...command]);
+
+const handOver = async (folder: string) => isRoot && exec(['chown', '-hR', `${NOBODY}:${NOBODY}`, folder]);
 
 /** Not root, and with every program of the system but Node. */
 async function ordinaryPerson({ root, user, project }: ReturnType<typeof makeScratch>): Promise<Person> {
@@ -22,7 +25,7 @@ async function ordinaryPerson({ root, user, project }: ReturnType<typeof makeScr
   copyFileSync(process.env.XAUTHORITY ?? '', XAUTHORITY);
   const env = { PATH: bin, HOME: user, SHELL: '/bin/bash', LANG: 'C.UTF-8', DISPLAY: process.env.DISPLAY, XAUTHORITY };
   if (!isRoot) return { cwd: project, env };
-  await exec(['chown', '-hR', `${NOBODY}:${NOBODY}`, root]);
+  await handOver(root);
   return { cwd: project, env, uid: NOBODY, gid: NOBODY };
 }
 
@@ -52,6 +55,7 @@ test('the deb gives an ordinary person a sandboxed window and a command, and lea
 
     const person = await ordinaryPerson(scratch);
     await runDemoWithoutDisplay(COPPICE, person);
+    await tourBundle(scratch, { ...person, command: [COPPICE], handOver: () => handOver(scratch.root) });
     // As an AppImage starts it: the executable itself, with no launcher.
     expect(await exec(['/opt/Coppice/coppice', '--version'], { ...person, env: { HOME: scratch.user } })).toMatch(
       /^\d+\.\d+/,

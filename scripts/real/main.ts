@@ -19,11 +19,11 @@ import { type Line, writeTinyModel } from './tiny-model.ts';
 
 const JOB_MS = 240_000;
 const ROUTES = [
-  { server: 'llama', url: LLAMA_URL, api: 'chat' },
-  { server: 'llama', url: LLAMA_URL, api: 'responses' },
-  { server: 'llama', url: LLAMA_URL, api: 'anthropic' },
-  { server: 'litellm', url: LITELLM_URL, api: 'chat' },
-  { server: 'litellm', url: LITELLM_URL, api: 'anthropic' },
+  { server: 'llama', url: LLAMA_URL, api: 'chat', model: 'tiny' },
+  { server: 'llama', url: LLAMA_URL, api: 'responses', model: 'tiny' },
+  { server: 'llama', url: LLAMA_URL, api: 'anthropic', model: 'tiny' },
+  { server: 'litellm', url: LITELLM_URL, api: 'chat', model: 'chat' },
+  { server: 'litellm', url: LITELLM_URL, api: 'anthropic', model: 'anthropic' },
 ];
 
 const call = (name: string, args: object): string =>
@@ -43,26 +43,43 @@ async function startRecorder(url: string): Promise<{ origin: string; streams: st
   const streams: string[] = [];
   const server = createServer((request, response) => {
     const { method, headers } = request;
-    const onward = forward(url + request.url, { method, headers }, (answer) => {
-      if (method === 'POST' && answer.statusCode === 200) void text(answer).then((body) => { streams.push(body); response.writeHead(200, answer.headers).end(body); });
-      else answer.pipe(response.writeHead(answer.statusCode ?? 502, answer.headers));
+    const onward = forward(url + request.url, { method, headers }, async (answer) => {
+      const body = await text(answer);
+      if (answer.headers['content-type']?.includes('event-stream')) streams.push(body);
+      response.writeHead(answer.statusCode ?? 502, answer.headers).end(body);
     });
     pipeline(request, onward, (error) => error && response.destroy());
   });
-  return { origin: `http://127.0.0.1:${await listen(server)}`, streams, close: () => server.close().closeAllConnections() };
+  return {
+    origin: `http://127.0.0.1:${await listen(server)}`,
+    streams,
+    close: () => server.close().closeAllConnections(),
+  };
 }
 
-async function runJob(name: string, url: string, api: string): Promise<void> {
+async function runJob(name: string, url: string, api: string, model: string): Promise<void> {
   const scratch = makeScratch();
   try {
     scratch.put('trees.txt', `${TREES}\n`);
-    scratch.configure({ model: 'real/tiny', providers: { real: { baseURL: `${url}/v1`, api, apiKeyEnv: 'KEY' } } });
+    scratch.configure({ model: `real/${model}`, providers: { real: { baseURL: `${url}/v1`, api, apiKeyEnv: 'KEY' } } });
     const args = [resolve('dist/cli.js'), 'run', '--json', 'Count the trees.'];
-    const options = { cwd: scratch.project, env: { ...scratch.env, KEY: DUMMY_KEY }, timeout: JOB_MS, maxBuffer: 2 ** 26 };
-    const { stdout } = await promisify(execFile)(process.execPath, args, options);
-    const events = stdout.trim().split('\n').map((line): SessionEvent => JSON.parse(line));
+    const options = {
+      cwd: scratch.project,
+      env: { ...scratch.env, KEY: DUMMY_KEY },
+      timeout: JOB_MS,
+      maxBuffer: 2 ** 26,
+    };
+    const { stdout } = await promisify(execFile)(process.execPath, args, options).catch((error: Error) => {
+      throw new Fault(`not ok: ${name}: ${error.message}`);
+    });
+    const events = stdout
+      .trim()
+      .split('\n')
+      .map((line): SessionEvent => JSON.parse(line));
     const replies = events.flatMap((event) => (event.type === 'reply' ? [event] : []));
-    const children = new Set(replies.filter(({ reply }) => reply.text.trim() === REPORT).map(({ sessionId }) => sessionId));
+    const children = new Set(
+      replies.filter(({ reply }) => reply.text.trim() === REPORT).map(({ sessionId }) => sessionId),
+    );
     const troubles = events.filter(
       (event) =>
         (event.type === 'result' && event.result.outcome !== 'ok') ||
@@ -83,12 +100,12 @@ async function runRoutes(record: boolean): Promise<void> {
   requireLoopbackOnly();
   const { root, remove } = makeScratch();
   console.log(`If this fails, the servers' logs stay in ${root}`);
-  const model = join(root, 'tiny.gguf');
-  writeTinyModel(model, LINES, readFileSync(new URL('./template.jinja', import.meta.url), 'utf8'));
-  await Promise.all([startLlama(root, model), startLiteLlm(root)]);
-  for (const { server, url, api } of ROUTES) {
+  const file = join(root, 'tiny.gguf');
+  writeTinyModel(file, LINES, readFileSync(new URL('./template.jinja', import.meta.url), 'utf8'));
+  await Promise.all([startLlama(root, file), startLiteLlm(root)]);
+  for (const { server, url, api, model } of ROUTES) {
     const recorder = record ? await startRecorder(url) : undefined;
-    await runJob(`${server}, ${api}`, recorder?.origin ?? url, api);
+    await runJob(`${server}, ${api}`, recorder?.origin ?? url, api, model);
     if (!recorder) continue;
     recorder.close();
     put(join(RECORDINGS, `${server}.${api}.calls.sse`), recorder.streams[0] ?? '');
@@ -100,7 +117,8 @@ async function runRoutes(record: boolean): Promise<void> {
 await script(async () => {
   const { values } = parseArgs({ options: { record: { type: 'boolean' }, isolated: { type: 'boolean' } } });
   if (values.isolated) return runRoutes(values.record === true);
-  if (process.platform !== 'linux') throw new Fault('This test gives its servers a network of their own, so it needs Linux.');
+  if (process.platform !== 'linux')
+    throw new Fault('This test gives its servers a network of their own, so it needs Linux.');
   installServers();
   const asRoot = process.getuid?.() === 0 ? [] : ['--map-root-user'];
   const isolate = ['unshare', '--net', ...asRoot, 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh'];

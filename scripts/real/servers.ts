@@ -35,7 +35,17 @@ export function installServers(): void {
       );
     }
     console.log(`Installing ${packages[0]} from conda-forge into ${prefixOf(program)}`);
-    run(['micromamba', 'create', '-yq', '-p', prefixOf(program), '--override-channels', '-c', 'conda-forge', ...packages]);
+    run([
+      'micromamba',
+      'create',
+      '-yq',
+      '-p',
+      prefixOf(program),
+      '--override-channels',
+      '-c',
+      'conda-forge',
+      ...packages,
+    ]);
     writeFileSync(stamp, packages.join());
   }
 }
@@ -70,15 +80,29 @@ async function start(program: Program, url: string, folder: string, args: string
 
 export function startLlama(folder: string, modelFile: string): Promise<void> {
   const args = ['--model', modelFile, '--alias', 'tiny', '--jinja', '--api-key', DUMMY_KEY];
-  return start('llama-server', LLAMA_URL, folder, [...args, '--ctx-size', '131072', '--parallel', '4', '--threads', '1']);
+  return start('llama-server', LLAMA_URL, folder, [
+    ...args,
+    '--ctx-size',
+    '131072',
+    '--parallel',
+    '4',
+    '--threads',
+    '1',
+  ]);
 }
 
-/** Serves llama.cpp's model under the same name. */
+/** Serves llama.cpp's model as `chat` and `anthropic`, after the format that it is asked in. */
 export function startLiteLlm(folder: string): Promise<void> {
-  const upstream = { model: 'hosted_vllm/tiny', api_base: `${LLAMA_URL}/v1`, api_key: DUMMY_KEY };
-  put(join(folder, 'litellm.yaml'), JSON.stringify({ model_list: [{ model_name: 'tiny', litellm_params: upstream }] }));
+  // LiteLLM loses the start of a call's arguments when it turns a chat stream into Anthropic's, so that is not tried.
+  const upstreams = {
+    chat: { model: 'hosted_vllm/tiny', api_base: `${LLAMA_URL}/v1`, api_key: DUMMY_KEY },
+    anthropic: { model: 'anthropic/tiny', api_base: LLAMA_URL, api_key: DUMMY_KEY },
+  };
+  const models = Object.entries(upstreams).map(([name, upstream]) => ({ model_name: name, litellm_params: upstream }));
+  put(join(folder, 'litellm.yaml'), JSON.stringify({ model_list: models }));
   // conda-forge has no fastapi-sso, from which the proxy imports names for a sign-in page that is not used.
-  const anyName = 'import pydantic\ndef __getattr__(name):\n    if name[0] == "_": raise AttributeError(name)\n    return type(name, (pydantic.BaseModel,), {})\n';
+  const anyName =
+    'import pydantic\ndef __getattr__(name):\n    if name[0] == "_": raise AttributeError(name)\n    return type(name, (pydantic.BaseModel,), {})\n';
   for (const name of ['base', 'microsoft']) put(join(folder, 'python/fastapi_sso/sso', `${name}.py`), anyName);
   return start('litellm', LITELLM_URL, folder, ['--config', 'litellm.yaml'], {
     PYTHONPATH: join(folder, 'python'),

@@ -63,7 +63,10 @@ function vocabulary(lines: Line[]): Token[] {
 
 /** With no queries or keys, attention is the mean over the whole prompt. Each cue outweighs those before it. */
 function tensorsOf(tokens: Token[], lines: Line[]): [name: string, shape: number[], values: Float32Array][] {
-  const matrix = (rows: number, cells: [row: number, column: number, value: number][] = []): [number[], Float32Array] => {
+  const matrix = (
+    rows: number,
+    cells: [row: number, column: number, value: number][] = [],
+  ): [number[], Float32Array] => {
     const values = new Float32Array(rows * WIDTH);
     for (const [row, column, value] of cells) values[row * WIDTH + column] = value;
     return [[WIDTH, rows], values];
@@ -71,10 +74,22 @@ function tensorsOf(tokens: Token[], lines: Line[]): [name: string, shape: number
   const cued = [...lines.keys()].slice(1);
   const ones = new Float32Array(WIDTH).fill(1);
   const tensors: Record<string, [number[], Float32Array]> = {
-    token_embd: matrix(tokens.length, tokens.map(({ sets = [0, 1] }, id) => [id, ...sets])),
-    output: matrix(tokens.length, tokens.flatMap(({ follows = [] }, id) => follows.map((at): [number, number, number] => [id, at, 10]))),
-    'blk.0.attn_v': matrix(WIDTH, cued.map((line) => [cueOf(line), cueOf(line), 1])),
-    'blk.0.attn_output': matrix(WIDTH, cued.map((line) => [startOf(line), cueOf(line), 1e4 * 100 ** line])),
+    token_embd: matrix(
+      tokens.length,
+      tokens.map(({ sets = [0, 1] }, id) => [id, ...sets]),
+    ),
+    output: matrix(
+      tokens.length,
+      tokens.flatMap(({ follows = [] }, id) => follows.map((at): [number, number, number] => [id, at, 10])),
+    ),
+    'blk.0.attn_v': matrix(
+      WIDTH,
+      cued.map((line) => [cueOf(line), cueOf(line), 1]),
+    ),
+    'blk.0.attn_output': matrix(
+      WIDTH,
+      cued.map((line) => [startOf(line), cueOf(line), 1e4 * 100 ** line]),
+    ),
   };
   for (const name of ['attn_q', 'attn_k', 'ffn_gate', 'ffn_up', 'ffn_down']) tensors[`blk.0.${name}`] = matrix(WIDTH);
   for (const name of ['output_norm', 'blk.0.attn_norm', 'blk.0.ffn_norm']) tensors[name] = [[WIDTH], ones];
@@ -85,7 +100,11 @@ function tensorsOf(tokens: Token[], lines: Line[]): [name: string, shape: number
 export function writeTinyModel(path: string, lines: Line[], template: string): void {
   const tokens = vocabulary(lines);
   const tensors = tensorsOf(tokens, lines);
-  const texts = { 'general.architecture': 'llama', 'tokenizer.ggml.model': 'llama', 'tokenizer.chat_template': template };
+  const texts = {
+    'general.architecture': 'llama',
+    'tokenizer.ggml.model': 'llama',
+    'tokenizer.chat_template': template,
+  };
   const counts = {
     'llama.context_length': CONTEXT,
     'llama.embedding_length': WIDTH,
@@ -98,15 +117,34 @@ export function writeTinyModel(path: string, lines: Line[], template: string): v
     ...Object.entries(texts).map(([key, text]) => [string(key), u32(FIELD.string), string(text)]),
     ...Object.entries(counts).map(([key, count]) => [string(key), u32(FIELD.u32), u32(count)]),
     [string('llama.attention.layer_norm_rms_epsilon'), u32(FIELD.f32), f32(1e-9)],
-    [string('tokenizer.ggml.tokens'), ...list(FIELD.string, tokens.map(({ text }) => string(text)))],
-    [string('tokenizer.ggml.token_type'), ...list(FIELD.i32, tokens.map(({ kind }) => u32(kind)))],
+    [
+      string('tokenizer.ggml.tokens'),
+      ...list(
+        FIELD.string,
+        tokens.map(({ text }) => string(text)),
+      ),
+    ],
+    [
+      string('tokenizer.ggml.token_type'),
+      ...list(
+        FIELD.i32,
+        tokens.map(({ kind }) => u32(kind)),
+      ),
+    ],
   ];
   let offset = 0;
   const index = tensors.flatMap(([name, shape, { byteLength }]) => {
     offset += byteLength;
     return [string(name), u32(shape.length), ...shape.map(u64), u32(0), u64(offset - byteLength)];
   });
-  const head = Buffer.concat([Buffer.from('GGUF'), u32(3), u64(tensors.length), u64(fields.length), ...fields.flat(), ...index]);
+  const head = Buffer.concat([
+    Buffer.from('GGUF'),
+    u32(3),
+    u64(tensors.length),
+    u64(fields.length),
+    ...fields.flat(),
+    ...index,
+  ]);
   const padded = Buffer.concat([head], Math.ceil(head.length / ALIGNMENT) * ALIGNMENT);
   writeFileSync(path, Buffer.concat([padded, ...tensors.map(([, , values]) => Buffer.from(values.buffer))]));
 }

@@ -42,7 +42,9 @@ function replyItems(reply: Reply, style: Style): object[] {
   return sentBlocks(reply, style).flatMap((block): object[] => {
     if (block.type === 'call') return [callItem(block.call, style)];
     const replay = objectOf(block.replay);
-    if (block.type === 'text') return [{ role: 'assistant', content: block.text, phase: replay.phase }];
+    // OpenAI does without the type, but llama.cpp does not.
+    if (block.type === 'text')
+      return [{ type: 'message', role: 'assistant', content: block.text, phase: replay.phase }];
     return replay.type === 'reasoning' && !style.quirks.has('reasoning') ? [replay] : [];
   });
 }

@@ -157,7 +157,7 @@ test('Responses is stateless, sends reasoning back, and takes a patch as raw tex
       {},
       { type: 'function_call', arguments: JSON.stringify({ patch }) },
       { type: 'function_call_output' },
-      { role: 'assistant', content: 'Added.' },
+      { type: 'message', role: 'assistant', content: 'Added.' },
       { content: [{ text: 'See.' }, { image_url: `data:image/png;base64,${IMAGE.base64}` }] },
     ],
   });
