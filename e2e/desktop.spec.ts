@@ -163,6 +163,7 @@ test('a store that cannot be opened is explained and left as it is', async ({ ap
   const store = join(app.home, 'coppice.db');
   const damage = 'not a database '.repeat(100);
   writeFileSync(store, damage);
+  app.expectedInLog.push(/^Could not start/);
   const { executablePath, args, env } = app.command();
   const child = spawn(executablePath, args, { env });
   const exited = once(child, 'exit');

@@ -18,7 +18,6 @@ export interface LaunchOptions {
   env?: NodeJS.ProcessEnv;
 }
 
-const MAIN = resolve('dist/main.js');
 const API_KEY = 'sk-test-0123456789';
 
 function executable() {
@@ -36,7 +35,7 @@ export async function callFrom<Name extends MethodName>(page: Page, name: Name, 
   return returned.value as Output<Name>;
 }
 
-async function makeApp() {
+export async function makeApp(main = resolve('dist/main.js')) {
   const scratch = makeScratch();
   const model = await startModel();
   const { DISPLAY, XAUTHORITY } = process.env;
@@ -56,7 +55,7 @@ async function makeApp() {
     const switches = ['--disable-gpu', '--use-mock-keychain', ...(process.getuid?.() === 0 ? ['--no-sandbox'] : [])];
     return {
       executablePath: executable(),
-      args: [MAIN, ...switches, ...args],
+      args: [main, ...switches, ...args],
       env: Object.fromEntries(all.filter((entry): entry is [string, string] => entry[1] !== undefined)),
     };
   }
