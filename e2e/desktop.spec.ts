@@ -155,7 +155,7 @@ test('the page is confined, takes a second command line, and comes back from a c
   await reborn(`[...document.querySelectorAll('button')].find(({ innerText }) => innerText === 'Allow').click()`);
   await expect.poll(() => existsSync(join(app.root, 'second folder', 'made'))).toBe(true);
   expect(app.log()).toContain("The window's process ended");
-  app.expectedInLog.push(/The window's process ended/);
+  app.expectedInLog.push(/The window's process ended/, /Lost with/);
 });
 
 test('a store that cannot be opened is explained and left as it is', async ({ app }) => {
