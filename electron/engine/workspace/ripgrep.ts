@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { Fault } from '#shared/errors.ts';
-import { startProgram } from '../base/start-program.ts';
+import { Fault, messageOf } from '#shared/errors.ts';
+import { type ChildProcess, startProgram } from '../base/start-program.ts';
 
 /** Hidden files are part of a project; what it ignores and its `.git` are not. */
 export const PROJECT_FILES = ['--hidden', '--glob', '!.git'];
@@ -15,6 +15,15 @@ interface Search {
   cwd: string;
   separator: '\n' | '\0';
   signal?: AbortSignal;
+}
+
+/** Status 1 means that nothing was found. So does 2 without a complaint, which stands for an unreadable file. */
+function checkExit({ exitCode, signalCode }: ChildProcess, complaint: string): void {
+  const quiet = !complaint || complaint.includes('No files were searched');
+  if (exitCode === 0 || (quiet && (exitCode === 1 || exitCode === 2))) return;
+  if (exitCode === 2) throw new Fault(complaint);
+  const how = signalCode ? `was ended by ${signalCode}` : `exited with code ${exitCode}`;
+  throw new Fault(`The search failed, because ripgrep ${how}${complaint ? `: ${complaint}` : '.'}`);
 }
 
 /** Hands each record to `take` until that returns false. Resolves to whether all of them were seen. */
@@ -30,23 +39,27 @@ async function ripgrep({ args, cwd, separator, signal }: Search, take: (record: 
   let complaint = '';
   let rest: Buffer = Buffer.of();
   let wanted = true;
+  let any = false;
   child.stderr?.setEncoding('utf8').on('data', (text: string) => {
     complaint = (complaint + text).slice(0, 2000);
   });
   child.stdout?.on('data', (chunk: Buffer) => {
     rest = Buffer.concat([rest, chunk]);
     for (let end = rest.indexOf(separator); wanted && end >= 0; end = rest.indexOf(separator)) {
+      any = true;
       wanted = take(rest.subarray(0, end));
       rest = rest.subarray(end + 1);
     }
     if (!wanted) child.kill();
   });
-  await once(child, 'close');
-  // Status 2 also stands for an unreadable file, which is no reason to fail and is not complained of.
-  if (child.exitCode === 2 && complaint && !complaint.includes('No files were searched')) {
-    throw new Fault(complaint.replace(/^rg: /, '').trim());
-  }
-  return !child.killed;
+  await once(child, 'close').catch((error: unknown) => {
+    signal?.throwIfAborted();
+    throw new Fault(`Nothing was searched, because ripgrep could not be started: ${messageOf(error)}`);
+  });
+  if (!wanted || (child.killed && any)) return false;
+  if (child.killed) throw new Fault(`The search timed out after ${TIMEOUT_MS / 1000} s. Try a smaller folder.`);
+  checkExit(child, complaint.replace(/^rg: /, '').trim());
+  return true;
 }
 
 function inRepository(folder: string): boolean {
