@@ -1,6 +1,6 @@
 import { Fault } from '#shared/errors.ts';
 import type { Session } from '#shared/session.ts';
-import { identify, isAlive, type ProcessIdentity } from '../base/process-identity.ts';
+import { isAlive, ownIdentity, type ProcessIdentity } from '../base/process-identity.ts';
 import type { Sqlite } from './sqlite.ts';
 import { Tree } from './tree.ts';
 
@@ -24,7 +24,7 @@ export class Trees {
   }
 
   get #self(): string {
-    this.#identity ??= JSON.stringify(identify(process.pid) ?? { pid: process.pid, started: '' });
+    this.#identity ??= JSON.stringify(ownIdentity());
     return this.#identity;
   }
 

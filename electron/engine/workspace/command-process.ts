@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { existsSync, mkdirSync } from 'node:fs';
 import { Fault, messageOf } from '#shared/errors.ts';
-import { identify, isAlive, type ProcessIdentity } from '../base/process-identity.ts';
+import { identify, isAlive, livenessOf, type ProcessIdentity } from '../base/process-identity.ts';
 import { startProgram } from '../base/start-program.ts';
 import { bytesPrinted, exitCodeIn, KEEPER_SCRIPT } from './command-files.ts';
 import { endProcessTree, sendSignal } from './process-tree.ts';
@@ -40,6 +40,8 @@ export class CommandProcess {
   #drained = 0;
   /** False if it was already gone when we attached: its id may since have served anybody. */
   #seenAlive = true;
+  /** While it is this process's child, its id cannot have gone to another. */
+  #isChild = false;
 
   constructor(identity: ProcessIdentity, folder: string) {
     this.identity = identity;
@@ -89,7 +91,11 @@ export class CommandProcess {
       if (!identity) throw new Fault('The shell ended before it could run the command.');
       register(identity);
       const started = new CommandProcess(identity, folder);
-      child.on('exit', () => started.#finish());
+      started.#isChild = true;
+      child.on('exit', () => {
+        started.#isChild = false;
+        started.#finish();
+      });
       child.stdin?.write('\n');
       return started;
     } finally {
@@ -102,12 +108,15 @@ export class CommandProcess {
     return process.platform === 'win32' ? sendSignal(this.identity.pid, 0) : sendSignal(-this.identity.pid, 0);
   }
 
-  async stop(): Promise<void> {
-    const holder = identify(this.identity.pid);
+  /** False if its id is held by a process that cannot be identified, which is then left alone. */
+  async stop(): Promise<boolean> {
+    const liveness = this.#isChild ? 'alive' : livenessOf(this.identity);
+    if (liveness === 'unknown') return false;
     // An id is not given out again while its group has members, so a group without its leader is still ours.
-    const ours = holder ? holder.started === this.identity.started : this.#seenAlive && this.lingers;
-    if (ours) await endProcessTree(this.identity.pid);
+    const orphaned = (): boolean => !identify(this.identity.pid) && this.#seenAlive && this.lingers;
+    if (liveness === 'alive' || orphaned()) await endProcessTree(this.identity.pid);
     this.#finish();
+    return true;
   }
 
   /** Stops following the command and leaves it running. `ended` then never settles. */
@@ -126,7 +135,7 @@ export class CommandProcess {
     if (printed > this.#printed) this.onOutput?.();
     this.#printed = printed;
     // Elsewhere than on Linux, a start time costs a process to look up.
-    const runs = process.platform === 'linux' ? isAlive(this.identity) : sendSignal(this.identity.pid, 0);
+    const runs = (process.platform !== 'linux' && sendSignal(this.identity.pid, 0)) || isAlive(this.identity);
     if (!runs || (exitCodeIn(this.folder) !== undefined && ++this.#drained > DRAIN_POLLS)) this.#finish();
   }
 }

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Session } from '#shared/session.ts';
 import type { Host } from '../base/host.ts';
 import { newId } from '../base/ids.ts';
-import { identify, type ProcessIdentity, processIdentitySchema } from '../base/process-identity.ts';
+import { ownIdentity, processIdentitySchema } from '../base/process-identity.ts';
 import type { Secrets } from '../base/secrets.ts';
 import type { KeyValueTable, Store } from '../store/store.ts';
 import { boundedOutput, commandFolder } from './command-files.ts';
@@ -54,14 +54,12 @@ export interface StartedCommand {
   process: CommandProcess;
 }
 
-let engine: ProcessIdentity | undefined;
-
 /** Starts a command on record as a foreground one, which the next engine would end. */
 export async function startCommand(deps: CommandDeps, id: string, request: CommandRequest): Promise<StartedCommand> {
   const { session, command, cwd, signal } = request;
   const env = await deps.programs.env(session);
   signal.throwIfAborted();
-  engine ??= identify(process.pid);
+  const engine = ownIdentity();
   const facts = { id, command, startedAt: Date.now(), sessionId: session.id, engine, background: false };
   const folder = commandFolder(deps.host.folders.data, session.id, id);
   const started = await CommandProcess.start({ command, cwd, env, folder }, (identity) =>

@@ -1,5 +1,6 @@
 import type { BackgroundCommand } from '#shared/commands.ts';
 import type { MessageBody } from '#shared/messages.ts';
+import type { CommandRecord } from '../../workspace/run-command.ts';
 
 export type StopCause = 'agent' | 'person' | 'session' | 'timeout';
 
@@ -20,6 +21,10 @@ export function describeEnd(exitCode: number | undefined, cause?: StopCause): st
   if (cause) return STOPPED[cause];
   if (exitCode === undefined) return 'ended without an exit code: it was killed, or the machine restarted';
   return `ended with exit code ${exitCode}`;
+}
+
+export function leftRunning({ command, process }: CommandRecord): string {
+  return `${brief(command)} was left running: Coppice cannot tell whether process ${process.pid} is still that command.`;
 }
 
 export function endNotice(

@@ -14,7 +14,7 @@ import {
   commandRecords,
   type StartedCommand,
 } from '../../workspace/run-command.ts';
-import { endNotice, type StopCause } from './command-notices.ts';
+import { endNotice, leftRunning, type StopCause } from './command-notices.ts';
 
 const NOTICE_CHARS = 4000;
 
@@ -101,7 +101,13 @@ export class Commands {
     const watched = this.#background.get(id);
     if (!watched) return this.#foreground.has(id);
     watched.cause ??= cause;
-    await watched.process.stop();
+    if (!(await watched.process.stop())) {
+      watched.cause = undefined;
+      const text = leftRunning(watched.record);
+      if (cause !== 'session') throw new Fault(text);
+      this.#deps.store.append(sessionId, { type: 'notice', level: 'warning', text });
+      return true;
+    }
     await watched.settled;
     return true;
   }
@@ -122,7 +128,7 @@ export class Commands {
       if (!record.background && record.engine && isAlive(record.engine)) continue;
       const process = CommandProcess.attach(record.process, this.folderOf(record.sessionId, record.id));
       if (record.background) this.#watch({ record, process });
-      else ending.push(process.stop().then(() => this.#records.delete(record.id)));
+      else ending.push(this.#endAbandoned({ record, process }));
     }
     await Promise.all(ending);
   }
@@ -144,6 +150,13 @@ export class Commands {
     return this.#deps.store.find(sessionId)?.elsewhere ?? false;
   }
 
+  /** One that cannot be identified stays on record, for a later try. */
+  async #endAbandoned({ record, process }: StartedCommand): Promise<void> {
+    if (await process.stop()) return void this.#records.delete(record.id);
+    process.release();
+    this.#deps.host.log('warn', leftRunning(record));
+  }
+
   #watch(watched: Watched): void {
     const { id } = watched.record;
     watched.process.onOutput = undefined;
@@ -161,7 +174,7 @@ export class Commands {
     if (how === 'aborted') return;
     if (how === 'timed-out') {
       watched.cause ??= 'timeout';
-      await process.stop();
+      if (!(await process.stop())) watched.cause = undefined;
     }
     const exitCode = await process.ended;
     const tail = await outputTail(this.#deps.secrets, process.folder, NOTICE_CHARS);
