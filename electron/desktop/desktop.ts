@@ -37,7 +37,7 @@ export async function startDesktop(folders: Folders, launch: WindowArgs): Promis
   const started = app.whenReady().then(async () => {
     const keys = openKeyFile(folders.data, systemCipher);
     const host: Host = { folders, env: process.env, keys, secrets, answers: 'everything', openLink, log: log.write };
-    const engine = await createEngine(host);
+    const engine = await createEngine({ ...host, fromDock: startedFromDock() });
     servePage();
     controller = new WindowController({ engine, host, log, secrets }, await engine.call('sessions.list', {}));
     return controller;
@@ -49,6 +49,11 @@ export async function startDesktop(folders: Folders, launch: WindowArgs): Promis
     void open({ folders: [path], demo: false });
   });
   await open(launch).catch((error) => refuseToStart(error, folders, log));
+}
+
+/** A terminal sets `TERM`. A Linux desktop can hand down the one of the console that it was started on. */
+function startedFromDock(): boolean {
+  return process.platform !== 'win32' && ['', 'dumb', 'linux'].includes(process.env.TERM ?? '');
 }
 
 async function refuseToStart(error: unknown, folders: Folders, log: Log): Promise<void> {

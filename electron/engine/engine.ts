@@ -42,7 +42,9 @@ export interface Engine {
 /** Makes each part from finished ones beneath it. The only way back up is `hooks`, which features are added to last. */
 function assemble(given: Host, sql: Sqlite, publish: Publish): Omit<Core, 'call'> {
   const secrets = given.secrets ?? new Secrets();
-  const host: Host = { ...given, log: (level, text) => given.log(level, secrets.redact(text)) };
+  // Keys from the login shell must stay out of `process.env`, which the programs that Electron starts inherit.
+  const env = given.fromDock ? { ...given.env } : given.env;
+  const host: Host = { ...given, env, log: (level, text) => given.log(level, secrets.redact(text)) };
   const hooks = new Hooks<Feature>(host.log);
   const store = new Store(sql, publish, host.log);
   const config = createConfig({ host, store, publish });

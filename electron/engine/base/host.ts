@@ -22,6 +22,8 @@ export interface KeyStore {
 export interface Host {
   folders: Folders;
   env: NodeJS.ProcessEnv;
+  /** No terminal set up `env`, so the engine adds the login shell's variables to its own copy. */
+  fromDock?: boolean;
   keys: KeyStore;
   /** Given by a host that has text of its own to keep keys out of. The engine adds the keys that it learns. */
   secrets?: Secrets;

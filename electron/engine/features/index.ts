@@ -22,6 +22,7 @@ import { modelsFeature } from './models/feature.ts';
 import { recordsFeature } from './records/feature.ts';
 import { reviewFeature } from './review/feature.ts';
 import { keysFeature, settingsFeature } from './settings/feature.ts';
+import { loginEnvFeature } from './settings/login-env.ts';
 import { projectsFeature } from './settings/projects.ts';
 import { shellFeature } from './shell/feature.ts';
 import { steeringFeature } from './steering/feature.ts';
@@ -135,7 +136,8 @@ export function createFeatures(core: Core): { features: Feature[]; handlers: All
   return {
     // The order of hooks, tools and prompt sections.
     features: [
-      // First, so that a new session is admitted under the current settings.
+      // First, so that a session is admitted and run under the current variables and settings.
+      loginEnvFeature({ host, publish, secrets, programs }),
       settings,
       projects,
       records,

@@ -1,16 +1,20 @@
 import { delimiter } from 'node:path';
+import { rethrowBug } from '#shared/errors.ts';
 import type { Session } from '#shared/session.ts';
 import type { Host } from '../base/host.ts';
 import type { Secrets } from '../base/secrets.ts';
 import type { Config } from '../config/config.ts';
-import { loginPath } from './login-path.ts';
+import { loginEnv } from './login-env.ts';
 
 /** Set by Electron or by the `npm start` that launched it, and wrong for anybody else's program. */
 const OURS =
   /^(OPENAI_API_KEY|ELECTRON_.*|CHROME_DESKTOP|ORIGINAL_XDG_CURRENT_DESKTOP|npm_(package_.*|lifecycle_.*|config_local_prefix))$/i;
 
+/** From a dock the keys depend on the answer, and the app may be starting along with the whole machine. */
+const LOGIN_TIMEOUT_MS = { dock: 10_000, terminal: 5000 };
+
 interface Deps {
-  host: Pick<Host, 'env'>;
+  host: Pick<Host, 'env' | 'fromDock'>;
   secrets: Secrets;
   config: Config;
 }
@@ -19,7 +23,7 @@ interface Deps {
 export class Programs {
   readonly #deps: Deps;
   readonly #additions: ((session: Session) => Record<string, string>)[] = [];
-  #loginPath: Promise<string[]> | undefined;
+  #login: Promise<string[]> | undefined;
 
   constructor(deps: Deps) {
     this.#deps = deps;
@@ -32,16 +36,41 @@ export class Programs {
 
   /** The login shell's `PATH`, and none of our keys. */
   async env(session?: Session): Promise<NodeJS.ProcessEnv> {
+    const login = await this.readLoginShell(session?.project);
     const env = this.#inherited(session?.project);
-    if (process.platform !== 'win32') {
-      this.#loginPath ??= loginPath({ ...env });
-      const login = await this.#loginPath;
+    if (login.length > 0) {
       // What only the launching terminal had, such as an active virtualenv, was put there to come first.
       const extra = (env.PATH ?? '').split(delimiter).filter((folder) => folder && !login.includes(folder));
       env.PATH = [...new Set([...extra, ...login])].join(delimiter);
     }
     if (session) for (const variablesOf of this.#additions) Object.assign(env, variablesOf(session));
     return env;
+  }
+
+  /** Asks it once, and resolves to the folders of its `PATH`. From a dock, its other variables become the host's. */
+  readLoginShell(project?: string): Promise<string[]> {
+    this.#login ??= process.platform === 'win32' ? Promise.resolve([]) : this.#askLoginShell(project);
+    return this.#login;
+  }
+
+  async #askLoginShell(project: string | undefined): Promise<string[]> {
+    const { host, secrets } = this.#deps;
+    let env: NodeJS.ProcessEnv;
+    try {
+      env = this.#inherited(project);
+    } catch (error) {
+      // Broken settings cannot say which variables are keys, so the shell gets only what it needs.
+      rethrowBug(error);
+      const { HOME, LOGNAME, PATH, SHELL, USER } = host.env;
+      env = { HOME, LOGNAME, PATH, SHELL, USER };
+    }
+    const answer = await loginEnv(env, LOGIN_TIMEOUT_MS[host.fromDock ? 'dock' : 'terminal']);
+    const { PATH = '', ...variables } = answer ?? {};
+    if (host.fromDock) {
+      Object.assign(host.env, variables);
+      secrets.add(variables.OPENAI_API_KEY?.trim());
+    }
+    return PATH.split(delimiter).filter(Boolean);
   }
 
   #inherited(project: string | undefined): NodeJS.ProcessEnv {
