@@ -1,3 +1,5 @@
+import { join } from 'node:path';
+import { put } from '#testing/scratch.ts';
 import { call } from '#testing/scripted-model.ts';
 import { identify } from '../electron/engine/base/process-identity.ts';
 import { expect, test } from './fixture.ts';
@@ -56,4 +58,28 @@ test('background commands outlive kill -9, show in their panel and report their 
   expect(heard()).toContain('build is over');
   expect(heard()).toMatch(/outcome (is )?unknown/i);
   await app.screenshot('commands-empty');
+});
+
+test("from a dock, the login shell's variables set up the model, and a command's card names its folder", async ({
+  app,
+}) => {
+  test.skip(process.platform === 'win32');
+  const profile = `echo Welcome; export OPENAI_BASE_URL=${app.model.url} OPENAI_API_KEY=sk-profile-0123 STAGE=test`;
+  put(join(app.user, '.bash_profile'), profile);
+  app.put('web/build/old.txt', '');
+  app.model.script([call(['shell', { command: 'rm -r build; echo "$STAGE [$OPENAI_API_KEY]"', cwd: 'web' }])]);
+  app.configure({ model: 'scripted', permissions: { mode: 'edits' } });
+  const page = await app.launch({ settings: false });
+  await app.send('Clean the site');
+  await expect(page.getByText('cd web && rm -r build').first()).toBeVisible();
+  await app.screenshot('command-folder-asked');
+  await page
+    .getByRole('button', { name: /^Allow/ })
+    .first()
+    .click();
+  await expect.poll(() => app.model.requests[1]?.results).toEqual(['test []\n[Exit code 0]']);
+  expect(app.has('web/build')).toBe(false);
+  await page.getByRole('button', { name: /Ran in web: rm -r build/ }).click();
+  await expect(page.getByText('web $ rm -r build')).toBeVisible();
+  await app.screenshot('command-folder-ran');
 });

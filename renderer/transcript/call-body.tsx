@@ -16,7 +16,8 @@ const SHORT_CHARS = 1500;
 function inputText(entry: EntryOf<'call'>): string {
   const given = argumentsOf(entry);
   const command = entry.start?.kind === 'command' ? given?.find(([name]) => name === 'command')?.[1] : undefined;
-  if (typeof command === 'string') return `$ ${command}`;
+  const folder = given?.find(([name, value]) => /cwd|dir/i.test(name) && value && value !== '.')?.[1];
+  if (typeof command === 'string') return `${folder ? `${folder} ` : ''}$ ${command}`;
   const lines = given?.map(([name, value]) => `${name}: ${typeof value === 'string' ? value : JSON.stringify(value)}`);
   return lines?.join('\n') ?? entry.call.args;
 }

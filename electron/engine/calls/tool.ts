@@ -14,7 +14,8 @@ import type { Core } from '../core.ts';
 export type Access =
   | { kind: 'read'; path: string }
   | { kind: 'write'; path: string; diff?: FileDiff }
-  | { kind: 'command'; command: string }
+  /** Without `cwd`, it runs in the session's folder. */
+  | { kind: 'command'; command: string; cwd?: string }
   | { kind: 'fetch'; url: string }
   | { kind: 'agent'; name: string }
   /** A tool whose effects the engine cannot see, such as an MCP server's. */

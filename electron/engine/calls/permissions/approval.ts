@@ -1,5 +1,6 @@
 import type { Approval } from '#shared/requests.ts';
 import type { Secrets } from '../../base/secrets.ts';
+import { quoteWord } from '../../base/shell-words.ts';
 import type { Access } from '../tool.ts';
 import type { Ruling } from './ruling.ts';
 
@@ -10,7 +11,7 @@ function describe(access: Access): [verb: string, subject: string] {
     case 'write':
       return ['edit', access.path];
     case 'command':
-      return ['run', access.command];
+      return ['run', access.cwd ? `cd ${quoteWord(access.cwd)} && ${access.command}` : access.command];
     case 'fetch':
       return ['fetch', access.url];
     case 'agent':

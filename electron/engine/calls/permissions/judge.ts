@@ -3,7 +3,7 @@ import { absolutePath, realPath } from '../../base/paths.ts';
 import type { Access } from '../tool.ts';
 import { judgeEdit, judgeFile } from './judge-file.ts';
 import { restriction, rulesFor, type Situation } from './rule-matching.ts';
-import { ALLOW, ask, type Ruling } from './ruling.ts';
+import { ALLOW, ask, type Ruling, strictest } from './ruling.ts';
 
 function judgeFetch(situation: Situation, url: string): Ruling {
   if (!URL.canParse(url)) return restriction(situation, {}) ?? ask('It is not a web address.');
@@ -28,8 +28,13 @@ export async function judge(situation: Situation, access: Access | undefined): P
       const file = { use: access.kind, real: realPath(named), named: join(named) };
       return access.kind === 'read' ? judgeFile(situation, file) : judgeEdit(situation, file);
     }
-    case 'command':
-      return (await import('./judge-command.ts')).judgeCommand(situation, access.command);
+    case 'command': {
+      const { judgeCommand } = await import('./judge-command.ts');
+      if (!access.cwd) return judgeCommand(situation, access.command);
+      const real = realPath(absolutePath(access.cwd, root, home));
+      const entering = judgeEdit(situation, { use: 'read', real });
+      return strictest([entering, await judgeCommand(situation, access.command, [real])]);
+    }
     case 'fetch':
       return judgeFetch(situation, access.url);
     case 'opaque': {

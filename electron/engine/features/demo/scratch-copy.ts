@@ -1,6 +1,7 @@
 import { mkdir, mkdtemp, realpath, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { rethrowBug } from '#shared/errors.ts';
+import { quoteWord } from '../../base/shell-words.ts';
 import { runToEnd } from '../../base/start-program.ts';
 import type { Programs } from '../../workspace/programs.ts';
 import { SAMPLE_FILES } from './sample.ts';
@@ -23,7 +24,7 @@ export function hasGit(programs: Programs, cwd: string): Promise<boolean> {
 
 /** The installed app may be the only Node on the machine, so the sample's `node` is this process's own runtime. */
 export async function writeNodeShim(folder: string): Promise<void> {
-  const quoted = `'${process.execPath.replaceAll("'", `'\\''`)}'`;
+  const quoted = quoteWord(process.execPath);
   await mkdir(folder, { recursive: true });
   await writeFile(join(folder, 'node'), `#!/bin/sh\nELECTRON_RUN_AS_NODE=1 exec ${quoted} "$@"\n`, { mode: 0o755 });
   if (process.platform === 'win32') {

@@ -23,6 +23,8 @@ const commandInput = z.object({
       .tuple([z.string().regex(/^(\/usr)?(\/bin\/)?(ba|z)?sh$/), z.enum(['-c', '-lc']), z.string()])
       .transform(([, , line]) => line),
   ]),
+  cwd: z.string().nullish(),
+  workdir: z.string().nullish(),
 });
 const fetchInput = z.object({ url: z.url() });
 
@@ -57,8 +59,11 @@ export function resultOf(call: acp.ToolCallUpdate, cwd: string): CallResult {
 
 /** What the call says that it would touch. Without `cwd` it runs on another machine, where our paths mean nothing. */
 export function accessOf(call: acp.ToolCallUpdate, cwd: string | undefined): Access[] {
-  const command = call.kind === 'execute' && commandInput.safeParse(call.rawInput).data?.command;
-  if (command) return [{ kind: 'command', command }];
+  const given = call.kind === 'execute' ? commandInput.safeParse(call.rawInput).data : undefined;
+  if (given?.command) {
+    const folder = given.cwd || given.workdir;
+    return [{ kind: 'command', command: given.command, cwd: cwd && folder && folder !== cwd ? folder : undefined }];
+  }
   const url = call.kind === 'fetch' && fetchInput.safeParse(call.rawInput).data?.url;
   if (url) return [{ kind: 'fetch', url }];
   const opaque: Access[] = [{ kind: 'opaque', subject: labelOf(call) }];

@@ -13,7 +13,7 @@ const SHOWN_CHARS = 50_000;
 export function shellFeature(deps: ShellDeps): ServingFeature<'commands'> {
   const { host, secrets, store } = deps;
   const commands = new Commands(deps);
-  const tools = [shellTool(deps, commands), ...backgroundTools(commands, secrets)];
+  const background = backgroundTools(commands, secrets);
   const mustOwn = (sessionId: string): void => {
     if (store.get(sessionId).elsewhere) throw new Fault('Another Coppice process is running this session.');
   };
@@ -23,7 +23,7 @@ export function shellFeature(deps: ShellDeps): ServingFeature<'commands'> {
     commands.adopt(event.sessionId).catch((error: unknown) => host.log('error', messageOf(error)));
   });
   return {
-    tools: () => tools,
+    tools: ({ id }) => [shellTool(deps, commands, id), ...background],
     running: (session) => (session.commands ?? []).map(({ id, command }) => `command ${id} (${brief(command)})`),
     recover: () => commands.adopt(),
     onStop: async (session) => {
