@@ -287,3 +287,11 @@ test('an answer cut by the length limit is continued and reported whole', async 
   await rig.run();
   expect(rig.model.of('lead').at(-1).heard).toContain('First half, second half.');
 });
+
+test("a subagent can be started in another agent's words, and inherits the model by name", async () => {
+  const rig = await startRig();
+  const args = { subagent_type: 'general', description: 'Part', prompt: '@child Go.', model: 'inherit' };
+  rig.model.script(({ who, step }) => (who === 'lead' && step === 0 ? call(['subagent', args]) : undefined));
+  await rig.run();
+  expect(rig.model.of('child').map(({ body }) => body.model)).toEqual(['scripted']);
+});

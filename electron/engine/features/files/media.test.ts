@@ -2,8 +2,9 @@
 import { randomBytes } from 'node:crypto';
 import { crc32, deflateSync } from 'node:zlib';
 import photon from '@silvia-odwyer/photon-node';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { startCliRig } from '#testing/cli.ts';
+import { startScriptedMcp } from '#testing/mcp-servers.ts';
 import { startRig } from '#testing/rig.ts';
 import { call } from '#testing/scripted-model.ts';
 
@@ -87,6 +88,21 @@ test('the built command shrinks images, turns them upright, and refuses bombs an
   expect(decoded.map((image) => image.get_width())).toEqual([8, 20, 1200, 40]);
   const pixels = decoded[3]?.get_raw_pixels() ?? [];
   expect([pixels[0], pixels[39 * 4]].map((red = 0) => red > 128)).toEqual([false, true]);
+}, 60_000);
+
+test("a server's images are shrunk too, and one that cannot be is left out alone", async () => {
+  const images = [png(50_000, 50_000), png(4000, 10, () => Buffer.alloc(12_000))];
+  const content = images.map((bytes) => ({ type: 'image', mimeType: 'image/jpeg', data: bytes.toString('base64') }));
+  const mcp = await startScriptedMcp({ 'tools/call': () => ({ content }) });
+  onTestFinished(mcp.close);
+  const rig = await startCliRig({ mcpServers: { camera: { url: mcp.url } } });
+  rig.model.script([call(['mcp__camera__hello', {}])]);
+  await rig.run('--auto', 'Look.');
+  const request = rig.model.requests.at(-1);
+  expect(request?.results[0]).toMatch(
+    /Image 1 is 50000×50000.*not shown.*\n.*Image 2 was scaled from 4000×10 to 2000×5/,
+  );
+  expect(JSON.stringify(request?.body).match(/data:image\/\w+/g)).toEqual(['data:image/png']);
 }, 60_000);
 
 test('an attached bomb is refused before anything is sent', async () => {
