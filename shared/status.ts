@@ -44,6 +44,11 @@ export function isActive(status: Status): boolean {
   return ACTIVE[status.kind];
 }
 
+/** Whether the agent itself is at work. One that has answered and only waits, as for its dev server, is not. */
+export function isAtWork(status: Status): boolean {
+  return isActive(status) && status.kind !== 'waiting';
+}
+
 /** Halted sessions sleep through automatic messages: only a person or their parent starts them again. */
 export function isHalted({ kind }: Status): boolean {
   return kind === 'failed' || kind === 'stopped' || kind === 'interrupted';

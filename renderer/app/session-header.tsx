@@ -24,6 +24,7 @@ import { Bar } from '../ui/page.tsx';
 import { type Option, Select } from '../ui/select.tsx';
 import { Slots } from '../ui/slots.tsx';
 import { StatusIcon } from '../ui/status-icon.tsx';
+import { shownState } from '../ui/status-words.ts';
 import { Tooltip } from '../ui/tooltip.tsx';
 import styles from './session-header.module.css';
 
@@ -83,7 +84,7 @@ export function SessionHeader({ pane, session }: SessionProps & { pane: ViewStat
     <Bar>
       <div className={styles.path} data-dimmed={dimmed || undefined}>
         {session.parentId && <Ancestors id={session.parentId} />}
-        <StatusIcon kind={session.status.kind} />
+        <StatusIcon kind={shownState(session)} />
         <h1 className={styles.title} title={session.title}>
           {session.title}
         </h1>

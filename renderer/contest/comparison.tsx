@@ -1,7 +1,7 @@
 import { Columns3 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { messageOf } from '#shared/errors.ts';
-import { describeLanding } from '#shared/landing.ts';
+import { describeLanding, hasLanded } from '#shared/landing.ts';
 import type { Session } from '#shared/session.ts';
 import { call } from '../state/bridge.ts';
 import { closeOverlay, openSession, useOverlay } from '../state/view.ts';
@@ -12,7 +12,7 @@ import { EmptyState } from '../ui/states.tsx';
 import { toast } from '../ui/toast.tsx';
 import styles from './contest.module.css';
 import { EntrantColumn } from './entrant-column.tsx';
-import { hasLanded, nameOf, useEntrants } from './entrants.ts';
+import { nameOf, useEntrants } from './entrants.ts';
 
 export const COMPARE = 'contest.compare';
 

@@ -16,7 +16,7 @@ import { useNow } from '../ui/clock.ts';
 import { formatDuration, formatSpend, plural } from '../ui/format.ts';
 import { Loaded } from '../ui/states.tsx';
 import { StatusIcon } from '../ui/status-icon.tsx';
-import { statusDetail } from '../ui/status-words.ts';
+import { shownState, statusDetail } from '../ui/status-words.ts';
 import styles from './contest.module.css';
 import { nameOf } from './entrants.ts';
 
@@ -63,7 +63,7 @@ export function EntrantColumn({ session, isLanding, mayLand, onLand }: EntrantCo
         <dl className={styles.facts}>
           <dt>State</dt>
           <dd title={statusDetail(status)}>
-            <StatusIcon withWord kind={urgent === 'needs-you' ? urgent : status.kind} />
+            <StatusIcon withWord kind={urgent === 'needs-you' ? urgent : shownState(session)} />
           </dd>
           <dt>Checks</dt>
           <dd>{checks ? <ChecksBadge session={session} place="header" /> : 'Not run'}</dd>

@@ -16,7 +16,3 @@ export function nameOf({ agent, model, title }: Session): string {
   const [start = ''] = title.split(': ', 1);
   return start.startsWith(model ?? agent) ? start : (model ?? agent);
 }
-
-export function hasLanded({ worktree }: Session): boolean {
-  return worktree?.state === 'landed';
-}

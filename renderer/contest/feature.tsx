@@ -1,5 +1,6 @@
 import { Columns3 } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { hasLanded } from '#shared/landing.ts';
 import { isActive } from '#shared/status.ts';
 import type { NewSessionControlProps, SessionProps, WindowFeature } from '../feature.ts';
 import { getSession } from '../state/sessions.ts';
@@ -7,7 +8,7 @@ import { openOverlay } from '../state/view.ts';
 import { Banner } from '../ui/banner.tsx';
 import { Button } from '../ui/button.tsx';
 import { COMPARE, CompareOverlay } from './comparison.tsx';
-import { hasLanded, useEntrants } from './entrants.ts';
+import { useEntrants } from './entrants.ts';
 import { START, StartOverlay } from './start-dialog.tsx';
 
 function StartButton({ project }: NewSessionControlProps): ReactNode {

@@ -7,6 +7,7 @@ import { openOverlay } from '../state/view.ts';
 import { Button } from '../ui/button.tsx';
 import { formatCost, formatNumber, formatTime } from '../ui/format.ts';
 import { StatusIcon } from '../ui/status-icon.tsx';
+import { shownState } from '../ui/status-words.ts';
 import { WorkedTime } from '../ui/worked-time.tsx';
 import { Captures } from './captures.tsx';
 import styles from './details.module.css';
@@ -70,7 +71,7 @@ export function DetailsPanel({ session }: SessionProps): ReactNode {
     <div className={styles.details}>
       <dl className={styles.facts}>
         <Fact name="State">
-          <StatusIcon kind={session.status.kind} withWord />
+          <StatusIcon kind={shownState(session)} withWord />
         </Fact>
         <Fact name="Agent">{session.agent}</Fact>
         <Fact name="Model">{session.external ? 'Chosen by the agent' : (session.model ?? data?.settings.model)}</Fact>

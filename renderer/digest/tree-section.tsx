@@ -5,16 +5,18 @@ import { useRollup, useSessionValue } from '../state/sessions.ts';
 import { openSession } from '../state/view.ts';
 import { baseName, formatSpend, hasSpent, plural } from '../ui/format.ts';
 import { StatusIcon } from '../ui/status-icon.tsx';
+import { shownState } from '../ui/status-words.ts';
 import styles from './digest.module.css';
 
 const FILES_SHOWN = 50;
 
 function Ended({ sessionId, state, cause }: TreeDigest['ended'][number]): ReactNode {
   const title = useSessionValue(sessionId, (session) => session.title);
+  const asDone = useSessionValue(sessionId, ({ checks }) => shownState({ status: { kind: 'done' }, checks }));
   return (
     <li>
       <button type="button" className={styles.row} title={cause} onClick={() => openSession(sessionId)}>
-        <StatusIcon kind={state} />
+        <StatusIcon kind={state === 'done' ? (asDone ?? state) : state} />
         <span className="truncate">{title}</span>
         <span className={styles.aside}>{cause}</span>
       </button>
@@ -60,7 +62,11 @@ function Files({ files }: Pick<TreeDigest, 'files'>): ReactNode {
 }
 
 export function TreeSection({ treeId, ended, retried, files, usage }: TreeDigest): ReactNode {
-  const root = useSessionValue(treeId, ({ title, project, status }) => ({ title, project, kind: status.kind }));
+  const root = useSessionValue(treeId, ({ title, project, status, checks }) => ({
+    title,
+    project,
+    kind: shownState({ status, checks }),
+  }));
   const { running } = useRollup(treeId);
   if (!root) return null;
   const halted = ended.filter(({ state }) => state !== 'done');

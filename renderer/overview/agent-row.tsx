@@ -5,7 +5,7 @@ import { openSession } from '../state/view.ts';
 import { formatCost, formatUsedTokens, hasSpent } from '../ui/format.ts';
 import { Silence } from '../ui/silence.tsx';
 import { StatusIcon } from '../ui/status-icon.tsx';
-import { STATUS_WORDS, statusDetail } from '../ui/status-words.ts';
+import { STATUS_WORDS, shownState, statusDetail } from '../ui/status-words.ts';
 import { WorkedTime } from '../ui/worked-time.tsx';
 import styles from './overview.module.css';
 
@@ -42,7 +42,7 @@ export const AgentRow = memo(({ id }: { id: string }): ReactNode => {
           title={session.title}
           onClick={({ altKey }) => openSession(id, { beside: altKey })}
         >
-          <StatusIcon kind={status.kind} />
+          <StatusIcon kind={shownState(session)} />
           <span className="truncate">{session.title}</span>
         </button>
       </th>

@@ -1,7 +1,7 @@
 import { Coins, Megaphone, Pause } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useShallow } from 'zustand/react/shallow';
-import { isActive, type StatusKind } from '#shared/status.ts';
+import { isActive } from '#shared/status.ts';
 import { tokensOf } from '#shared/usage.ts';
 import { BudgetGauges } from '../details/gauges.tsx';
 import { act } from '../state/act.ts';
@@ -11,13 +11,14 @@ import { openOverlay } from '../state/view.ts';
 import { Button } from '../ui/button.tsx';
 import { formatCost, formatNumber } from '../ui/format.ts';
 import { StatusIcon } from '../ui/status-icon.tsx';
-import { STATUS_WORDS } from '../ui/status-words.ts';
+import { type ShownState, STATUS_WORDS, shownState } from '../ui/status-words.ts';
 import { AgentRow } from './agent-row.tsx';
 import styles from './overview.module.css';
 
-const COUNTED: StatusKind[] = [
+const COUNTED: ShownState[] = [
   'needs-you',
   'failed',
+  'done-failing',
   'interrupted',
   'paused',
   'retrying',
@@ -29,7 +30,7 @@ const COUNTED: StatusKind[] = [
 ];
 
 function Counts({ treeId }: { treeId: string }): ReactNode {
-  const kinds = useSessions(useShallow((index) => subtreeOf(index, treeId).map(({ status }) => status.kind)));
+  const kinds = useSessions(useShallow((index) => subtreeOf(index, treeId).map(shownState)));
   return (
     <ul className={styles.counts} aria-label="Agents by state">
       {COUNTED.filter((kind) => kinds.includes(kind)).map((kind) => (

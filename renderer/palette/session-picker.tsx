@@ -5,6 +5,7 @@ import { closeOverlay, focusComposer, openSession, useView } from '../state/view
 import { baseName } from '../ui/format.ts';
 import { Picker, PickerRow } from '../ui/picker.tsx';
 import { StatusIcon } from '../ui/status-icon.tsx';
+import { shownState } from '../ui/status-words.ts';
 
 interface Choice {
   id: string;
@@ -28,7 +29,7 @@ function choices(): Choice[] {
 const textOf = ({ title, place }: Choice): string => `${title} ${place}`;
 
 function ChoiceRow({ id, title, place }: Choice): ReactNode {
-  const kind = useSessionValue(id, ({ status }) => status.kind);
+  const kind = useSessionValue(id, shownState);
   return (
     <PickerRow icon={kind && <StatusIcon kind={kind} />} hint={<span className="truncate">{place}</span>}>
       {title}

@@ -1,8 +1,10 @@
-import { describeLanding, type ReviewFile } from '#shared/landing.ts';
+import { describeLanding, hasLanded, listOf, type ReviewFile } from '#shared/landing.ts';
 import type { Session } from '#shared/session.ts';
 import { act, attempt } from '../state/act.ts';
 import { call } from '../state/bridge.ts';
 import { refresh } from '../state/query.ts';
+import { subtreeOf } from '../state/session-index.ts';
+import { useSessions } from '../state/sessions.ts';
 import { confirm } from '../ui/confirm.tsx';
 import { plural } from '../ui/format.ts';
 import { toast } from '../ui/toast.tsx';
@@ -12,12 +14,18 @@ export function seenAs({ path, version }: { path: string; version: string }): { 
   return { path, version };
 }
 
-export function hasWorktree({ worktree }: Session): boolean {
-  return worktree?.state === 'open' || worktree?.state === 'landing';
+/** The engine joins a doubled request to the first, and only one of them is to be answered with a toast. */
+const asked = new Set<string>();
+
+async function once(key: string, work: () => Promise<unknown>): Promise<void> {
+  if (asked.has(key)) return;
+  asked.add(key);
+  await attempt(work);
+  asked.delete(key);
 }
 
-export function land(sessionIds: string[], unchecked?: boolean): Promise<boolean> {
-  return attempt(async () => {
+export function land(sessionIds: string[], unchecked?: boolean): Promise<void> {
+  return once(`land ${sessionIds}`, async () => {
     const entries = await call('worktrees.land', { sessionIds, unchecked });
     const out = entries.filter(({ verdict }) => verdict.kind !== 'landed' && verdict.kind !== 'empty');
     const [first] = entries;
@@ -26,16 +34,34 @@ export function land(sessionIds: string[], unchecked?: boolean): Promise<boolean
   });
 }
 
+export function runChecks({ id: sessionId }: Session): Promise<void> {
+  return once(`check ${sessionId}`, () => call('checks.run', { sessionId }));
+}
+
 export async function landUnchecked({ id }: Session): Promise<void> {
   const body = 'The merged files will not be checked first. Conflicts still keep the work out.';
   if (await confirm({ title: 'Land without checks?', body, action: 'Land' })) await land([id], true);
 }
 
-export async function discard({ id, title }: Pick<Session, 'id' | 'title'>): Promise<void> {
-  const body = `The worktree of “${title}” is deleted with all work that has not landed. This cannot be undone.`;
-  if (await confirm({ title: 'Discard this work?', body, action: 'Discard', danger: true })) {
-    await act('worktrees.discard', { sessionId: id });
-  }
+/** Background commands would lose their folder, so they are stopped first. */
+export async function discard(session: Session): Promise<void> {
+  const { id: sessionId, title } = session;
+  const commands = subtreeOf(useSessions.getState(), sessionId).flatMap((one) => one.commands ?? []);
+  const running = listOf(
+    commands.map(({ command }) => `“${command}”`),
+    3,
+  );
+  const body = [
+    running && `${running} still ${commands.length > 1 ? 'run' : 'runs'} there, and will be stopped.`,
+    `The worktree of “${title}” is deleted with all work that has not landed. This cannot be undone.`,
+  ].join(' ');
+  const question = hasLanded(session) ? 'Discard this worktree?' : 'Discard this work?';
+  if (!(await confirm({ title: question, body, action: running ? 'Stop and discard' : 'Discard', danger: true })))
+    return;
+  await once(`discard ${sessionId}`, async () => {
+    if (running) await call('sessions.stop', { sessionId, subtree: true });
+    await call('worktrees.discard', { sessionId });
+  });
 }
 
 /** A revert can be redone, so only one that may take somebody else's work along is confirmed. */

@@ -1,8 +1,9 @@
-import { GitCompareArrows, GitMerge, Undo2 } from 'lucide-react';
+import { GitCompareArrows, GitMerge, ListChecks, Undo2 } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
-import { listOf } from '#shared/landing.ts';
+import { rethrowBug } from '#shared/errors.ts';
+import { hasUnlandedWork, listOf } from '#shared/landing.ts';
 import type { Session } from '#shared/session.ts';
-import { isActive } from '#shared/status.ts';
+import { isAtWork } from '#shared/status.ts';
 import type { SessionProps } from '../feature.ts';
 import { act } from '../state/act.ts';
 import { call } from '../state/bridge.ts';
@@ -12,7 +13,7 @@ import { openPanel, openSession } from '../state/view.ts';
 import { Banner } from '../ui/banner.tsx';
 import { Button } from '../ui/button.tsx';
 import { plural } from '../ui/format.ts';
-import { hasWorktree, land } from './actions.ts';
+import { land } from './actions.ts';
 
 /** More banners than this would leave no room for the transcript. The tree marks every session that collides. */
 const MAX_COLLISIONS = 3;
@@ -50,26 +51,67 @@ export function review(sessionId: string): void {
   openPanel('changes');
 }
 
-export function ReadyToLandBanner({ session }: SessionProps): ReactNode {
-  const children = useSubtree(session.id).filter((one) => one.parentId === session.id && hasWorktree(one));
-  const ready = children.filter(({ status }) => status.kind === 'done');
+/** Offers the children's work for landing, and follows a landing of theirs or of the session's own. */
+export function LandingBanner({ session }: SessionProps): ReactNode {
+  const children = useSubtree(session.id).filter(({ parentId }) => parentId === session.id);
+  const landing = [session, ...children].filter(({ worktree }) => worktree?.state === 'landing');
+  const progress = landing.find(({ worktree }) => worktree?.progress)?.worktree?.progress;
+  const ready = children.filter((child) => hasUnlandedWork(child) && hasAnswered(child));
   const [first] = ready;
-  if (!first || session.elsewhere) return null;
-  const landing = children.some(({ worktree }) => worktree?.state === 'landing');
+  if (session.elsewhere) return null;
+  if (progress) {
+    // Stop must not take the place of the button that was just clicked, or a double click would stop the landing.
+    const actions = (
+      <>
+        <Button size="small" onPress={() => act('worktrees.stopLanding', { sessionId: session.id })}>
+          Stop landing
+        </Button>
+        <Button size="small" variant="primary" isDisabled>
+          Landing…
+        </Button>
+      </>
+    );
+    return (
+      <Banner icon={GitMerge} actions={actions}>
+        Landing: {progress}.
+      </Banner>
+    );
+  }
+  if (!first || landing.length > 0) return null;
   const actions = (
     <>
       <Button size="small" onPress={() => review(first.id)}>
         Review
       </Button>
-      <Button size="small" variant="primary" isDisabled={landing} onPress={() => land(ready.map(({ id }) => id))}>
-        {landing ? 'Landing…' : ready.length > 1 ? 'Land all' : 'Land it'}
+      <Button size="small" variant="primary" onPress={() => land(ready.map(({ id }) => id))}>
+        {ready.length > 1 ? 'Land all' : 'Land it'}
       </Button>
     </>
   );
+  const finished = ready.every(({ status }) => status.kind === 'done') ? 'finished' : 'answered';
   return (
     <Banner icon={GitMerge} actions={actions}>
-      {ready.length > 1 ? `${plural(ready.length, 'subagent')} have` : `${first.title} has`} finished, and not landed
+      {ready.length > 1 ? `${plural(ready.length, 'subagent')} have` : `${first.title} has`} {finished}, and not landed
       yet.
+    </Banner>
+  );
+}
+
+function hasAnswered({ status }: Session): boolean {
+  return status.kind === 'done' || (status.kind === 'waiting' && status.on === 'commands');
+}
+
+/** A session's own checks show in its status. Those that the person started have only this. */
+export function CheckingBanner({ session: { id, checks, status, elsewhere } }: SessionProps): ReactNode {
+  if (checks?.state !== 'running' || checks.stale || isAtWork(status) || elsewhere) return null;
+  const action = (
+    <Button size="small" onPress={() => act('checks.stop', { sessionId: id })}>
+      Stop checks
+    </Button>
+  );
+  return (
+    <Banner icon={ListChecks} actions={action}>
+      Running the checks.
     </Banner>
   );
 }
@@ -77,7 +119,7 @@ export function ReadyToLandBanner({ session }: SessionProps): ReactNode {
 export function RedoBanner({ session }: SessionProps): ReactNode {
   const [hidden, setHidden] = useState<string>();
   const shown = `${session.id} ${session.redo}`;
-  if (!session.redo || hidden === shown || isActive(session.status)) return null;
+  if (!session.redo || hidden === shown || isAtWork(session.status)) return null;
   const action = (
     <Button size="small" onPress={() => act('rewind.redo', { sessionId: session.id })}>
       Redo
@@ -95,7 +137,8 @@ export function NoticeOutsideEdits({ session: { id, checks } }: SessionProps): R
   const stale = checks?.stale;
   useEffect(() => {
     const verify = (): void => {
-      if (stale !== undefined) call('checks.verify', { sessionId: id }).catch(() => {});
+      // The session may have been deleted, or its folder moved, since it was drawn.
+      if (stale !== undefined) call('checks.verify', { sessionId: id }).catch(rethrowBug);
     };
     const onFocus = (): void => {
       verify();

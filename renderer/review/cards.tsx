@@ -23,7 +23,9 @@ export function ChecksCard({ card: { runs, tests, tree } }: CardProps<'checks'>)
     <>
       {failure ? <ShieldX size={15} /> : <ShieldCheck size={15} className={styles.good} />}
       {label}
-      <span className={styles.aside}>tree {tree.slice(0, 8)}</span>
+      <span className={styles.aside} title="A hash of the files that were checked">
+        version {tree.slice(0, 8)}
+      </span>
     </>
   );
   return (

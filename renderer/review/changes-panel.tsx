@@ -1,6 +1,6 @@
 import { FileDiff, GitBranch, GitMerge, ListTree, Maximize2, Server } from 'lucide-react';
 import { type ReactNode, useMemo, useRef } from 'react';
-import type { Changes, ReviewFile } from '#shared/landing.ts';
+import { type Changes, hasLanded, type ReviewFile } from '#shared/landing.ts';
 import type { Session } from '#shared/session.ts';
 import { DiffStat } from '../code/diff.tsx';
 import type { SessionProps } from '../feature.ts';
@@ -28,11 +28,15 @@ const LAYOUTS = [
 
 function NoChanges({ session, place }: { session: Session; place: Changes['place'] }): ReactNode {
   const state = session.worktree?.state;
-  if (state === 'landed' || state === 'discarded') {
+  const landed = hasLanded(session);
+  if (landed || state === 'discarded') {
     const where = session.parentId ? 'its parent’s files' : 'the project';
     return (
-      <EmptyState icon={GitMerge} title={state === 'landed' ? 'Landed' : 'Discarded'}>
-        {state === 'landed' && `This work is now in ${where}. `}A new message starts a new worktree.
+      <EmptyState icon={GitMerge} title={landed ? 'Landed' : 'Discarded'}>
+        {landed && `This work is now in ${where}. `}
+        {session.worktree?.kept
+          ? 'The worktree is kept for files that cannot land, or for a command that ran in it, until you discard it.'
+          : 'A new message starts a new worktree.'}
       </EmptyState>
     );
   }

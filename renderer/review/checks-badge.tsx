@@ -10,7 +10,7 @@ import {
   ShieldX,
 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { type ChecksFact, describeTests, listOf } from '#shared/landing.ts';
+import { type ChecksFact, describeTests, hasLanded, listOf } from '#shared/landing.ts';
 import type { SessionProps } from '../feature.ts';
 import { Badge, type Tone } from '../ui/badge.tsx';
 import styles from './panel.module.css';
@@ -62,11 +62,17 @@ function markOf({ state, stale, failure, tree }: ChecksFact): Mark {
       word: 'Checks failed',
       detail: `${failure.command}\n${failure.output.slice(-600)}`,
     };
-  return { icon: ShieldCheck, tone: 'success', word: 'Checks passed', detail: `On tree ${tree.slice(0, 8)}` };
+  return {
+    icon: ShieldCheck,
+    tone: 'success',
+    word: 'Checks passed',
+    detail: `On version ${tree.slice(0, 8)} of the files`,
+  };
 }
 
 export function ChecksBadge({ session: { checks }, place }: BadgeProps): ReactNode {
-  if (!checks) return null;
+  // A run that is stale has been stopped.
+  if (!checks || (checks.state === 'running' && checks.stale)) return null;
   return (
     <>
       <Marked {...markOf(checks)} worded={place !== 'tree'} />
@@ -89,7 +95,16 @@ export function WorktreeBadge({ session: { worktree, collisions } }: SessionProp
     const detail = listOf([...new Set(collisions.flatMap(({ files }) => files))]);
     return <Marked icon={GitCompareArrows} tone="danger" word="Collides" detail={detail} />;
   }
-  if (worktree.state === 'landed') return <Marked icon={GitMerge} tone="success" word="Landed" />;
+  if (hasLanded({ worktree })) {
+    return (
+      <Marked
+        icon={GitMerge}
+        tone="success"
+        word="Landed"
+        detail={worktree.kept ? 'Its worktree is kept.' : undefined}
+      />
+    );
+  }
   const word = worktree.state === 'landing' ? 'Landing' : 'Worktree';
   return <Marked icon={GitBranch} tone="neutral" word={word} detail={worktree.branch} />;
 }

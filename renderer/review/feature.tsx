@@ -10,13 +10,14 @@ import {
   Undo2,
 } from 'lucide-react';
 import { Fault } from '#shared/errors.ts';
+import { hasWorktree } from '#shared/landing.ts';
 import type { Session } from '#shared/session.ts';
 import type { Command, WindowFeature } from '../feature.ts';
 import { call } from '../state/bridge.ts';
 import { openOverlay } from '../state/view.ts';
 import { overlay } from '../ui/overlay.tsx';
-import { discard, hasWorktree, land } from './actions.ts';
-import { CollisionBanners, NoticeOutsideEdits, ReadyToLandBanner, RedoBanner } from './banners.tsx';
+import { discard, land, runChecks } from './actions.ts';
+import { CheckingBanner, CollisionBanners, LandingBanner, NoticeOutsideEdits, RedoBanner } from './banners.tsx';
 import { ChecksCard, LandingCard } from './cards.tsx';
 import { ChangesDialog, ChangesPanel } from './changes-panel.tsx';
 import { ChecksBadge, WorktreeBadge } from './checks-badge.tsx';
@@ -53,7 +54,8 @@ export const feature: WindowFeature = {
   ],
   sessionBanners: [
     { id: 'collisions', component: CollisionBanners },
-    { id: 'ready-to-land', component: ReadyToLandBanner },
+    { id: 'landing', component: LandingBanner },
+    { id: 'checking', component: CheckingBanner },
     { id: 'redo', component: RedoBanner },
     { id: 'outside-edits', component: NoticeOutsideEdits },
   ],
@@ -75,9 +77,7 @@ export const feature: WindowFeature = {
       hasWorktree,
     ),
     onSession({ id: 'discard', title: 'Discard this worktree…', icon: Trash2 }, discard, hasWorktree),
-    onSession({ id: 'run-checks', title: 'Run checks', icon: ListChecks }, ({ id }) =>
-      call('checks.run', { sessionId: id }),
-    ),
+    onSession({ id: 'run-checks', title: 'Run checks', icon: ListChecks }, runChecks),
     onSession(
       { id: 'commit', title: 'Commit…', icon: GitCommitHorizontal },
       ({ id }) => openOverlay('commit', id),

@@ -1,7 +1,7 @@
 import { FolderOpen, GitBranch } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { WorktreeUse } from '#shared/landing.ts';
-import { isActive } from '#shared/status.ts';
+import { isAtWork } from '#shared/status.ts';
 import { act } from '../state/act.ts';
 import { useCall } from '../state/query.ts';
 import { useSession } from '../state/sessions.ts';
@@ -21,6 +21,7 @@ function formatBytes(bytes: number): string {
 function Row({ sessionId, branch, path, bytes }: WorktreeUse): ReactNode {
   const session = useSession(sessionId);
   if (!session) return null;
+  const working = isAtWork(session.status);
   const show = (): void => {
     closeOverlay();
     review(sessionId);
@@ -43,8 +44,8 @@ function Row({ sessionId, branch, path, bytes }: WorktreeUse): ReactNode {
       <Button size="small" onPress={show}>
         Review
       </Button>
-      <Button size="small" isDisabled={isActive(session.status)} onPress={() => discard(session)}>
-        Discard…
+      <Button size="small" isDisabled={working} onPress={() => discard(session)}>
+        {working ? 'Working' : 'Discard…'}
       </Button>
     </li>
   );

@@ -4,6 +4,7 @@ import { useSessionValue } from '../state/sessions.ts';
 import { openSession } from '../state/view.ts';
 import { formatDuration } from '../ui/format.ts';
 import { StatusIcon } from '../ui/status-icon.tsx';
+import { shownState } from '../ui/status-words.ts';
 import { closeSpans, type Scale, visibleSpans } from './scale.ts';
 import styles from './timeline.module.css';
 
@@ -38,7 +39,11 @@ interface LaneRowProps {
 }
 
 export function LaneRow({ sessionId, spans, scale, now, isOpen }: LaneRowProps): ReactNode {
-  const agent = useSessionValue(sessionId, ({ title, depth, status }) => ({ title, depth, kind: status.kind }));
+  const agent = useSessionValue(sessionId, ({ title, depth, status, checks }) => ({
+    title,
+    depth,
+    kind: shownState({ status, checks }),
+  }));
   if (!agent) return null;
   return (
     <div

@@ -6,16 +6,16 @@ import { useSessionValue } from '../state/sessions.ts';
 import { openSession } from '../state/view.ts';
 import { classes } from '../ui/classes.ts';
 import { StatusIcon } from '../ui/status-icon.tsx';
-import { STATUS_WORDS, statusDetail } from '../ui/status-words.ts';
+import { STATUS_WORDS, shownState, statusDetail } from '../ui/status-words.ts';
 import styles from './line.module.css';
 import { Line } from './line.tsx';
 
 /** A delegation, drawn as the child is now. */
 export function ChildLink({ entry, childId }: { entry: EntryOf<'call'>; childId: string }): ReactNode {
-  const child = useSessionValue(childId, ({ title, agent, status, createdAt }) => ({
+  const child = useSessionValue(childId, ({ title, agent, status, checks, createdAt }) => ({
     title,
     agent,
-    kind: status.kind,
+    kind: shownState({ status, checks }),
     detail: statusDetail(status),
     followUp: createdAt < entry.at,
   }));

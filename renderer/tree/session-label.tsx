@@ -9,7 +9,7 @@ import { formatSpend, hasSpent } from '../ui/format.ts';
 import { Silence } from '../ui/silence.tsx';
 import { Slots } from '../ui/slots.tsx';
 import { StatusIcon } from '../ui/status-icon.tsx';
-import { STATUS_WORDS, statusDetail } from '../ui/status-words.ts';
+import { STATUS_WORDS, shownState, statusDetail } from '../ui/status-words.ts';
 import styles from './tree.module.css';
 
 export const PointerInTree = createContext(false);
@@ -58,7 +58,7 @@ export function SessionLabel({ id, collapsed }: { id: string; collapsed: boolean
   return (
     <div className={styles.label} data-quiet={!isActive(session.status) || undefined}>
       <div className={styles.line}>
-        <StatusIcon kind={session.status.kind} />
+        <StatusIcon kind={shownState(session)} />
         <span className={styles.title} title={session.title}>
           {session.title}
         </span>

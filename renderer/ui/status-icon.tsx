@@ -1,12 +1,11 @@
 import type { ReactNode } from 'react';
-import type { StatusKind } from '#shared/status.ts';
 import styles from './status-icon.module.css';
-import { STATUS_WORDS } from './status-words.ts';
+import { type ShownState, STATUS_WORDS } from './status-words.ts';
 
 const ring = <circle cx="7" cy="7" r="5.25" />;
 
 /** Each state has its own outline, so colour is never the only sign. None moves: twenty spinners are noise. */
-const SHAPES: Record<StatusKind, ReactNode> = {
+const SHAPES: Record<ShownState, ReactNode> = {
   idle: <circle cx="7" cy="7" r="1.25" fill="currentColor" />,
   queued: <circle cx="7" cy="7" r="5.25" strokeDasharray="1.4 2.72" />,
   working: (
@@ -25,6 +24,7 @@ const SHAPES: Record<StatusKind, ReactNode> = {
   retrying: <path d="M12 8.2A5.1 5.1 0 1 1 11.6 4.6M12.2 1.8v3.1H9.1" />,
   paused: <path d="M4.75 3v8M9.25 3v8" strokeWidth="2" />,
   done: <path d="m2.75 7.5 3 3 5.5-6.75" />,
+  'done-failing': <path d="M7 2 12.75 12H1.25zM7 6v2.25M7 10.1v.01" />,
   failed: (
     <>
       {ring}
@@ -41,7 +41,7 @@ const SHAPES: Record<StatusKind, ReactNode> = {
 };
 
 interface StatusIconProps {
-  kind: StatusKind;
+  kind: ShownState;
   /** Writes the state's word after its shape. Otherwise the word is the shape's name and tooltip. */
   withWord?: boolean;
 }

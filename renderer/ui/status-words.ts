@@ -1,6 +1,14 @@
+import type { Session } from '#shared/session.ts';
 import type { Status, StatusKind } from '#shared/status.ts';
 
-export const STATUS_WORDS: Record<StatusKind, string> = {
+/** A state as the window shows it, which is the worst that is true. */
+export type ShownState = StatusKind | 'done-failing';
+
+export function shownState({ status, checks }: Pick<Session, 'status' | 'checks'>): ShownState {
+  return status.kind === 'done' && checks?.state === 'failed' ? 'done-failing' : status.kind;
+}
+
+export const STATUS_WORDS: Record<ShownState, string> = {
   idle: 'Idle',
   queued: 'Queued',
   working: 'Working',
@@ -9,6 +17,7 @@ export const STATUS_WORDS: Record<StatusKind, string> = {
   retrying: 'Retrying',
   paused: 'Paused',
   done: 'Done',
+  'done-failing': 'Done with failing checks',
   failed: 'Failed',
   stopped: 'Stopped',
   interrupted: 'Interrupted',

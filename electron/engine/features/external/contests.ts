@@ -1,6 +1,6 @@
 import type { EngineHandlers, Input } from '#shared/api/index.ts';
 import { Fault } from '#shared/errors.ts';
-import type { LandingEntry } from '#shared/landing.ts';
+import { hasLanded, type LandingEntry } from '#shared/landing.ts';
 import type { Session } from '#shared/session.ts';
 import { newId } from '../../base/ids.ts';
 import type { Secrets } from '../../base/secrets.ts';
@@ -51,7 +51,7 @@ async function pick(deps: Deps, sessionId: string): Promise<LandingEntry> {
   const { contest, title } = deps.store.get(sessionId);
   if (!contest) throw new Fault(`“${title}” is not part of a Best of N.`, 'usage');
   const rivals = deps.store.all().filter((session) => session.contest === contest && session.id !== sessionId);
-  const winner = rivals.find(({ worktree }) => worktree?.state === 'landing' || worktree?.state === 'landed');
+  const winner = rivals.find((rival) => rival.worktree?.state === 'landing' || hasLanded(rival));
   if (winner) throw new Fault(`“${winner.title}” has been chosen already.`, 'usage');
   const [entry] = await deps.actions['worktrees.land']({ sessionIds: [sessionId] });
   if (!entry) throw new Fault(`“${title}” has nothing to land.`);
