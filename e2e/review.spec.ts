@@ -71,7 +71,7 @@ test('a person sees a collision, reviews, comments, has it fixed, lands and comm
   await panel.getByRole('textbox', { name: 'Comment' }).fill('Give this number a name.');
   await app.screenshot('review-comment');
   await panel.getByRole('button', { name: 'Add to review' }).click();
-  await panel.getByRole('button', { name: 'Revert hunk' }).last().click();
+  await panel.getByRole('button', { name: 'Revert hunk' }).last().dblclick();
   await expect(panel.getByText("' things'")).toBeHidden();
   await panel.getByRole('radio', { name: 'Split' }).click();
   await app.reload();
@@ -155,7 +155,7 @@ test('a goal outlasts a false claim, and its work can be rewound, redone and pro
   await app.screenshot('rewind');
   await dialog.getByRole('button', { name: 'Rewind 1 file' }).click();
   await expect.poll(() => [app.read('a.txt'), app.read('notes.md')]).toEqual(['broken\n', 'mine\n']);
-  await page.getByRole('button', { name: 'Redo' }).click();
+  await page.getByRole('button', { name: 'Redo' }).dblclick();
   await expect.poll(() => app.read('a.txt')).toBe('fixed\n');
 
   await app.send('/goal ');

@@ -42,7 +42,8 @@ function CommitForm({ session, pullRequest }: { session: Session; pullRequest: b
       const { branch, commit } = await call('changes.commit', { sessionId, message, files }).finally(() =>
         refresh('changes'),
       );
-      toast(`Committed to ${branch} as ${commit}.`);
+      if (commit) toast(`Committed to ${branch} as ${commit}.`);
+      else if (!pullRequest) toast(`There was nothing to commit: ${branch} has these changes already.`);
     }
     if (pullRequest) void offerLink(await call('changes.pullRequest', { sessionId, title, body }));
   };

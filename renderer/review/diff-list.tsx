@@ -12,7 +12,11 @@ import styles from './diff.module.css';
 import { type DiffItem, diffItems } from './diff-items.ts';
 import { DiffRows } from './diff-rows.tsx';
 import { FileName } from './file-name.tsx';
+import { oncePerClick } from './once.ts';
 import { useReview } from './review-state.ts';
+
+const revertOnce = oncePerClick(revert);
+
 import { DOUBTS, OPAQUE } from './words.ts';
 
 export interface DiffListHandle {
@@ -46,7 +50,7 @@ function FileHead({
         <FileName {...file} />
       </button>
       <DiffStat {...file} />
-      <IconButton icon={Undo2} size="small" label={`Revert ${file.path}`} onPress={() => revert(sessionId, file)} />
+      <IconButton icon={Undo2} size="small" label={`Revert ${file.path}`} onPress={() => revertOnce(sessionId, file)} />
       <Checkbox aria-label={`Viewed ${file.path}`} isSelected={file.viewed} onChange={mark}>
         Viewed
       </Checkbox>
@@ -69,7 +73,7 @@ function Item({ sessionId, item, onFold }: ItemProps): ReactNode {
       return (
         <div className={styles.hunk}>
           <code className="truncate">{item.header}</code>
-          <Button variant="ghost" size="small" onPress={() => revert(sessionId, file, item.hunk)}>
+          <Button variant="ghost" size="small" onPress={() => revertOnce(sessionId, file, item.hunk)}>
             Revert hunk
           </Button>
         </div>

@@ -1,5 +1,6 @@
 import { Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { act } from '../state/act.ts';
 import { call } from '../state/bridge.ts';
 import { refresh, useCall } from '../state/query.ts';
 import { closeOverlay, openOverlay } from '../state/view.ts';
@@ -10,6 +11,7 @@ import { EmptyState, Loaded } from '../ui/states.tsx';
 import { seenAs } from './actions.ts';
 import styles from './dialogs.module.css';
 import { FileChoice, useChoice } from './file-choice.tsx';
+import { oncePerClick } from './once.ts';
 
 interface Prompt {
   sessionId: string;
@@ -19,6 +21,8 @@ interface Prompt {
 export function openRewind({ sessionId, index }: Prompt): void {
   openOverlay('rewind', `${sessionId} ${index}`);
 }
+
+export const redo = oncePerClick((sessionId: string) => act('rewind.redo', { sessionId }));
 
 export function RewindAction(prompt: Prompt): ReactNode {
   return <IconButton icon={Undo2} size="small" label="Rewind files to here" onPress={() => openRewind(prompt)} />;
@@ -46,7 +50,7 @@ export function RewindDialog({ argument = '' }: { argument?: string }): ReactNod
     >
       <p className={styles.lead}>
         Takes back what this session and its subagents changed from that prompt on, and keeps what others changed. The
-        conversation and ignored files stay as they are. You can redo it.
+        conversation, ignored files and files over 10 MB stay as they are. You can redo it.
       </p>
       <Loaded query={preview}>
         {(all) =>

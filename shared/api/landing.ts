@@ -16,7 +16,8 @@ export const landingMethods = {
   /** Commits the session's changes to these files, and nothing else. */
   'changes.commit': method(session.extend({ message: words('A commit message'), files: z.array(seen) })).returns<{
     branch: string;
-    commit: string;
+    /** Absent if the branch held these changes already. */
+    commit?: string;
   }>(),
   /** The `REMOTE/BRANCH` that a pull request would push to. Fails without `gh`, a branch or a remote. */
   'changes.destination': method(session).returns<string>(),

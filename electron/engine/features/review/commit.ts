@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { Fault, rethrowBug } from '#shared/errors.ts';
 import type { Session } from '#shared/session.ts';
 import type { Checkout } from '../../workspace/git/checkout.ts';
-import { askGit, git, outputOf, runProgram } from '../../workspace/git/git.ts';
+import { commitTree, runPostCommit } from '../../workspace/git/commit-tree.ts';
+import { askGit, git } from '../../workspace/git/git.ts';
 import { mergeEntries } from '../../workspace/git/merge.ts';
 import {
   type Change,
@@ -11,8 +12,8 @@ import {
   type Entries,
   putEntries,
   readEntries,
+  sideOf,
   treeOf,
-  withIndex,
 } from '../../workspace/git/trees.ts';
 import { headOf } from '../../workspace/git/worktree.ts';
 import { unwind } from '../undo/unwind.ts';
@@ -86,35 +87,35 @@ async function indexAfter(checkout: Checkout, from: string, to: string): Promise
   );
 }
 
-/** Commits the chosen changes on top of `HEAD`, from an index of its own. The person's hooks and signing apply. */
+/** Commits the chosen changes on top of `HEAD`, unless it holds them already. The caller holds the write lock. */
 export async function commitChanges(
   deps: ChangesDeps,
   session: Session,
   checkout: Checkout,
   { chosen, all, message }: { chosen: Change[]; all: Change[]; message: string },
-): Promise<{ branch: string; commit: string }> {
+): Promise<{ branch: string; commit?: string }> {
   if (UNFINISHED.some((name) => existsSync(join(checkout.gitDir, name)))) {
     throw new Fault(`A merge, rebase or other git command is under way in ${checkout.root}. Finish it first.`, 'usage');
   }
   const branch = await currentBranch(checkout);
-  const head = (await headOf(checkout)) ?? (await treeOf(checkout, new Map()));
+  const parent = await headOf(checkout);
+  const head = parent ?? (await treeOf(checkout, new Map()));
   const worktree = deps.worktrees.of(session.id);
   const entries = await (worktree
     ? fromWorktree(checkout, worktree, chosen, all)
     : fromCheckout(deps, session, checkout, chosen, head));
   const tree = await treeOf(checkout, entries, head);
+  let commit: string | undefined;
   if ((await changesBetween(checkout, head, tree)).length > 0) {
     // Nothing staged in an agent's worktree is worth keeping apart from its files.
     const staged = worktree ? entries : await indexAfter(checkout, head, tree);
-    await withIndex(checkout, async (indexed) => {
-      await git(indexed, ['read-tree', tree]);
-      outputOf(await runProgram(indexed, 'git', ['commit', '--quiet', '--file=-'], { input: message }), 'git commit');
-    });
+    commit = await commitTree(checkout, tree, parent, message);
     // A hook may have reformatted what was committed.
-    await putEntries(
-      checkout,
-      worktree ? staged : ((await indexAfter(checkout, head, 'HEAD').catch(rethrowBug)) ?? staged),
-    );
+    const final = worktree
+      ? new Map([...staged, ...sideOf(await changesBetween(checkout, tree, commit), 'after')])
+      : await indexAfter(checkout, head, commit).catch(rethrowBug);
+    await putEntries(checkout, final ?? staged);
+    await runPostCommit(checkout);
   }
   if (worktree) {
     deps.worktrees.update(session.id, {
@@ -129,5 +130,5 @@ export async function commitChanges(
       session.id,
     );
   }
-  return { branch, commit: await git(checkout, ['rev-parse', '--short', 'HEAD']) };
+  return { branch, commit: commit && (await git(checkout, ['rev-parse', '--short', commit])) };
 }

@@ -9,12 +9,12 @@ import type { Checkout } from '../../workspace/git/checkout.ts';
 import { describeChanges, withoutHunk } from '../../workspace/git/diff.ts';
 import { type Change, readEntries, touchesRepository } from '../../workspace/git/trees.ts';
 import type { ServingFeature } from '../feature.ts';
-import { pickSeen, type UndoDeps, undo } from '../undo/undo.ts';
+import { type UndoDeps, undo } from '../undo/undo.ts';
 import { committedInheritance } from '../worktrees/inherited.ts';
 import { branchName } from '../worktrees/open-worktree.ts';
 import { commitChanges, currentBranch } from './commit.ts';
 import { destinationOf, openPullRequest } from './pull-request.ts';
-import { type ChangesDeps, sessionChanges } from './session-changes.ts';
+import { type ChangesDeps, chooseChanges, listChanges } from './session-changes.ts';
 
 interface Deps extends ChangesDeps, UndoDeps {
   publish: Publish;
@@ -37,9 +37,9 @@ export function reviewFeature(deps: Deps): ServingFeature<'changes'> {
     const session = store.get(sessionId);
     const worktree = worktrees.of(sessionId);
     const checkout = await (worktree ? worktrees.checkout(worktree) : checkouts.of(session));
-    const changes = await sessionChanges(deps, session, checkout);
+    const { changes, large } = await listChanges(deps, session, checkout);
     const viewed = new Map(viewedTable.get(sessionId));
-    const files = (await describeChanges(checkout, changes)).map((file, at) => ({
+    const files = [...(await describeChanges(checkout, changes)), ...large].map((file, at) => ({
       ...file,
       viewed: viewed.get(file.path) === file.version,
       doubt: changes[at]?.doubt,
@@ -80,16 +80,18 @@ export function reviewFeature(deps: Deps): ServingFeature<'changes'> {
           return { path: file.path, before: change.after, after };
         };
         await undo(deps, session, checkout, label, async () =>
-          Promise.all(pickSeen(await sessionChanges(deps, session, checkout), [file]).map(revert)),
+          Promise.all((await chooseChanges(deps, session, checkout, [file])).chosen.map(revert)),
         );
       },
       'changes.commit': async ({ sessionId, message, files }) => {
         const session = restingRoot(sessionId);
         if (files.length === 0) throw new Fault('Choose at least one file to commit.', 'usage');
         const checkout = await checkouts.repository(session.cwd);
-        const all = await sessionChanges(deps, session, checkout);
-        const made = await commitChanges(deps, session, checkout, { chosen: pickSeen(all, files), all, message });
-        notice(session, `Committed to ${made.branch} as ${made.commit}.`);
+        const made = await deps.writer.hold(checkout, async () => {
+          const { chosen, all } = await chooseChanges(deps, session, checkout, files);
+          return commitChanges(deps, session, checkout, { chosen, all, message });
+        });
+        if (made.commit) notice(session, `Committed to ${made.branch} as ${made.commit}.`);
         publish({ type: 'stale', topic: 'changes' });
         return made;
       },

@@ -131,3 +131,42 @@ test("a branch on which the agent committed the person's uncommitted work is not
   await expect(rig.call('changes.pullRequest', { sessionId, title: 'All', body: '' })).rejects.toThrow('diary.txt');
   expect(rig.git('--git-dir=../remote.git', 'for-each-ref')).toBe('');
 });
+
+test("a hook that formats and stages changes the session's files, and takes in none of the person's lines", async () => {
+  const rig = await startRig();
+  initRepository(rig, { 'a.txt': numbered(), 'other.txt': 'old\n' });
+  rig.put('a.txt', numbered({ 25: 'private' }));
+  rig.put('other.txt', 'private\n');
+  rig.put('diary.txt', 'private\n');
+  putScript(rig.path('.git/hooks/pre-commit'), 'echo formatted >> a.txt; echo formatted >> b.txt; git add --all');
+  putScript(rig.path('.git/hooks/prepare-commit-msg'), 'echo "By $GIT_AUTHOR_NAME" >> "$1"');
+  putScript(rig.path('.git/hooks/commit-msg'), 'grep -q "By Test" "$1"');
+  rig.model.script([edit('a.txt', 'line 5\n', 'agent\n'), write('b.txt', 'b\n')]);
+  await commit(rig, await rig.run());
+  expect(rig.git('show', '--format=%B', '--name-only')).toBe('Do the work\nBy Test\n\n\na.txt\nb.txt');
+  expect([`${rig.git('show', 'HEAD:a.txt')}\n`, rig.git('show', 'HEAD:b.txt')]).toEqual([
+    numbered({ 5: 'agent' }),
+    'b\nformatted',
+  ]);
+  expect(rig.git('status', '--short').trim()).toBe('M a.txt\n M other.txt\n?? diary.txt');
+});
+
+test('a doubled Revert hunk or Commit happens once, and a commit of nothing names no hash', async () => {
+  const rig = await startRig(AUTO);
+  initRepository(rig, { 'a.txt': numbered() });
+  rig.put('../next', numbered({ 3: 'first', 25: 'second' }));
+  rig.model.script([shell(`cp '${rig.root}/next' a.txt; head -c 11000000 /dev/zero > large.bin`)]);
+  const sessionId = await rig.run('Begin.', { isolation: 'worktree' });
+  const [file = expect.unreachable(), large] = await filesOf(rig, sessionId);
+  expect(large).toMatchObject({ path: 'large.bin', opaque: 'large' });
+  const reverts = await Promise.allSettled([0, 0].map((hunk) => rig.call('changes.revert', { sessionId, file, hunk })));
+  expect(reverts.map(({ status }) => status).sort()).toEqual(['fulfilled', 'rejected']);
+
+  const { branch } = await commit(rig, sessionId);
+  expect(rig.git('show', '--format=', '--name-only', branch)).toBe('a.txt\nlarge.bin');
+  expect(`${rig.git('show', `${branch}:a.txt`)}\n`).toBe(numbered({ 25: 'second' }));
+  put(join(rig.session(sessionId).cwd, 'b.txt'), 'b\n');
+  const input = { sessionId, message: 'More', files: await filesOf(rig, sessionId) };
+  const made = await Promise.all([rig.call('changes.commit', input), rig.call('changes.commit', input)]);
+  expect(made.map((one) => one.commit).sort()).toEqual([rig.git('rev-parse', '--short', branch), undefined]);
+});

@@ -1,9 +1,14 @@
+import { join } from 'node:path';
 import { z } from 'zod';
+import type { ChangedFile } from '#shared/landing.ts';
 import type { Session } from '#shared/session.ts';
 import type { KeyValueTable, Store } from '../../store/store.ts';
 import type { Checkout } from '../../workspace/git/checkout.ts';
-import { changesBetween } from '../../workspace/git/trees.ts';
+import { entriesOnDisk, type SnapshotOptions } from '../../workspace/git/snapshot.ts';
+import { type Change, changesBetween, readEntries } from '../../workspace/git/trees.ts';
+import { stampOf } from '../../workspace/swap.ts';
 import type { History, Step } from '../undo/history.ts';
+import { pickSeen } from '../undo/undo.ts';
 import { type DoubtedChange, unwind } from '../undo/unwind.ts';
 import type { Worktrees } from '../worktrees/worktrees.ts';
 
@@ -27,14 +32,59 @@ export function uncommittedSteps(deps: ChangesDeps, session: Session, checkout: 
     .map((step) => ({ ...step, changes: step.changes.filter(({ path }) => step.at > (committed.get(path) ?? 0)) }));
 }
 
-/** All that differs in a session's own worktree. In a checkout that it shares, only what it is known to have done. */
+/**
+ * All that differs in a session's own worktree. In a checkout that it shares, only what it is known to have done.
+ * `onLeftOut` is told of a worktree's large untracked files, which are not among the changes.
+ */
 export async function sessionChanges(
   deps: ChangesDeps,
   session: Session,
   checkout: Checkout,
+  onLeftOut?: SnapshotOptions['onLeftOut'],
 ): Promise<DoubtedChange[]> {
   const worktree = deps.worktrees.of(session.id);
   if (!worktree) return unwind(checkout, uncommittedSteps(deps, session, checkout));
-  const { base, tree } = await deps.worktrees.work(worktree);
+  const options: SnapshotOptions = { onLeftOut };
+  const { base, tree } = await deps.worktrees.work(worktree, options);
   return changesBetween(checkout, base, tree);
+}
+
+/** What the Changes panel lists. A large new file is known by its stamp, so that showing it does not store it. */
+export async function listChanges(
+  deps: ChangesDeps,
+  session: Session,
+  checkout: Checkout,
+): Promise<{ changes: DoubtedChange[]; large: ChangedFile[] }> {
+  const leftOut = new Set<string>();
+  const changes = await sessionChanges(deps, session, checkout, (paths) => {
+    for (const path of paths) leftOut.add(path);
+  });
+  const inherited =
+    leftOut.size > 0 ? await readEntries(checkout, [...leftOut], deps.worktrees.of(session.id)?.base) : [];
+  const large = [...inherited].flatMap(([path, entry]): ChangedFile[] => {
+    const version = stampOf(join(checkout.root, path));
+    return entry ? [] : [{ path, change: 'added', version, patch: '', added: 0, removed: 0, opaque: 'large' }];
+  });
+  return { changes, large };
+}
+
+/** The listed files that the person chose, provided that they are still as shown, and all of the changes. */
+export async function chooseChanges(
+  deps: ChangesDeps,
+  session: Session,
+  checkout: Checkout,
+  seen: { path: string; version: string }[],
+): Promise<{ chosen: Change[]; all: Change[] }> {
+  const { changes, large } = await listChanges(deps, session, checkout);
+  const big = seen.filter(({ path, version }) => large.some((file) => file.path === path && file.version === version));
+  const rest = pickSeen(
+    changes,
+    seen.filter((file) => !big.includes(file)),
+  );
+  const stored = await entriesOnDisk(
+    checkout,
+    big.map(({ path }) => path),
+  );
+  const added = [...stored].map(([path, after]) => ({ path, before: null, after }));
+  return { chosen: [...rest, ...added], all: [...changes, ...added] };
 }

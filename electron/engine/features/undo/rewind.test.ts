@@ -146,3 +146,40 @@ test('a further edit of a file starts one git process, and a command that change
   await (await previewOf(rig, id)).apply();
   expect(rig.read('a.txt')).toBe(numbered());
 });
+
+test('a doubled Rewind or Redo happens once, and loses no line', async () => {
+  const rig = await startRig(AUTO);
+  const names = Array.from({ length: 20 }, (_, at) => `f${at}`);
+  initRepository(rig, Object.fromEntries(names.map((name) => [name, numbered({ 1: name })])));
+  rig.model.script([write('first', 'x'), shell('for f in f?*; do [ $f = first ] || echo agent >> $f; done')]);
+  const sessionId = await rig.run();
+  const earlier = await previewOf(rig, sessionId);
+  await earlier.apply();
+  const { files, apply } = await previewOf(rig, sessionId);
+  const rewinds = await Promise.allSettled([apply(files), apply(files)]);
+  expect(rewinds.map(({ status }) => status).sort()).toEqual(['fulfilled', 'rejected']);
+  rig.put('f7', numbered({ 1: 'f7', 9: 'mine' }));
+
+  await Promise.all([rig.call('rewind.redo', { sessionId }), rig.call('rewind.redo', { sessionId })]);
+  expect(names.map((name) => rig.read(name))).toEqual(
+    names.map((name) => `${numbered({ 1: name, ...(name === 'f7' && { 9: 'mine' }) })}agent\n`),
+  );
+  expect([rig.has('first'), rig.session(sessionId).redo]).toEqual([false, 'Rewound 1 file']);
+});
+
+test('large files are not stored around commands, and the person is told what a rewind leaves out', async () => {
+  const rig = await startRig(AUTO);
+  const large = Buffer.alloc(11 * 2 ** 20);
+  initRepository(rig, { 'tracked.db': large });
+  rig.put('dev.db', large);
+  rig.put('grows.log', 'small\n');
+  const append = shell('echo x >> dev.db; echo x >> tracked.db; cat dev.db >> grows.log; echo x >> a.txt');
+  rig.model.script([append, append]);
+  const id = await rig.run();
+  expect((await previewOf(rig, id)).files.map(({ path }) => path)).toEqual(['a.txt']);
+  const sizes = rig.git('cat-file', '--batch-all-objects', '--batch-check=%(objectsize)').split('\n');
+  expect(sizes.filter((size) => Number(size) > 2 ** 20)).toEqual([String(large.length)]);
+  expect(rig.events(id, 'notice').map(({ text }) => text)).toEqual([
+    'Rewind leaves out files over 10 MB, so it cannot take back the changes to dev.db, grows.log, tracked.db.',
+  ]);
+});

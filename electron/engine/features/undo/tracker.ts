@@ -1,4 +1,5 @@
-import type { Doubt } from '#shared/landing.ts';
+import { join } from 'node:path';
+import { type Doubt, listOf } from '#shared/landing.ts';
 import type { Session } from '#shared/session.ts';
 import type { Host } from '../../base/host.ts';
 import { locate, pathWithin } from '../../base/paths.ts';
@@ -6,8 +7,10 @@ import type { Caller } from '../../calls/tool.ts';
 import type { Checkouts } from '../../workspace/checkouts.ts';
 import type { Checkout } from '../../workspace/git/checkout.ts';
 import { FileVersions } from '../../workspace/git/file-versions.ts';
-import { firstNonFolder, snapshot } from '../../workspace/git/snapshot.ts';
+import { firstNonFolder, MAX_SNAPSHOT_BYTES, snapshot } from '../../workspace/git/snapshot.ts';
 import { type Change, changesBetween } from '../../workspace/git/trees.ts';
+import { stampOf } from '../../workspace/swap.ts';
+import { megabytes } from '../../workspace/text-file.ts';
 import type { History, Step } from './history.ts';
 
 export interface TrackerDeps {
@@ -49,7 +52,7 @@ export class Tracker {
 
   constructor(deps: TrackerDeps) {
     this.#deps = deps;
-    deps.history.onChange((_session, step) => this.#notice(step));
+    deps.history.onChange((session, step) => this.#notice(session, step));
   }
 
   /** `written` are the paths that a file tool names; without them, anything may change. */
@@ -102,10 +105,14 @@ export class Tracker {
     return this.#deps.worktrees.around(session) ? undefined : 'command';
   }
 
-  #notice({ root, changes, doubt }: Step): void {
+  #notice(author: Session, { root, changes, doubt }: Step): void {
     if (doubt) return;
-    for (const { checkout, paths, others } of this.#spans.values()) {
-      if (checkout.root !== root || paths) continue;
+    for (const span of this.#spans.values()) {
+      const { session, checkout, paths, others } = span;
+      if (checkout.root !== root) continue;
+      // An edit that waited for the write lock will see this change as part of its own.
+      if (session.id !== author.id && changes.some(({ path }) => paths?.includes(path))) span.crowded = true;
+      if (paths) continue;
       for (const change of changes) {
         others.set(change.path, { ...(others.get(change.path) ?? change), after: change.after });
       }
@@ -143,11 +150,25 @@ export class Tracker {
 
   async #watchAll(run: Caller, checkout: Checkout): Promise<Span['finish']> {
     if (!checkout.repository) return async () => undefined;
-    const was = await snapshot(checkout, { warm: true });
+    const large = { was: new Map<string, string>(), now: new Map<string, string>() };
+    const stampInto =
+      (stamps: Map<string, string>) =>
+      (paths: string[]): void => {
+        for (const path of paths) stamps.set(path, stampOf(join(checkout.root, path)));
+      };
+    const was = await snapshot(checkout, { warm: true, onLeftOut: stampInto(large.was) });
     await this.#checkpoint(run, checkout, was);
     return async () => {
-      const now = await snapshot(checkout, { since: was, warm: true });
-      return now === was ? undefined : changesBetween(checkout, was, now);
+      const now = await snapshot(checkout, { since: was, warm: true, onLeftOut: stampInto(large.now) });
+      stampInto(large.now)([...large.was.keys()]);
+      const unkept = [...large.now].flatMap(([path, stamp]) => (large.was.get(path) === stamp ? [] : [path]));
+      if (unkept.length > 0) {
+        const text = `Rewind leaves out files over ${megabytes(MAX_SNAPSHOT_BYTES)}, so it cannot take back the changes to ${listOf(unkept)}.`;
+        run.warnOnce(text, text);
+      }
+      // Where a large file shrank or went, git's last version of it is not what the command found.
+      const changes = (await changesBetween(checkout, was, now)).filter(({ path }) => !large.was.has(path));
+      return changes.length > 0 || unkept.length > 0 ? changes : undefined;
     };
   }
 }

@@ -56,7 +56,7 @@ export async function unstagedPaths(indexed: Place, modified: boolean): Promise<
   return splitNul(await git(indexed, [...list, ...(modified ? ['--modified'] : [])]));
 }
 
-interface SnapshotOptions {
+export interface SnapshotOptions {
   /** An earlier snapshot. Its files count for as long as they exist, so that ignoring one is not taken for deleting it. */
   since?: string;
   /** Holds large files too, and fails where something would be left out, such as an unreadable file. */
