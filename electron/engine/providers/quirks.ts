@@ -11,14 +11,14 @@ const OBJECTIONS = {
   cache_control: /cache_?control|cache_?point|prompt caching/i,
   /** Anthropic's beta features, which gateways may lack. Its refusal of stale thinking names one as the cure. */
   betas: /anthropic.beta|beta (flag|header)|block_binding\W+(extra|unknown|unexpected)/i,
+  thinking_display: /thinking\.(\w+\.)?display/,
   /** The model wants the other one of adaptive thinking and a thinking budget. */
   thinking_type: /thinking\.type|adaptive/i,
-  thinking_display: /thinking\.(\w+\.)?display/,
   effort_max: EFFORT,
   effort_xhigh: EFFORT,
   effort_none: EFFORT,
   effort_minimal: EFFORT,
-  reasoning_effort: EFFORT,
+  reasoning_effort: /effort|output_config|not support thinking|\bthinking\W+(is not supported|extra inputs)/i,
   reasoning_summary: /reasoning\.summary|reasoning summar/i,
   /** Every reply must have `reasoning_content`, if only an empty one. */
   reasoning_required:

@@ -1,6 +1,7 @@
 import type { LibraryEntry } from '#shared/api/library.ts';
 import type { Access } from '../../calls/tool.ts';
 import type { Config } from '../../config/config.ts';
+import { objectOf, parseJson, stringOf } from '../../providers/wire/loose.ts';
 import type { Store } from '../../store/store.ts';
 import type { Feature, ServingFeature } from '../feature.ts';
 import type { Library } from './discover.ts';
@@ -71,5 +72,12 @@ export function skillsFeature(libraries: Libraries): Feature {
     tools: async ({ project }) => ((await offered(project)).length > 0 ? [tool] : []),
     prompt: async ({ project }, tools) =>
       tools.some(({ name }) => name === tool.name) ? skillsPrompt(await offered(project)) : undefined,
+    summaryNotes: (calls) => {
+      const loads = calls.filter(({ name }) => name === tool.name);
+      const names = new Set(loads.map(({ args }) => stringOf(objectOf(parseJson(args)).name)).filter(Boolean));
+      return names.size > 0
+        ? [`Skills that you had loaded: ${[...names].join(', ')}. Load one again if you still need it.`]
+        : [];
+    },
   };
 }

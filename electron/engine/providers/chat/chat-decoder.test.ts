@@ -113,6 +113,27 @@ test('think tags are sorted out wherever the chunks are cut, and only at the sta
   fc.assert(property, { ...SEEDED, numRuns: 100 });
 });
 
+test.each([
+  ['<thinking>Six sevens.</thinking>\n42', 'Six sevens.', '42'],
+  ['[THINK]Six [sevens].[/THINK]42', 'Six [sevens].', '42'],
+  ['◁think▷Six sevens.◁/think▷42', 'Six sevens.', '42'],
+  ['<|channel>thought\nSix sevens.<channel|>42', '\nSix sevens.', '42'],
+  ['<|channel|>analysis<|message|>Six.<|end|><|start|>assistant<|channel|>final<|message|>42', 'Six.', '42'],
+  ['Six sevens.\n</think>\n\n42', 'Six sevens.', '42'],
+  ['Is `a` six?</think>42', 'Is `a` six?', '42'],
+  ['</think>\n42', '', '42'],
+  ['It ends at `</think>` here.', '', undefined],
+  ['It ends at </think>, as "</think>" says.', '', undefined],
+  ['Like so:\n```\n</think>\n```', '', undefined],
+  ['Write <think>a</think>b.', '', undefined],
+  ['<thing>a</thing>', '', undefined],
+])('%j is sorted into thinking and answer wherever it is cut', (content, reasoning, text = content) => {
+  for (const size of [1, 3, 7, 200]) {
+    const reply = read([...cutUp(content, [size]).map((piece) => chunk({ content: piece })), '[DONE]']);
+    expect(reply).toMatchObject({ reasoning, text });
+  }
+});
+
 test('a call with no arguments runs, unless the length limit came first', () => {
   const bare = fragment({ index: 0, id: 'a', name: 'list_files', args: '' });
   expect(read([bare, '[DONE]']).calls).toEqual([{ providerId: 'a', name: 'list_files', args: '{}' }]);

@@ -63,7 +63,7 @@ export function countsOf(usage: Json | undefined): Counts | undefined {
   const written =
     countOf(details.cache_write_tokens ?? details.cache_creation_tokens ?? fields.cache_creation_input_tokens) ?? 0;
   const output = countOf(fields.completion_tokens ?? fields.output_tokens) ?? 0;
-  const billed = countOf(fields.cost);
+  const billed = countOf(fields.cost) ?? countOf(objectOf(fields.cost).total_cost);
   // With the person's own key behind it, OpenRouter's `cost` is only its fee.
   const upstream = fields.is_byok ? countOf(objectOf(fields.cost_details).upstream_inference_cost) : undefined;
   // Some servers count reasoning in the total alone.

@@ -33,10 +33,20 @@ test.each([
   [400, 'API key not valid. Please pass a valid API key.', 'settings', /API key/],
   [404, 'The model `zebra` does not exist or you do not have access to it.', 'settings', /no model "zebra"/],
   [404, 'Not Found', 'settings', /127\.0\.0\.1\/v1\/chat\/completions.*base URL/],
+  [402, 'Insufficient credits', 'fatal', /no credit/],
+  [400, 'This request must include the anthropic-workspace-id header.', 'settings', /providers\.acme\.headers/],
+  [400, 'tool_use_failed: the model wrote "context length"', 'transient', /tool call/],
+  [500, 'Jinja Exception: ids should have length 9', 'refused', /length 9/],
+  [404, 'This model is only supported in v1/responses.', 'refused', /responses/],
   [529, 'Overloaded', 'transient', /Overloaded/],
   [400, 'temperature is out of range', 'refused', /temperature/],
 ])('%i "%s" is of kind %s', (status, message, kind, wording) => {
   expect(read(status, message)).toMatchObject({ kind, message: expect.stringMatching(wording) });
+});
+
+test('a 402 that says when to come back is a wait', () => {
+  const failure = refusal(to, 402, '{}', new Headers({ 'retry-after': '2' }));
+  expect(failure).toMatchObject({ kind: 'rate-limit', delayMs: 2000 });
 });
 
 test("a gateway's error page is retried, and a sign-in page is not", () => {

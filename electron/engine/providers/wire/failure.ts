@@ -107,6 +107,7 @@ export function refusal(to: Addressee, status: number, body: string, headers?: H
   if (status === 500 && /not supported|must alternate|raise_exception|jinja/i.test(said))
     return fail('refused', `${who} refused the request.`);
   if (status === 408 || status === 409 || (status >= 500 && status !== 501)) return fail('transient', `${who} failed.`);
+  if (/only.{0,40}\/responses/i.test(said)) return fail('refused', `${who} refused the request.`);
   if (to.model && BAD_MODEL.test(said)) return fail('settings', `${who} has no model "${to.model}".`);
   if (status === 403) return fail('settings', `${who} does not allow this request with this API key.`);
   if ([404, 405, 501].includes(status) && !/image/i.test(said)) {

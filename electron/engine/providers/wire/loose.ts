@@ -29,7 +29,8 @@ export function countOf(value: Found): number | undefined {
 export function parseJson(text: string): Found {
   try {
     return JSON.parse(text);
-  } catch {
-    return undefined;
+  } catch (error) {
+    if (error instanceof SyntaxError) return undefined;
+    throw error;
   }
 }

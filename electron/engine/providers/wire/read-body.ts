@@ -7,7 +7,8 @@ export async function readBody(
   const reader = response.body?.getReader();
   if (!reader) return;
   const utf8 = new TextDecoder();
-  const cancel = (): void => void reader.cancel().catch(() => undefined);
+  // Cancelling rejects only with the stream's own error, which `read` has thrown or which no longer matters.
+  const cancel = (): void => void Promise.allSettled([reader.cancel()]);
   signal?.addEventListener('abort', cancel);
   let ended = false;
   try {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { startRig } from '#testing/rig.ts';
-import { type Asked, call, delegate, gate, refuse, say } from '#testing/scripted-model.ts';
+import { type Asked, call, chunk, delegate, frames, gate, refuse, say } from '#testing/scripted-model.ts';
 
 const FILES = 12;
 const LIMIT = 24_000;
@@ -90,6 +90,36 @@ test('compacting on request keeps the requests, the children and the plan, and r
   }
   expect(heard).not.toContain('The long report.');
 });
+
+test('the words after /compact guide the summary, which names the skills that were loaded', async () => {
+  const rig = await startRig();
+  rig.put('.coppice/skills/deploy/SKILL.md', '---\nname: deploy\ndescription: Ships it.\n---\nRun make.');
+  rig.model.script([call(['skill', { name: 'deploy' }], ['skill', { name: 'missing' }])]);
+  const id = await rig.run();
+  await rig.call('models.compact', { sessionId: id, focus: 'Keep the port numbers.' });
+  expect(rig.model.of('aside')[0]?.body.messages[0]?.content).toContain('Keep the port numbers.');
+  expect(rig.events(id, 'compacted')[0]?.summary).toContain('Skills that you had loaded: deploy.');
+});
+
+test.each([
+  ['notes', say('From the cache.'), 'From the cache.'],
+  ['a call', call(['write_file', { path: 'x', content: '' }]), 'From a transcript.'],
+])(
+  'a cached conversation is summarised at its own end, where the model answers with %s',
+  async (_name, answer, notes) => {
+    const rig = await startRig();
+    const counts = { prompt_tokens: 4000, completion_tokens: 5, prompt_tokens_details: { cached_tokens: 3000 } };
+    const cached = frames(chunk({ content: 'Hello.' }, 'stop'), { usage: counts }, '[DONE]');
+    rig.model.script(({ who, step }) => (who === 'aside' ? say('From a transcript.') : [cached, answer][step]));
+    const id = await rig.run();
+    await rig.call('models.compact', { sessionId: id, focus: 'Keep the port numbers.' });
+    const [first, second] = rig.model.requests;
+    expect({ ...second?.body, messages: second?.body.messages.slice(0, 2) }).toEqual(first?.body);
+    expect(second?.heard).toContain('Keep the port numbers.');
+    expect(rig.events(id, 'compacted')[0]?.summary).toContain(notes);
+    expect(rig.has('x')).toBe(false);
+  },
+);
 
 test('a running session is compacted before its next request', async () => {
   const rig = await startRig();
