@@ -73,7 +73,7 @@ export class Approvals {
   async #put(session: Session, request: PersonRequest & Approval, cancellationSignal: AbortSignal): Promise<void> {
     const answer = await this.#client
       .request('session/request_permission', permissionRequest(session, request), { cancellationSignal })
-      .then(answerOf, (): Answer => ({ kind: 'deny', reason: 'The editor could not ask.' }));
+      .then(answerOf, (): Answer => ({ kind: 'deny', reason: 'The editor could not show the approval request.' }));
     await this.#engine.call('requests.answer', { requestIds: [request.id], answer });
   }
 }

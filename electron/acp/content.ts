@@ -41,10 +41,12 @@ export function diffContent(cwd: string, { path, change, patch }: FileDiff): acp
 }
 
 /** Editors name the lines of a selection in the fragment. */
-function placeOf(uri: string): string {
+function locationOf(uri: string): string {
   try {
     return `${fileURLToPath(uri)}${new URL(uri).hash}`;
-  } catch {
+  } catch (error) {
+    // Node refuses what is not a local file's address with a TypeError, and a bad escape with a URIError.
+    if (!(error instanceof TypeError || error instanceof URIError)) throw error;
     return uri;
   }
 }
@@ -60,10 +62,10 @@ function textOf(block: acp.ContentBlock): string[] {
     case 'text':
       return [block.text];
     case 'resource_link':
-      return [placeOf(block.uri)];
+      return [locationOf(block.uri)];
     case 'resource': {
       const { resource } = block;
-      const place = placeOf(resource.uri);
+      const place = locationOf(resource.uri);
       return [
         'text' in resource ? `<attachment from=${JSON.stringify(place)}>\n${resource.text}\n</attachment>` : place,
       ];
@@ -71,7 +73,7 @@ function textOf(block: acp.ContentBlock): string[] {
     case 'image':
       return [];
     case 'audio':
-      throw new Fault('Coppice cannot listen to audio.', 'usage');
+      throw new Fault('Coppice does not accept audio.', 'usage');
   }
 }
 

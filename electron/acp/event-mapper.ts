@@ -15,7 +15,8 @@ import { checkCall, chunk } from './updates.ts';
 function rawInputOf(args: string): unknown {
   try {
     return JSON.parse(args);
-  } catch {
+  } catch (error) {
+    if (!(error instanceof SyntaxError)) throw error;
     return args;
   }
 }

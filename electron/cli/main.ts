@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 // Imports nothing heavy itself: each command loads only what it needs.
-import { Fault, messageOf } from '#shared/errors.ts';
+import { Fault, messageOf, rethrowBug } from '#shared/errors.ts';
 import manifest from '../../package.json' with { type: 'json' };
 import { HELP } from './help.ts';
 
@@ -21,8 +21,9 @@ async function dispatch(argv: string[]): Promise<number> {
 function requireCurrentFolder(): void {
   try {
     process.cwd();
-  } catch {
-    throw new Fault('The current folder has been deleted. Move to another one first.', 'usage');
+  } catch (error) {
+    rethrowBug(error);
+    throw new Fault('The current folder has been deleted. Change to another folder first.', 'usage');
   }
 }
 

@@ -68,6 +68,7 @@ async function conclude({ call }: Engine, { json }: RunArgs, settled: Settled): 
   if (root.status.kind === 'failed' || root.status.kind === 'stopped') throw new Fault(printable(root.status.cause));
   if (root.status.kind === 'interrupted')
     throw new Fault('The session was interrupted. Go on with: coppice run --continue');
-  if (root.goal?.state === 'open') throw new Fault('The goal was not judged, since subagents still run commands.');
+  if (root.goal?.state === 'open')
+    throw new Fault('The goal was not judged, since subagents are still running commands.');
   return 0;
 }

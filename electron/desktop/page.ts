@@ -3,7 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { extname, join, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { app, protocol, session, shell } from 'electron';
-import { Fault } from '#shared/errors.ts';
+import { Fault, rethrowBug } from '#shared/errors.ts';
 
 const SCHEME = 'coppice';
 const ORIGIN = `${SCHEME}://app`;
@@ -48,7 +48,7 @@ export function registerScheme(): void {
 
 async function serve({ url }: Request): Promise<Response> {
   const path = join(FILES, new URL(url).pathname);
-  const body = isAppPage(url) && path.startsWith(FILES + sep) && (await readFile(path).catch(() => undefined));
+  const body = isAppPage(url) && path.startsWith(FILES + sep) && (await readFile(path).catch(rethrowBug));
   if (!body) return new Response(null, { status: 404 });
   return new Response(new Uint8Array(body), {
     headers: {

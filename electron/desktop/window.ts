@@ -56,7 +56,7 @@ function reloadAfterCrashes(window: BrowserWindow, log: Host['log']): void {
       const choice = await ask(window, {
         type: 'error',
         message: 'The window keeps crashing.',
-        detail: `The cause given is "${reason}". Agents go on working, and nothing is lost.`,
+        detail: `The reported cause is "${reason}". Agents keep working, and nothing is lost.`,
         buttons: ['Reload', 'Close window'],
       });
       if (choice === 'Close window') return window.close();
