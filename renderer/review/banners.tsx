@@ -14,6 +14,7 @@ import { Banner } from '../ui/banner.tsx';
 import { Button } from '../ui/button.tsx';
 import { plural } from '../ui/format.ts';
 import { land } from './actions.ts';
+import { redo } from './rewind-dialog.tsx';
 
 /** More banners than this would leave no room for the transcript. The tree marks every session that collides. */
 const MAX_COLLISIONS = 3;
@@ -121,7 +122,7 @@ export function RedoBanner({ session }: SessionProps): ReactNode {
   const shown = `${session.id} ${session.redo}`;
   if (!session.redo || hidden === shown || isAtWork(session.status)) return null;
   const action = (
-    <Button size="small" onPress={() => act('rewind.redo', { sessionId: session.id })}>
+    <Button size="small" onPress={() => redo(session.id)}>
       Redo
     </Button>
   );
