@@ -79,7 +79,7 @@ export interface LandingFacts {
 export type LandingResult =
   /** `editedSince` are files of the parent's that changed while the checks ran, which did not see that. */
   | { kind: 'landed'; files: string[]; checked: boolean; ignored?: string[]; editedSince?: string[] }
-  /** `ignored` are files that it wrote and git ignores. They stay in the worktree, which is kept for them. */
+  /** `ignored` are files that it wrote and that git ignores, or that are in a submodule. They stay in the worktree, which is kept for them. */
   | { kind: 'empty'; ignored?: string[] }
   /** `rivals` are the titles of the sessions that landed just before it and changed those files. */
   | { kind: 'conflict'; files: string[]; rivals: string[] }
@@ -91,6 +91,10 @@ export interface LandingEntry {
   sessionId: string;
   title: string;
   verdict: LandingResult;
+}
+
+export function isLanded({ verdict }: LandingEntry): boolean {
+  return verdict.kind === 'landed';
 }
 
 export type LandingCard =
@@ -144,7 +148,9 @@ export function listOf(names: readonly string[], most = 8): string {
 }
 
 function leftBehind(ignored: string[] = []): string {
-  return ignored.length > 0 ? ` Its worktree is kept for ${listOf(ignored)}, which git ignores and cannot land.` : '';
+  return ignored.length > 0
+    ? ` Its worktree is kept for ${listOf(ignored)}, which cannot land (ignored by git, or in a submodule).`
+    : '';
 }
 
 export function describeLanding(verdict: LandingResult): string {

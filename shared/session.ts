@@ -46,6 +46,8 @@ export interface SessionSeed extends Facts {
   agent: string;
   depth: number;
   isolation?: 'worktree';
+  /** On an isolated fork: the session whose unlanded work its first worktree starts with. */
+  forkOf?: string;
   /** Shared by the roots of one Best of N. */
   contest?: string;
 }

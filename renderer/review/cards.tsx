@@ -1,6 +1,6 @@
 import { Check, FlaskConical, GitMerge, Minus, ShieldCheck, ShieldX, X } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { type CheckRun, describeLanding, describeTests, type LandingResult } from '#shared/landing.ts';
+import { type CheckRun, describeLanding, describeTests, isLanded, type LandingResult } from '#shared/landing.ts';
 import type { CardProps } from '../feature.ts';
 import { CardFrame } from '../transcript/card-frame.tsx';
 import { review } from './banners.tsx';
@@ -53,7 +53,7 @@ function ResultIcon({ kind }: Pick<LandingResult, 'kind'>): ReactNode {
 }
 
 export function LandingCard({ card: { entries } }: CardProps<'landing'>): ReactNode {
-  const landed = entries.filter(({ verdict }) => verdict.kind === 'landed').length;
+  const landed = entries.filter(isLanded).length;
   const heading = (
     <>
       <GitMerge size={15} />

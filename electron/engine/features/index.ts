@@ -84,11 +84,8 @@ export function createFeatures(core: Core): { features: Feature[]; handlers: All
   const landing = landingFeature({ ...checkoutDeps, checkQueue });
 
   const worktrees = worktreesFeature({
-    store,
+    ...checkoutDeps,
     programs,
-    sessions,
-    checkouts,
-    worktrees: register,
     runSetup: (session, command, signal) => checkQueue.runNow(session, command, signal),
   });
 

@@ -1,6 +1,6 @@
 import { Fault } from '#shared/errors.ts';
 import type { Session } from '#shared/session.ts';
-import { isActive } from '#shared/status.ts';
+import { isActive, isAtWork } from '#shared/status.ts';
 import type { Config } from '../config/config.ts';
 import type { Store } from '../store/store.ts';
 
@@ -16,14 +16,19 @@ export function isRemote(config: Config, { project, agent, external }: Session):
   return external !== undefined && config.settings(project).externalAgents[agent]?.cwd !== undefined;
 }
 
-/** Whether the session or anything below it could still change files. */
+/** Whether the session or anything below it could still change files, if only through a background command. */
 export function isBusy(store: Store, sessionId: string): boolean {
   return store.subtree(sessionId).some(({ status, commands }) => isActive(status) || commands?.length);
 }
 
+/** Whether an agent is at work in the session or below it. A dev server that one has left running does not count. */
+export function isWorking(store: Store, sessionId: string): boolean {
+  return store.subtree(sessionId).some(({ status }) => isAtWork(status));
+}
+
 export function restingSession(store: Store, sessionId: string): Session {
   const session = ownSession(store, sessionId);
-  if (isBusy(store, sessionId))
+  if (isWorking(store, sessionId))
     throw new Fault(`"${session.title}" is still working. Wait for it, or stop it.`, 'usage');
   return session;
 }

@@ -80,8 +80,11 @@ export async function fork(
     throw new Fault('An external agent keeps its own history, so it cannot be forked.', 'usage');
   const { project, agent, model, provider, effort, mode, verbosity } = source;
   const history = store.events(sessionId, 'message', 'reply', 'call', 'result').filter((event) => event.index < index);
+  const isolated = source.isolation !== undefined || source.cwd !== project;
+  const where = isolated ? ' It works in a worktree of its own, on a copy of that session’s files.' : '';
   const session = store.transact(() => {
     const { id } = store.create({
+      ...(isolated && { isolation: 'worktree', forkOf: source.id }),
       project,
       cwd: project,
       depth: 0,
@@ -93,7 +96,11 @@ export async function fork(
       verbosity,
       title: `Fork of ${source.title}`,
     });
-    store.append(id, { type: 'notice', level: 'info', text: `Forked from “${source.title}”. Files were not rewound.` });
+    store.append(id, {
+      type: 'notice',
+      level: 'info',
+      text: `Forked from “${source.title}”. Files were not rewound.${where}`,
+    });
     for (const event of history) store.append(id, event);
     return store.get(id);
   });

@@ -4,10 +4,11 @@ import { lstat, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { rethrowBug } from '#shared/errors.ts';
 import type { Session } from '#shared/session.ts';
+import { onDisk } from '../../workspace/file-names.ts';
 import { fingerprint } from '../../workspace/fingerprint.ts';
 import { type Checkout, openCheckout } from '../../workspace/git/checkout.ts';
-import { askGit, git, splitNul } from '../../workspace/git/git.ts';
-import { snapshot } from '../../workspace/git/snapshot.ts';
+import { askGit, git } from '../../workspace/git/git.ts';
+import { snapshot, unstagedPaths } from '../../workspace/git/snapshot.ts';
 import { withIndex } from '../../workspace/git/trees.ts';
 import { submodulesOf } from '../../workspace/git/worktree.ts';
 import { isReady } from '../worktrees/worktree.ts';
@@ -26,7 +27,7 @@ export interface FileState {
 /** Names what is at a path that a tree has no contents for. An empty or unchanged submodule needs no name. */
 async function stampOf(checkout: Checkout, path: string): Promise<string | undefined> {
   const full = join(checkout.root, path);
-  const stats = await lstat(full).catch(rethrowBug);
+  const stats = await lstat(onDisk(full)).catch(rethrowBug);
   if (!stats?.isDirectory()) return stats && `${stats.size} ${stats.mtimeMs}`;
   if (!existsSync(join(full, '.git')))
     return (await readdir(full)).length > 0 ? (await fingerprint(full)).hash : undefined;
@@ -41,7 +42,7 @@ async function stampOf(checkout: Checkout, path: string): Promise<string | undef
 async function hashAround(checkout: Checkout, tree: string, except: string[] = []): Promise<string> {
   const others = await withIndex(checkout, async (indexed) => {
     await git(indexed, ['read-tree', tree]);
-    return splitNul(await git(indexed, ['ls-files', '-z', '--others', '--exclude-standard']));
+    return unstagedPaths(indexed, false);
   });
   const skipped = new Set(except);
   const stamps: string[] = [];

@@ -1,8 +1,10 @@
 import { z } from 'zod';
 import type { ChecksFact } from '#shared/landing.ts';
 import type { Session } from '#shared/session.ts';
-import { identify, isAlive, processIdentitySchema } from '../../base/process-identity.ts';
+import { isAlive, ownIdentity, processIdentitySchema } from '../../base/process-identity.ts';
 import type { KeyValueTable, Store } from '../../store/store.ts';
+import type { Change } from '../../workspace/git/trees.ts';
+import { touchedTests } from './touched-tests.ts';
 
 /** A result that an edit could outdate, or a run that a crash could cut off. It spares reading every session. */
 const currentSchema = z.object({ sessionId: z.string(), cwd: z.string(), runner: processIdentitySchema.optional() });
@@ -14,10 +16,24 @@ function current(store: Store): KeyValueTable<z.infer<typeof currentSchema>> {
 export function showChecks(store: Store, { id, cwd }: Session, checks: ChecksFact | undefined): void {
   store.transact(() => {
     store.set(id, { key: 'checks', value: checks });
-    const runner = checks?.state === 'running' ? identify(process.pid) : undefined;
+    const runner = checks?.state === 'running' ? ownIdentity() : undefined;
     if (checks && !checks.stale) current(store).put(id, { sessionId: id, cwd, runner }, id);
     else current(store).delete(id);
   });
+}
+
+/** The checks have passed elsewhere on the very files that the session has, now that `changes` were made to them. */
+export function showPass(
+  store: Store,
+  sessionId: string,
+  on: Pick<ChecksFact, 'tree' | 'at'>,
+  changes: Change[],
+): void {
+  const session = store.get(sessionId);
+  if (session.elsewhere || session.checks?.state === 'running') return;
+  const touched = [...(session.checks?.tests ?? []), ...touchedTests(changes)];
+  const tests = [...new Map(touched.map((test) => [test.path, test])).values()];
+  showChecks(store, session, { ...on, state: 'passed', stale: false, tests });
 }
 
 /** Files have changed in this folder. Checks that are running notice it by themselves. */

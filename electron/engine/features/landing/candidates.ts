@@ -1,22 +1,33 @@
-import { Fault, messageOf, rethrowBug } from '#shared/errors.ts';
+import { constants } from 'node:fs';
+import { access } from 'node:fs/promises';
+import { join, posix } from 'node:path';
+import { messageOf, rethrowBug, systemCode } from '#shared/errors.ts';
 import { listOf } from '#shared/landing.ts';
 import type { Session } from '#shared/session.ts';
+import { onDisk } from '../../workspace/file-names.ts';
 import type { Checkout } from '../../workspace/git/checkout.ts';
-import { readBlob } from '../../workspace/git/merge.ts';
-import { changesBetween, isRegular, readEntries, touchesRepository } from '../../workspace/git/trees.ts';
+import { mergeTrees } from '../../workspace/git/merge.ts';
+import { obstacles } from '../../workspace/git/replacements.ts';
+import { entriesOnDisk, walkTo } from '../../workspace/git/snapshot.ts';
+import { type Change, changesBetween, touchesRepository } from '../../workspace/git/trees.ts';
 import { dirtySubmodules } from '../../workspace/git/worktree.ts';
 import type { Worktrees } from '../worktrees/worktrees.ts';
-import type { Candidate } from './trial.ts';
+import { stillInConflict } from './send-back.ts';
 
-/** The markers that a landing writes name a commit, which tells them from any that a file merely talks about. */
-const MARKER = /^(<{7}|>{7}) [0-9a-f]{40}/m;
+/** One session's work: all that differs between `base` and `tree`. */
+export interface Candidate {
+  session: Session;
+  base: string;
+  tree: string;
+  changes: Change[];
+  /** Work that no tree holds. */
+  ignored?: string[];
+}
 
-async function stillMarked(checkout: Checkout, tree: string, paths: string[]): Promise<string[]> {
-  const marked: string[] = [];
-  for (const [path, entry] of await readEntries(checkout, paths, tree)) {
-    if (isRegular(entry) && MARKER.test((await readBlob(checkout, entry)).toString('latin1'))) marked.push(path);
-  }
-  return marked;
+/** One session's trouble is a reason to leave it out, and must not fail the landing of the others. */
+export function reasonOf(error: unknown): string {
+  rethrowBug(error);
+  return messageOf(error);
 }
 
 /** A session's work, or why it cannot land. The worktree goes once it has landed, so the tree must hold all of it. */
@@ -28,15 +39,41 @@ export async function candidateOf(worktrees: Worktrees, session: Session): Promi
     const { base, tree } = await worktrees.work(worktree, { whole: true });
     const changes = await changesBetween(checkout, base, tree);
     const nested = [...changes.filter(touchesRepository).map(({ path }) => path), ...(await dirtySubmodules(checkout))];
-    if (nested.length > 0) {
-      throw new Fault(`it changed a submodule or nested repository, which must be moved by hand: ${listOf(nested)}.`);
-    }
-    const marked = await stillMarked(checkout, tree, worktree.unresolved ?? []);
-    if (marked.length > 0) throw new Fault(`conflict markers are still in ${listOf(marked)}.`);
-    const ignored = await worktrees.ignoredWork(worktree, tree);
-    return { session, base, tree, ignored: ignored.length > 0 ? ignored : undefined };
+    if (nested.length > 0)
+      return `it changed a submodule or nested repository, which must be moved by hand: ${listOf(nested)}.`;
+    const conflict = await stillInConflict(checkout, worktree.unresolved ?? [], changes);
+    if (conflict) return conflict;
+    const ignored = await worktrees.leftOut(worktree, tree);
+    return { session, base, tree, changes, ignored: ignored.length > 0 ? ignored : undefined };
   } catch (error) {
-    rethrowBug(error);
-    return messageOf(error);
+    return reasonOf(error);
   }
+}
+
+/** What would keep the work from being written, though it merges with `start`: things on the disk that git does not show. */
+export async function inTheWayOf(
+  target: Checkout,
+  start: string,
+  { base, tree }: Candidate,
+): Promise<string | undefined> {
+  const merged = await mergeTrees(target, base, start, tree);
+  if (merged.conflicts.length > 0) return undefined;
+  const changes = await changesBetween(target, start, merged.tree);
+  const blocked = obstacles(target, changes);
+  if (blocked.length > 0) return `something is in the way: ${blocked.slice(0, 8).join(' ')}`;
+  const disk = await entriesOnDisk(
+    target,
+    changes.map(({ path }) => path),
+  );
+  const hidden = changes.filter(({ path, before, after }) => ![before, after].includes(disk.get(path) ?? null));
+  if (hidden.length > 0) return `other changes are in the way, in ${listOf(hidden.map(({ path }) => path))}.`;
+  for (const folder of new Set(changes.map(({ path }) => posix.dirname(walkTo(target.root, path).reached)))) {
+    try {
+      await access(onDisk(join(target.root, folder)), constants.W_OK);
+    } catch (error) {
+      rethrowBug(error);
+      return `the folder ${folder} cannot be written to (${systemCode(error)}).`;
+    }
+  }
+  return undefined;
 }

@@ -1,5 +1,5 @@
 import { Fault } from '#shared/errors.ts';
-import type { LandingEntry } from '#shared/landing.ts';
+import { isLanded, type LandingEntry } from '#shared/landing.ts';
 import { Chores } from '../../sessions/chores.ts';
 import { ownSession } from '../../sessions/guards.ts';
 import type { ServingFeature } from '../feature.ts';
@@ -9,7 +9,7 @@ import { landChanges } from './land-changes.ts';
 import { landingText } from './prompts.ts';
 
 export function landingFeature(deps: LandingDeps): ServingFeature<'worktrees.land' | 'worktrees.stopLanding'> {
-  const { store, sessions } = deps;
+  const { store, sessions, worktrees } = deps;
   const chores = new Chores<LandingEntry[]>();
   const tools = [landChanges(deps)];
 
@@ -19,20 +19,19 @@ export function landingFeature(deps: LandingDeps): ServingFeature<'worktrees.lan
       throw new Fault('Only sessions with the same parent can land together.', 'usage');
     }
     const { parentId } = first;
-    const entries = await chores.run([...input.sessionIds, ...(parentId ? [parentId] : [])], (signal) =>
-      land(deps, { sessions: [first, ...rest], unchecked: input.unchecked, signal }),
-    );
-    if (parentId) {
+    const progress = (activity: string): void => {
+      for (const id of input.sessionIds) {
+        const { worktree } = store.get(id);
+        if (worktree?.state === 'landing' && worktree.progress !== activity) worktrees.show(id, { progress: activity });
+      }
+    };
+    return chores.run([...input.sessionIds, ...(parentId ? [parentId] : [])], async (signal) => {
+      const entries = await land(deps, { sessions: [first, ...rest], unchecked: input.unchecked, signal, progress });
       const text = `The user had Coppice land your subagents' work.\n${landingText(entries)}`;
-      sessions.post(parentId, {
-        from: 'engine',
-        topic: 'landing',
-        title: 'You landed changes',
-        text,
-        quiet: true,
-      });
-    }
-    return entries;
+      const title = entries.some(isLanded) ? 'You landed changes' : 'You tried to land changes';
+      if (parentId) sessions.post(parentId, { from: 'engine', topic: 'landing', title, text, quiet: true });
+      return entries;
+    });
   }
 
   return {

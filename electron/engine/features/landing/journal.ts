@@ -1,8 +1,9 @@
 import { z } from 'zod';
-import { messageOf } from '#shared/errors.ts';
+import { messageOf, rethrowBug } from '#shared/errors.ts';
 import type { LandingResult } from '#shared/landing.ts';
-import { identify, isAlive, processIdentitySchema } from '../../base/process-identity.ts';
+import { isAlive, ownIdentity, processIdentitySchema } from '../../base/process-identity.ts';
 import type { Config } from '../../config/config.ts';
+import { isBusy } from '../../sessions/guards.ts';
 import type { Sessions } from '../../sessions/sessions.ts';
 import type { KeyValueTable, Store } from '../../store/store.ts';
 import type { Checkouts } from '../../workspace/checkouts.ts';
@@ -100,7 +101,7 @@ async function giveUpCommits(worktrees: Worktrees, worktree: Worktree): Promise<
   if (commit && name === `refs/heads/${worktree.branch}`) worktrees.update(worktree.id, { start: commit });
 }
 
-/** Removes the worktrees that have landed, except those that hold ignored work or have changed meanwhile. */
+/** Removes the worktrees that have landed, except those that are in use, hold work that cannot land, or have changed since. */
 export async function tidy(
   { store, worktrees, history }: LandingDeps,
   { parentId }: Journal,
@@ -111,11 +112,14 @@ export async function tidy(
     if (!worktree) continue;
     try {
       await history.keep(parentId ?? sessionId);
-      const emptied = !worktree.created && (await worktrees.files(worktree)) === tree;
+      const unchanged = (await worktrees.files(worktree, { whole: true })) === tree;
+      const emptied = unchanged && (await worktrees.leftOut(worktree, tree)).length === 0 && !isBusy(store, sessionId);
+      if (!emptied) worktrees.show(sessionId, { kept: unchanged || undefined });
       if (emptied && parentId) await giveUpCommits(worktrees, worktree);
       if (emptied) await worktrees.close(store.get(sessionId), 'landed');
       else await worktrees.setBase(worktree, tree);
     } catch (error) {
+      rethrowBug(error);
       const text = `The work has landed, but its worktree could not be removed: ${messageOf(error)}`;
       store.append(sessionId, { type: 'notice', level: 'warning', text });
     }
@@ -124,16 +128,20 @@ export async function tidy(
 
 /** Ends a landing, however it went. */
 export async function closeJournal(deps: LandingDeps, { id, sessionIds }: Journal): Promise<void> {
-  const { store } = deps;
+  const { store, worktrees } = deps;
   store.transact(() => {
-    for (const sessionId of sessionIds) {
-      const worktree = store.find(sessionId)?.worktree;
-      if (worktree?.state === 'landing')
-        store.set(sessionId, { key: 'worktree', value: { ...worktree, state: 'open' } });
-    }
     journals(store).delete(id);
+    const waiting = new Set(
+      journals(store)
+        .list()
+        .flatMap((other) => other.sessionIds),
+    );
+    for (const sessionId of sessionIds) {
+      if (store.find(sessionId)?.worktree?.state === 'landing' && !waiting.has(sessionId))
+        worktrees.show(sessionId, { state: 'open', progress: undefined });
+    }
   });
-  await deps.worktrees.locks.hold(id, () => deps.worktrees.remove(id));
+  await worktrees.locks.hold(id, () => worktrees.remove(id));
 }
 
 async function resume(deps: LandingDeps, journal: Journal): Promise<string> {
@@ -162,7 +170,7 @@ export async function recoverLandings(deps: LandingDeps): Promise<void> {
       .filter(({ owner }) => !owner || !isAlive(owner));
   if (orphans().length === 0) return;
   const claimed = store.transact(() => {
-    const taken = orphans().map((journal) => ({ ...journal, owner: identify(process.pid) }));
+    const taken = orphans().map((journal) => ({ ...journal, owner: ownIdentity() }));
     for (const journal of taken) journals(store).put(journal.id, journal);
     return taken;
   });

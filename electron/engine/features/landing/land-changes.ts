@@ -1,14 +1,15 @@
 import { join } from 'node:path';
 import { z } from 'zod';
 import { Fault } from '#shared/errors.ts';
-import { listOf } from '#shared/landing.ts';
+import { hasUnlandedWork, isLanded, listOf } from '#shared/landing.ts';
 import type { Session } from '#shared/session.ts';
 import { type Access, defineTool, type Tool } from '../../calls/tool.ts';
 import { describeChanges } from '../../workspace/git/diff.ts';
-import { sessionChanges } from '../review/session-changes.ts';
+import { type Candidate, candidateOf } from './candidates.ts';
 import type { LandingDeps } from './journal.ts';
-import { isSentBack, land } from './land.ts';
+import { land } from './land.ts';
 import { LAND_CHANGES, LAND_CHANGES_DESCRIPTION, landingText, SENT_BACK, unlandedBelowText } from './prompts.ts';
+import { isSentBack } from './send-back.ts';
 
 const input = z.object({
   sessionIDs: z.array(z.string()).nullish().describe('The subagents to land. Default: all that have finished.'),
@@ -31,58 +32,65 @@ function chosenChildren(
   if (strangers.length > 0) throw new Fault(`Not a subagent of yours: ${strangers.join(', ')}. ${hint}`);
   const [first, ...rest] = ids?.length
     ? children.filter(({ id }) => ids.includes(id))
-    : isolated.filter(({ status }) => status.kind === 'done');
+    : isolated.filter((child) => child.status.kind === 'done' && hasUnlandedWork(child));
   if (!first) throw new Fault(`No finished subagent has work to land. ${hint}`);
   return [first, ...rest];
 }
 
-/** Landing writes the parent's files, so it needs the same leave as editing them. */
-async function writesOf(deps: LandingDeps, parent: Session, children: Session[]): Promise<Access[]> {
-  const target = await deps.checkouts.repository(parent.cwd);
-  const access: Access[] = [];
-  for (const child of children.filter(({ id }) => deps.worktrees.of(id))) {
-    // What cannot be read here cannot land either, and the landing says why.
-    const changes = await sessionChanges(deps, child, target).catch(() => []);
-    for (const diff of await describeChanges(target, changes)) {
-      access.push({ kind: 'write', path: join(target.root, diff.path), diff });
-    }
-  }
-  return access;
+/** What the person is asked about. Neither a child that finishes meanwhile nor a file written meanwhile is part of it. */
+interface Question {
+  children: [Session, ...Session[]];
+  work: Candidate[];
 }
 
 export function landChanges(deps: LandingDeps): Tool<Input> {
-  // A child that finishes while the person is being asked was not part of the question.
-  const asked = new WeakMap<Input, [Session, ...Session[]]>();
+  const { store, checkouts, worktrees } = deps;
+  const questions = new WeakMap<Access[], Question>();
   return defineTool({
     name: LAND_CHANGES,
     description: LAND_CHANGES_DESCRIPTION,
     kind: 'other',
     input,
     label: () => 'Landing changes',
-    access(args, { run }) {
-      const children = chosenChildren(deps, run.session, args.sessionIDs);
-      asked.set(args, children);
-      return writesOf(deps, run.session, children);
+    // Landing writes the parent's files, so it needs the same permission as editing them.
+    async access({ sessionIDs }, { run }) {
+      const children = chosenChildren(deps, run.session, sessionIDs);
+      const target = await checkouts.repository(run.session.cwd);
+      const [access, work]: [Access[], Candidate[]] = [[], []];
+      for (const child of children) {
+        const candidate = await candidateOf(worktrees, child);
+        // The landing says why it stays out.
+        if (typeof candidate === 'string') continue;
+        work.push(candidate);
+        for (const diff of await describeChanges(target, candidate.changes))
+          access.push({ kind: 'write', path: join(target.root, diff.path), diff });
+      }
+      questions.set(access, { children, work });
+      return access;
     },
-    async run(args, { run }) {
+    async run(_input, { run }, allowed) {
+      const question = questions.get(allowed);
+      if (!question) throw new Error('A landing was run with access that it had not asked for.');
       const entries = await land(deps, {
-        sessions: asked.get(args) ?? chosenChildren(deps, run.session, args.sessionIDs),
+        sessions: question.children,
+        allowed: question.work,
         signal: run.signal,
-        progress: (activity) => run.show({ kind: 'working', phase: 'tool', activity }),
+        progress: (activity) => run.show({ kind: 'working', phase: 'tool', activity: `Landing: ${activity}` }),
       });
-      const waiting = deps.store
+      const waiting = store
         .children(run.session.id)
-        .filter(({ id }) => deps.worktrees.of(id) && !entries.some(({ sessionId }) => sessionId === id))
+        .filter((child) => hasUnlandedWork(child) && !entries.some(({ sessionId }) => sessionId === child.id))
         .map(({ id, status }) => `${id} (${status.kind})`);
       const below = entries
-        .flatMap(({ sessionId }) => deps.store.subtree(sessionId).filter(({ id }) => id !== sessionId))
-        .filter(({ id }) => deps.worktrees.of(id));
+        .flatMap(({ sessionId }) => store.subtree(sessionId).filter(({ id }) => id !== sessionId))
+        .filter(hasUnlandedWork);
       const notes = [
         entries.some(isSentBack) && SENT_BACK,
         waiting.length > 0 && `Not tried: ${listOf(waiting, 20)}.`,
         below.length > 0 && unlandedBelowText(below),
       ];
-      return [landingText(entries), ...notes].filter(Boolean).join('\n');
+      const output = [landingText(entries), ...notes].filter(Boolean).join('\n');
+      return { outcome: entries.some(isLanded) ? 'ok' : 'error', output };
     },
   });
 }

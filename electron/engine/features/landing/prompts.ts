@@ -26,15 +26,32 @@ export function unlandedBelowText(sessions: readonly Session[]): string {
 If you want it, send the one that started them a follow-up to land it, then call this again.`;
 }
 
-/** `marked` are the files that now hold conflicts. It is undefined if the worktree could not be brought up to date. */
-export function sendBackText(verdict: LandingResult, marked: string[] | undefined): string {
+/** The files of a worktree that hold conflicts, and those of them whose version there was moved to `asidePath`. */
+export interface Conflicts {
+  all: string[];
+  setAside: string[];
+}
+
+export function asidePath(path: string): string {
+  return `${path}.coppice-yours`;
+}
+
+/** There are no `conflicts` if the worktree could not be brought up to date. */
+export function sendBackText(verdict: LandingResult, conflicts: Conflicts | undefined): string {
   const paragraphs = [`Coppice tried to land your changes. ${describeLanding(verdict)}`];
   if (verdict.kind === 'broke') paragraphs.push(failureText(verdict.failure));
-  if (marked) paragraphs.push('Your worktree now also holds everything that is in the files you land in.');
-  if (marked?.length) {
+  if (conflicts) paragraphs.push('Your worktree now also holds everything that is in the files you land in.');
+  if (conflicts?.all.length) {
     paragraphs.push(
-      `Resolve the conflicts in ${listOf(marked, 30)}, keeping what both sides meant. Between the markers, your side \
+      `Resolve the conflicts in ${listOf(conflicts.all, 30)}, keeping what both sides meant. Between the markers, your side \
 comes first. A file without markers is binary, or was deleted or moved by one side: decide what should become of it.`,
+    );
+  }
+  if (conflicts?.setAside.length) {
+    paragraphs.push(
+      `Where there can be no markers, the other side's version (or deletion) is in place, and yours is beside it: \
+${listOf(conflicts.setAside.map(asidePath), 30)}. Move yours back, write a version that serves both, or delete yours. \
+Until then your work stays out.`,
     );
   }
   paragraphs.push('Make your work fit with the rest, without undoing the rest or weakening tests. Then report again.');

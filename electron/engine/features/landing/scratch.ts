@@ -28,7 +28,8 @@ export function scratchJudge({ config, worktrees, checkQueue }: LandingDeps, ben
   let setUpFor: string | undefined;
 
   return async (tree, what) => {
-    bench.progress(`Landing: checking ${what}`);
+    signal.throwIfAborted();
+    bench.progress(`checking ${what}`);
     scratch ??= await worktrees.make(id, session.project, folder, { tree });
     const checkout = await worktrees.checkout(scratch);
     await resetFiles(checkout, tree);

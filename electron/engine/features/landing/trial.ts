@@ -1,17 +1,8 @@
 import type { CheckRun, LandingResult } from '#shared/landing.ts';
-import type { Session } from '#shared/session.ts';
 import type { Checkout } from '../../workspace/git/checkout.ts';
 import { mergeTrees } from '../../workspace/git/merge.ts';
 import { changesBetween } from '../../workspace/git/trees.ts';
-
-/** One session's work: all that differs between `base` and `tree`. */
-export interface Candidate {
-  session: Session;
-  base: string;
-  tree: string;
-  /** Work that no tree holds. */
-  ignored?: string[];
-}
+import { type Candidate, reasonOf } from './candidates.ts';
 
 export interface Trial {
   /** The starting files, with all that passed. */
@@ -33,30 +24,27 @@ export async function tryInOrder(
   const landed: { title: string; files: string[] }[] = [];
   let failedBefore: boolean | undefined;
 
-  for (const { session, base, tree, ignored } of candidates) {
+  async function tryNext({ session, base, tree, ignored }: Candidate): Promise<LandingResult> {
     const merged = await mergeTrees(target, base, trial.tree, tree);
-    const decide = (verdict: LandingResult): unknown => trial.verdicts.set(session.id, verdict);
     if (merged.conflicts.length > 0) {
       const rivals = landed.filter(({ files }) => files.some((path) => merged.conflicts.includes(path)));
-      decide({ kind: 'conflict', files: merged.conflicts, rivals: rivals.map(({ title }) => title) });
-      continue;
+      return { kind: 'conflict', files: merged.conflicts, rivals: rivals.map(({ title }) => title) };
     }
-    if (merged.tree === trial.tree) {
-      decide({ kind: 'empty', ignored });
-      continue;
-    }
+    if (merged.tree === trial.tree) return { kind: 'empty', ignored };
     const failure = await judge?.(merged.tree, session.title);
     if (failure) {
       if (landed.length === 0) failedBefore ??= Boolean(await judge?.(start, 'the files as they are'));
       const after = landed.map(({ title }) => title);
-      decide({ kind: 'broke', failure, after, failedBefore: landed.length === 0 && failedBefore === true });
-      continue;
+      return { kind: 'broke', failure, after, failedBefore: landed.length === 0 && failedBefore === true };
     }
     const files = (await changesBetween(target, trial.tree, merged.tree)).map(({ path }) => path);
-    decide({ kind: 'landed', files, checked: judge !== undefined, ignored });
     landed.push({ title: session.title, files });
     trial.tree = merged.tree;
+    return { kind: 'landed', files, checked: judge !== undefined, ignored };
   }
+
+  const skip = (error: unknown): LandingResult => ({ kind: 'skipped', why: reasonOf(error) });
+  for (const candidate of candidates) trial.verdicts.set(candidate.session.id, await tryNext(candidate).catch(skip));
   return trial;
 }
 

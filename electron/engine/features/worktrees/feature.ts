@@ -8,6 +8,7 @@ import type { Run } from '../../sessions/run.ts';
 import type { Sessions } from '../../sessions/sessions.ts';
 import type { Programs } from '../../workspace/programs.ts';
 import type { ServingFeature } from '../feature.ts';
+import type { History } from '../undo/history.ts';
 import { bytesUnder } from './disk-use.ts';
 import { changesStash } from './git-commands.ts';
 import { type OpeningDeps, openWorktree } from './open-worktree.ts';
@@ -18,19 +19,27 @@ import { PORTS_EACH } from './worktrees.ts';
 interface Deps extends OpeningDeps {
   programs: Programs;
   sessions: Sessions;
+  history: History;
 }
 
 export function worktreesFeature(deps: Deps): ServingFeature<'worktrees.discard' | 'worktrees.list'> {
-  const { store, programs, sessions, checkouts, worktrees } = deps;
+  const { store, programs, sessions, checkouts, history, worktrees } = deps;
 
   async function discard({ sessionId }: { sessionId: string }): Promise<void> {
     const path = worktrees.of(sessionId)?.path ?? sessionId;
     await worktrees.locks.hold([sessionId, path], async () => {
       const session = restingSession(store, sessionId);
-      if (!worktrees.of(sessionId)) throw new Fault(`"${session.title}" has no worktree.`, 'usage');
-      await worktrees.close(session, 'discarded');
-      const text = `The user discarded the worktree of "${session.title}" (${sessionId}), with all its changes.`;
-      for (const id of session.parentId ? [sessionId, session.parentId] : [sessionId]) {
+      const { title, parentId, worktree } = session;
+      if (!worktree) throw new Fault(`"${title}" has no worktree.`, 'usage');
+      // The second click of two finds it gone.
+      if (!worktrees.of(sessionId)) return;
+      if (worktree.state === 'landing') throw new Fault(`"${title}" is being landed. Stop that first.`, 'usage');
+      const [running] = store.subtree(sessionId).flatMap(({ commands }) => commands ?? []);
+      if (running) throw new Fault(`\`${running.command}\` still runs for "${title}". Stop it first.`, 'usage');
+      await worktrees.close(session, worktree.kept ? 'landed' : 'discarded');
+      const lost = worktree.kept ? 'whose work had landed' : 'with all its changes';
+      const text = `The user discarded the worktree of "${title}" (${sessionId}), ${lost}.`;
+      for (const id of parentId ? [sessionId, parentId] : [sessionId]) {
         sessions.post(id, { from: 'engine', topic: 'worktree', title: 'Worktree discarded', text, quiet: true });
       }
     });
@@ -48,7 +57,8 @@ export function worktreesFeature(deps: Deps): ServingFeature<'worktrees.discard'
     const worktree = worktrees.of(session.id);
     if (!worktree || !existsSync(worktree.path)) return;
     const work = await worktrees.work(worktree, { whole: true }).catch(rethrowBug);
-    if (work && work.tree === work.base && (await worktrees.ignoredWork(worktree, work.tree)).length === 0) return;
+    const unchanged = work && work.tree === work.base && !worktree.unresolved?.length;
+    if (unchanged && (await worktrees.leftOut(worktree, work.tree)).length === 0) return;
     throw new Fault(`"${session.title}" has work that has not landed. Land or discard it first.`, 'usage');
   }
 
@@ -60,6 +70,18 @@ export function worktreesFeature(deps: Deps): ServingFeature<'worktrees.discard'
     );
     if (!told) sessions.post(session.id, WORKTREE_BRIEFING);
   }
+
+  /** A worktree that was kept after landing has unlanded work again once its files change. */
+  async function noticeNewWork({ id, worktree: fact }: Session): Promise<undefined> {
+    const worktree = fact?.kept ? worktrees.of(id) : undefined;
+    const files = worktree && (await worktrees.files(worktree, { whole: true }).catch(rethrowBug));
+    if (files !== worktree?.base) worktrees.show(id, { kept: undefined });
+  }
+
+  history.onChange((session, { changes }) => {
+    const id = changes.length > 0 ? worktrees.around(session)?.id : undefined;
+    if (id && store.find(id)?.worktree?.kept) worktrees.show(id, { kept: undefined });
+  });
 
   programs.addEnv((session): Record<string, string> => {
     const port = worktrees.around(session)?.port;
@@ -84,8 +106,9 @@ export function worktreesFeature(deps: Deps): ServingFeature<'worktrees.discard'
       if ((await changesStash(access)) && worktrees.around(run.session)) throw new Denial(SHARED_STASH);
     },
     prompt: (session) => (worktrees.around(session) ? IN_WORKTREE : undefined),
-
-    reportNotes: ({ worktree }) => (worktree?.state === 'open' ? [unlandedNote(worktree.branch)] : []),
+    onIdle: ({ session }) => noticeNewWork(session),
+    reportNotes: ({ worktree }) =>
+      worktree?.state === 'open' && !worktree.kept ? [unlandedNote(worktree.branch)] : [],
     beforeDelete: keepUnlanded,
     onDelete: ({ id }) => worktrees.locks.hold(id, () => worktrees.remove(id)),
     recover: () => worktrees.sweep(),

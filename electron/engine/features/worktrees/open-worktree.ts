@@ -5,13 +5,18 @@ import type { Session } from '#shared/session.ts';
 import type { Run } from '../../sessions/run.ts';
 import type { Store } from '../../store/store.ts';
 import type { Checkouts } from '../../workspace/checkouts.ts';
+import { mergeTrees } from '../../workspace/git/merge.ts';
 import { snapshot } from '../../workspace/git/snapshot.ts';
+import { changesBetween, touchesRepository } from '../../workspace/git/trees.ts';
 import { headOf } from '../../workspace/git/worktree.ts';
+import type { Writer } from '../../workspace/writer.ts';
+import { isReady } from './worktree.ts';
 import type { Worktrees } from './worktrees.ts';
 
 export interface OpeningDeps {
   store: Store;
   checkouts: Checkouts;
+  writer: Writer;
   worktrees: Worktrees;
   runSetup(session: Session, command: string, signal: AbortSignal): Promise<CheckRun>;
 }
@@ -42,11 +47,25 @@ async function freeBranchName({ checkouts }: OpeningDeps, session: Session): Pro
   return name;
 }
 
+/** The work that a fork takes over: its source's, unless that has landed or been discarded since. */
+async function forkedWork(
+  { store, worktrees }: OpeningDeps,
+  { forkOf, worktree }: Session,
+): Promise<{ base: string; tree: string } | undefined> {
+  const source = forkOf && !worktree ? store.find(forkOf) : undefined;
+  const theirs = source && worktrees.around(source);
+  return isReady(theirs) ? worktrees.work(theirs, { whole: true }) : undefined;
+}
+
 async function make(deps: OpeningDeps, run: Run, owner: Session): Promise<void> {
-  const { worktrees } = deps;
+  const { worktrees, writer } = deps;
   run.show({ kind: 'working', phase: 'tool', activity: 'Making a worktree' });
   const branch = await freeBranchName(deps, owner);
-  const worktree = await worktrees.make(owner.id, owner.project, worktrees.parentFolder(owner), { branch });
+  const forked = await forkedWork(deps, owner);
+  const worktree = await worktrees.make(owner.id, owner.project, worktrees.parentFolder(owner), {
+    branch,
+    tree: forked?.base,
+  });
   const checkout = await worktrees.checkout(worktree);
   const { setup } = run.settings.worktrees;
   if (setup) {
@@ -55,7 +74,17 @@ async function make(deps: OpeningDeps, run: Run, owner: Session): Promise<void> 
     if (!passed) throw new Fault(`The worktree's setup command \`${setup}\` failed.\n${output}`);
   }
   // Taken after the setup, whose output is not the session's work.
-  await worktrees.setBase(worktree, await snapshot(checkout));
+  const base = await snapshot(checkout, { large: true });
+  if (forked) {
+    const { tree, conflicts } = await mergeTrees(checkout, forked.base, forked.tree, base);
+    const changes = await changesBetween(checkout, base, tree);
+    await writer.apply(
+      checkout,
+      changes.filter((change) => !touchesRepository(change)),
+    );
+    worktrees.update(worktree.id, { unresolved: conflicts });
+  }
+  await worktrees.setBase(worktree, base);
 }
 
 /** Gives an isolated session, or one that works in an ancestor's worktree, a worktree to work in. */

@@ -8,14 +8,20 @@ import type { Session } from '#shared/session.ts';
 import type { Host } from '../../base/host.ts';
 import { Locks } from '../../base/locks.ts';
 import { isWithin } from '../../base/paths.ts';
-import { identify, isAlive } from '../../base/process-identity.ts';
+import { isAlive, ownIdentity } from '../../base/process-identity.ts';
 import type { Config } from '../../config/config.ts';
 import type { KeyValueTable, Store } from '../../store/store.ts';
 import type { Checkouts } from '../../workspace/checkouts.ts';
 import type { Checkout } from '../../workspace/git/checkout.ts';
-import { isFile, snapshot } from '../../workspace/git/snapshot.ts';
+import { isFile, type SnapshotOptions, snapshot } from '../../workspace/git/snapshot.ts';
 import { changesBetween, pin, readEntries, sideOf, treeOf, unpin } from '../../workspace/git/trees.ts';
-import { addWorktree, copyIgnored, removeWorktree, startingCommit } from '../../workspace/git/worktree.ts';
+import {
+  addWorktree,
+  copyIgnored,
+  removeWorktree,
+  startingCommit,
+  workInSubmodules,
+} from '../../workspace/git/worktree.ts';
 import { baseOfWork } from './inherited.ts';
 import { isReady, type ReadyWorktree, type Worktree, worktreeSchema } from './worktree.ts';
 
@@ -67,7 +73,7 @@ export class Worktrees {
   }
 
   /** The tree of the worktree's files as they are now. */
-  async files(worktree: ReadyWorktree, options: { whole?: boolean } = {}): Promise<string> {
+  async files(worktree: ReadyWorktree, options: SnapshotOptions = {}): Promise<string> {
     const checkout = await this.checkout(worktree);
     const tree = await snapshot(checkout, { since: worktree.base, ...options });
     if (!worktree.output) return tree;
@@ -78,16 +84,24 @@ export class Worktrees {
   }
 
   /** The session's work is all that differs between the two trees. */
-  async work(worktree: ReadyWorktree, options: { whole?: boolean } = {}): Promise<{ base: string; tree: string }> {
+  async work(worktree: ReadyWorktree, options: SnapshotOptions = {}): Promise<{ base: string; tree: string }> {
     const tree = await this.files(worktree, options);
     return { base: await baseOfWork(await this.checkout(worktree), worktree, tree), tree };
   }
 
-  /** The files that an agent made, and that `tree` lacks because git ignores them. */
-  async ignoredWork(worktree: Worktree, tree: string): Promise<string[]> {
+  /** The work that `tree` lacks: files that an agent made and git ignores, and whatever was written under a submodule. */
+  async leftOut(worktree: Worktree, tree: string): Promise<string[]> {
+    const checkout = await this.checkout(worktree);
     const present = (worktree.created ?? []).filter((file) => isFile(worktree.path, file));
-    const entries = await readEntries(await this.checkout(worktree), present, tree);
-    return present.filter((file) => !entries.get(file));
+    const entries = await readEntries(checkout, present, tree);
+    return [...new Set([...present.filter((file) => !entries.get(file)), ...(await workInSubmodules(checkout, tree))])];
+  }
+
+  /** Changes what the session's summary says of its worktree. */
+  show(sessionId: string, changes: Partial<WorktreeFact>): void {
+    const { store } = this.#deps;
+    const worktree = store.find(sessionId)?.worktree;
+    if (worktree) store.set(sessionId, { key: 'worktree', value: { ...worktree, ...changes } });
   }
 
   /** Adds to a list of the worktree that the session works in, if any. */
@@ -125,7 +139,7 @@ export class Worktrees {
     const { store } = this.#deps;
     store.transact(() => {
       this.update(session.id, { base: undefined });
-      if (session.worktree) store.set(session.id, { key: 'worktree', value: { ...session.worktree, state } });
+      this.show(session.id, { state, progress: undefined, kept: undefined });
       store.set(session.id, { key: 'checks', value: undefined }, { key: 'redo', value: undefined });
       this.moveSession(session.id, this.parentFolder(session));
     });
@@ -135,7 +149,7 @@ export class Worktrees {
   async remove(id: string): Promise<void> {
     const worktree = this.#table.get(id);
     if (!worktree) return;
-    this.update(id, { base: undefined, maker: identify(process.pid) });
+    this.update(id, { base: undefined, maker: ownIdentity() });
     const repository = await this.#deps.checkouts.findRepository(worktree.project);
     await removeWorktree(repository, worktree);
     if (repository) await unpin(repository, `${id}/base`);
@@ -169,7 +183,7 @@ export class Worktrees {
       const taken = new Set(this.all().map(({ port }) => port));
       let port = FIRST_PORT;
       while (taken.has(port)) port += PORTS_EACH;
-      const worktree = { ...fields, port, maker: identify(process.pid) };
+      const worktree = { ...fields, port, maker: ownIdentity() };
       this.#table.put(worktree.id, worktree);
       return worktree;
     });

@@ -1,5 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { decodeNames } from '../file-names.ts';
 import { git, gitBytes, outputOf, type Place, splitNul, tryGit, withTempFolder } from './git.ts';
 import { type Entry, isRegular, looseCommit, modeOf, oidOf } from './trees.ts';
 
@@ -15,7 +16,7 @@ export async function mergeTrees(place: Place, base: string, ours: string, their
   const start = await looseCommit(place, base);
   const sides = await Promise.all([ours, theirs].map((tree) => looseCommit(place, tree, start)));
   const exit = await tryGit(place, ['merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', ...sides]);
-  const [tree, ...conflicts] = splitNul(exit.stdout.toString());
+  const [tree, ...conflicts] = splitNul(decodeNames(exit.stdout));
   // Exit code 1 means a conflict only if a tree was printed.
   if (!tree || exit.code !== 1)
     return { tree: splitNul(outputOf(exit, 'git merge-tree').toString()).join(), conflicts };

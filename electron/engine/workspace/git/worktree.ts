@@ -1,9 +1,10 @@
 import { constants } from 'node:fs';
-import { cp, mkdir, rm } from 'node:fs/promises';
+import { cp, mkdir, readdir, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { rethrowBug } from '#shared/errors.ts';
 import { Locks } from '../../base/locks.ts';
 import { type Checkout, openCheckout } from './checkout.ts';
-import { askGit, git, type Place, splitNul, tryGit } from './git.ts';
+import { askGit, git, gitBytes, type Place, splitNul, tryGit } from './git.ts';
 import { looseCommit, treeOf } from './trees.ts';
 
 /** Git reads every worktree's records while it adds one, and fails on one that is half written. */
@@ -42,6 +43,10 @@ export async function addWorktree(source: Checkout, { path, commit, tree, branch
 /** Overwrites whatever is in the way, so it is only for worktrees that hold nobody's work. */
 export async function resetFiles(worktree: Checkout, tree: string): Promise<void> {
   await git(worktree, ['read-tree', '--reset', '-u', tree]);
+  if ((await askGit(worktree, ['config', '--bool', 'core.sparseCheckout'])) !== 'true') return;
+  // Git writes nothing outside the folders of a sparse checkout, but uncommitted work there must be seen by the checks.
+  const input = await gitBytes(worktree, ['diff-tree', '-r', '-z', '--name-only', '--diff-filter=d', 'HEAD', tree]);
+  await git(worktree, ['checkout-index', '--force', '--ignore-skip-worktree-bits', '-z', '--stdin'], { input });
 }
 
 /** Copies the ignored files under `from` that match the globs, each of which may also name a folder. */
@@ -79,4 +84,15 @@ export async function submodulesOf(checkout: Checkout, tree: string): Promise<st
 export async function dirtySubmodules(worktree: Checkout): Promise<string[]> {
   const status = await git(worktree, ['status', '--porcelain=v2', '-z', '--ignore-submodules=none', '--no-renames']);
   return splitNul(status).flatMap((line) => /^1 .. S.(?:M.|.U)(?: \w+){5} (.*)$/s.exec(line)?.[1] ?? []);
+}
+
+/** Submodules with uncommitted changes, and what is in the folders of those that were never filled, where git does not look. */
+export async function workInSubmodules(worktree: Checkout, tree: string): Promise<string[]> {
+  const submodules = await submodulesOf(worktree, tree);
+  const found = submodules.length > 0 ? await dirtySubmodules(worktree) : [];
+  for (const path of submodules) {
+    const names = (await readdir(join(worktree.root, path)).catch(rethrowBug)) ?? [];
+    if (!names.includes('.git')) found.push(...names.map((name) => `${path}/${name}`));
+  }
+  return found;
 }

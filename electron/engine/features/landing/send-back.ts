@@ -1,0 +1,107 @@
+import { rethrowBug } from '#shared/errors.ts';
+import { describeLanding, type LandingEntry, listOf } from '#shared/landing.ts';
+import { isHalted } from '#shared/status.ts';
+import type { Checkout } from '../../workspace/git/checkout.ts';
+import { type Merged, mergeTrees, readBlob } from '../../workspace/git/merge.ts';
+import { isFile } from '../../workspace/git/snapshot.ts';
+import {
+  type Change,
+  changesBetween,
+  type Entries,
+  isRegular,
+  readEntries,
+  sideOf,
+  treeOf,
+} from '../../workspace/git/trees.ts';
+import { outdateChecks } from '../checks/results.ts';
+import type { LandingDeps } from './journal.ts';
+import { asidePath, type Conflicts, sendBackText } from './prompts.ts';
+
+/** The markers that a landing writes name a commit, which tells them from any that a file merely talks about. */
+const MARKER = /^(<{7}|>{7}) [0-9a-f]{40}/m;
+/** How git renames a file that is in the way of a folder or link. */
+const DISPLACED = /~[0-9a-f]{40,}$/;
+
+export function isSentBack({ verdict }: LandingEntry): boolean {
+  return verdict.kind === 'conflict' || verdict.kind === 'broke';
+}
+
+/**
+ * Where a conflict can have no markers, as in a binary file, git keeps the author's version, which would then pass for
+ * a resolution. So the parent's takes its place, and the author's goes beside it.
+ */
+async function setAside(
+  checkout: Checkout,
+  { tree, conflicts }: Merged,
+  own: string,
+  parents: string,
+): Promise<{ tree: string; paths: string[]; copies: Entries }> {
+  const [merged, ours, theirs] = await Promise.all(
+    [tree, own, parents].map((one) => readEntries(checkout, conflicts, one)),
+  );
+  const paths = conflicts.filter((path) => {
+    const entry = ours?.get(path);
+    return entry && entry === merged?.get(path) && entry !== theirs?.get(path);
+  });
+  const copies: Entries = new Map(paths.map((path) => [asidePath(path), ours?.get(path) ?? null]));
+  const entries = new Map([...copies, ...paths.map((path) => [path, theirs?.get(path) ?? null] as const)]);
+  return { tree: paths.length > 0 ? await treeOf(checkout, entries, tree) : tree, paths, copies };
+}
+
+/** Merges `tree` into the author's worktree, since it cannot fix a clash with work that it cannot see. */
+async function bringUpToDate(
+  { worktrees, writer }: LandingDeps,
+  sessionId: string,
+  tree: string,
+): Promise<Conflicts | undefined> {
+  const worktree = worktrees.of(sessionId);
+  if (!worktree) return undefined;
+  const checkout = await worktrees.checkout(worktree);
+  const { base, tree: own } = await worktrees.work(worktree, { whole: true });
+  const merged = await mergeTrees(checkout, base, own, tree);
+  const aside = await setAside(checkout, merged, own, tree);
+  const changes = await changesBetween(checkout, own, aside.tree);
+  // What the checks left behind is in neither tree, and gives way.
+  const incoming = new Set(changes.flatMap(({ path, before }) => (before ? [] : [path])));
+  const output = worktree.output ?? [];
+  const inTheWay = output.flatMap(([path, after]) => (incoming.has(path) ? [{ path, before: null, after }] : []));
+  await writer.takeBack(checkout, inTheWay);
+  worktrees.update(sessionId, { unresolved: merged.conflicts, output: [...new Map([...output, ...aside.copies])] });
+  await writer.apply(checkout, changes);
+  await worktrees.setBase(worktree, tree);
+  return { all: merged.conflicts, setAside: aside.paths };
+}
+
+export async function sendBack(deps: LandingDeps, { sessionId, verdict }: LandingEntry, tree: string): Promise<void> {
+  const { store, sessions } = deps;
+  const conflicts = await bringUpToDate(deps, sessionId, tree).catch(rethrowBug);
+  const { cwd, status } = store.get(sessionId);
+  if (conflicts) outdateChecks(store, cwd);
+  const [title, text] = [describeLanding(verdict), sendBackText(verdict, conflicts)];
+  sessions.post(sessionId, { from: 'engine', topic: 'landing', title, text, quiet: isHalted(status) });
+}
+
+/** Says which of the conflicts that were sent back are still there, given the author's `changes` since. */
+export async function stillInConflict(
+  checkout: Checkout,
+  conflicts: string[],
+  changes: Change[],
+): Promise<string | undefined> {
+  if (conflicts.length === 0) return undefined;
+  const changed = sideOf(changes, 'after');
+  const marked: string[] = [];
+  for (const path of conflicts) {
+    const entry = changed.get(path) ?? null;
+    if (isRegular(entry) && MARKER.test((await readBlob(checkout, entry)).toString('latin1'))) marked.push(path);
+  }
+  if (marked.length > 0) return `conflict markers are still in ${listOf(marked)}.`;
+  const isUndecided = (path: string): boolean =>
+    changed.has(asidePath(path)) || (!changed.has(path) && isFile(checkout.root, asidePath(path)));
+  const copies = [
+    ...conflicts.filter(isUndecided).map(asidePath),
+    ...changes.flatMap(({ path, after }) => (after && DISPLACED.test(path) ? [path] : [])),
+  ];
+  return copies.length > 0
+    ? `a conflict is not resolved: move or delete ${listOf(copies)} in its worktree.`
+    : undefined;
+}
