@@ -1,4 +1,4 @@
-import { chmodSync } from 'node:fs';
+import { chmodSync, rmSync } from 'node:fs';
 import AxeBuilder from '@axe-core/playwright';
 import { after, edit, initRepository, inTurns, isolate, write } from '#testing/repository.ts';
 import { call, gate, say } from '#testing/scripted-model.ts';
@@ -204,4 +204,45 @@ test('a goal can begin a session from its form, and one that is not met says why
   await expect(page.getByRole('button', { name: 'Retry' })).toBeVisible();
   await expect(page.getByRole('main').getByText('the same failure came 3 times')).toHaveCount(1);
   await app.screenshot('goal-unmet');
+});
+
+test('beside a dev server a landing can be watched and stopped, and failing work has no tick', async ({ app }) => {
+  initRepository(app, {});
+  app.put('../held', '');
+  const serve = call(['shell', { command: 'sleep 600', background: true }]);
+  app.model.script(
+    inTurns({
+      lead: [isolate('server', 'broken'), say('Both are at work.')],
+      server: [write('server.txt', 'up\n'), serve],
+      broken: [write('bad.txt', 'bad\n')],
+    }),
+  );
+  const hold = `case "$PWD" in *landing_*) while [ -e '${app.path('../held')}' ]; do sleep 0.1; done;; esac`;
+  const page = await app.launch({ settings: { permissions: { mode: 'auto' }, checks: ['! test -e bad.txt', hold] } });
+  const panel = page.getByRole('complementary', { name: 'Changes' });
+  const row = (name: string) => page.getByRole('treeitem', { name: new RegExp(name) });
+  await app.resize(1440, 900);
+  await app.send('Start the server.');
+  await expect(page.getByText('2 subagents have answered, and not landed yet.')).toBeVisible();
+  await expect(row('Task broken').getByRole('img', { name: 'Done with failing checks' })).toBeVisible();
+  await expect(page.getByRole('img', { name: 'Done', exact: true })).toHaveCount(0);
+
+  await page.getByRole('button', { name: 'Land all' }).dblclick();
+  await expect(page.getByText('Landing: checking Task server.')).toBeVisible();
+  await app.screenshot('landing-progress');
+  await page.getByRole('button', { name: 'Stop landing' }).click();
+  await expect(page.getByText('Stopped. No file was changed.')).toHaveCount(1);
+
+  await page.getByRole('button', { name: 'Review', exact: true }).click();
+  await panel.getByRole('button', { name: 'Land', exact: true }).dblclick();
+  await expect(panel.getByText('Landing: checking Task server')).toBeVisible();
+  await app.screenshot('landing-panel');
+  rmSync(app.path('../held'));
+  await expect(panel.getByText('The worktree is kept')).toBeVisible();
+  expect(app.read('server.txt')).toBe('up\n');
+  await panel.getByRole('button', { name: 'More actions on these changes' }).click();
+  await page.getByRole('menuitem', { name: 'Discard…' }).click();
+  await app.screenshot('landing-discard');
+  await page.getByRole('button', { name: 'Stop and discard' }).click();
+  await expect(panel.getByText('A new message starts a new worktree.')).toBeVisible();
 });
