@@ -96,7 +96,9 @@ export class Link {
 
   cancel(sessionId: string): void {
     // On a closed connection the prompt has failed already, and tells why.
-    this.#connection.agent.notify('session/cancel', { sessionId }).catch(() => {});
+    this.#connection.agent
+      .notify('session/cancel', { sessionId })
+      .catch((error: unknown) => this.#drop(messageOf(error)));
   }
 
   close(): Promise<void> {

@@ -1,6 +1,6 @@
 import { dirname, join } from 'node:path';
 import type { LibraryEntry, LibraryKind } from '#shared/api/library.ts';
-import { messageOf } from '#shared/errors.ts';
+import { Fault, messageOf, systemCode, traceOf } from '#shared/errors.ts';
 import type { Agent } from '../../sessions/run.ts';
 import { agentOf, type Command, commandOf, type Definition, type Skill, skillOf } from './definitions.ts';
 import { type Document, parseDocument } from './front-matter.ts';
@@ -50,15 +50,15 @@ export async function discover(deps: SourceDeps, project: string | undefined, be
   const markdown = /^(?!readme\.md$).*\.md$/i;
   // The person's rules can name their agents, and count on the tools that they gave them.
   const own: Agent[] = [];
-  const agents = await collect(find('agents', markdown), async (file) => {
+  const agents = await collect(deps, find('agents', markdown), async (file) => {
     const agent = agentOf(await read(file), file.names.join('/'), providers, isForeign(file) ? own : []);
     if (file.scope === 'user') own.push(agent.value);
     return agent;
   });
-  const skills = await collect(find('skills', /^skill\.md$/i), async (file) =>
+  const skills = await collect(deps, find('skills', /^skill\.md$/i), async (file) =>
     skillOf(await read(file), file.names.at(-2) ?? 'skill', dirname(file.path)),
   );
-  const commands = await collect(find('commands', markdown), async (file) =>
+  const commands = await collect(deps, find('commands', markdown), async (file) =>
     commandOf(await read(file), file.names.join(':')),
   );
   const instructions = standingInstructions(deps, project);
@@ -79,6 +79,7 @@ export async function discover(deps: SourceDeps, project: string | undefined, be
 
 /** Each file stands or falls alone. */
 async function collect<Value extends { name: string; description: string }>(
+  { host }: SourceDeps,
   files: Candidate[],
   define: (file: Candidate) => Promise<Definition<Value>>,
 ): Promise<{ values: Value[]; entries: LibraryEntry[] }> {
@@ -95,6 +96,7 @@ async function collect<Value extends { name: string; description: string }>(
       winners.set(name, { value, entry });
       entries.push(entry);
     } catch (error) {
+      if (!(error instanceof Fault || systemCode(error))) host.log('error', traceOf(error));
       const name = file.names.join('/');
       entries.push({ name, description: '', path, scope, state: 'skipped', facts: [], problems: [messageOf(error)] });
     }

@@ -32,7 +32,9 @@ export class Libraries {
   }
 
   async #rescan(project: string | undefined, last: Promise<Library> | undefined): Promise<Library> {
-    const before = await last?.catch(() => undefined);
+    // A scan that failed has already told those who asked for it.
+    const [earlier] = await Promise.allSettled([last]);
+    const before = earlier.status === 'fulfilled' ? earlier.value : undefined;
     const library = await discover(this.#deps, project, before);
     if (before && !isDeepStrictEqual(before.entries, library.entries)) {
       for (const topic of ['library', 'agents'] as const) this.#deps.publish({ type: 'stale', topic });

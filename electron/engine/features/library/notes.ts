@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Note } from '#shared/api/library.ts';
-import { Fault, messageOf } from '#shared/errors.ts';
+import { Fault, messageOf, rethrowBug } from '#shared/errors.ts';
 import type { Publish } from '#shared/push.ts';
 import type { Host } from '../../base/host.ts';
 import { realPath } from '../../base/paths.ts';
@@ -51,6 +51,7 @@ export function listNotes(deps: NoteDeps, project: string): Note[] {
     try {
       return { ...note, text: textAt(note.path) ?? '' };
     } catch (error) {
+      rethrowBug(error);
       return { ...note, text: '', problem: messageOf(error) };
     }
   });

@@ -13,7 +13,7 @@ const MAX_DEPTH = 4;
 const MAX_FILES = 1000;
 
 export interface SourceDeps {
-  host: Pick<Host, 'folders' | 'env'>;
+  host: Pick<Host, 'folders' | 'env' | 'log'>;
   config: Config;
 }
 
