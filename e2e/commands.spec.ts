@@ -79,6 +79,7 @@ test("from a dock, the login shell's variables set up the model, and a command's
     .click();
   await expect.poll(() => app.model.requests[1]?.results).toEqual(['test []\n[Exit code 0]']);
   expect(app.has('web/build')).toBe(false);
+  await page.getByRole('button', { name: 'Ran 1 command' }).click();
   await page.getByRole('button', { name: /Ran in web: rm -r build/ }).click();
   await expect(page.getByText('web $ rm -r build')).toBeVisible();
   await app.screenshot('command-folder-ran');

@@ -3,7 +3,7 @@ export function quoteWord(text: string): string {
   return /^[\w@%+:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
 }
 
-const WORD_PART = /'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)|([^\s'"\\;&|<>()$`*?]+)/gsy;
+const WORD_PART = /'([^']*)'|"([^"\\]*(?:\\.[^"\\]*)*)"|\\(.)|([^\s'"\\;&|<>()$`*?]+)/gsy;
 
 /** Reads the word that a command line begins with, and takes its quotes off. Nothing in it is expanded. */
 export function readWord(line: string): { word: string; rest: string } {

@@ -21,14 +21,15 @@ function heredocPatch(line: string): string | undefined {
   for (const { start, after } of HEREDOCS) {
     const opened = start.exec(line);
     if (!opened) continue;
-    const lines = line.slice(opened[0].length).split('\n');
-    // As in bash, a document that is never closed runs to the end.
-    const closing = lines.findIndex((each) => each.trimEnd() === opened.groups?.end);
-    const rest = closing < 0 ? '' : lines.splice(closing).slice(1).join('').trim();
-    const patch = lines.join('\n');
+    const body = line.slice(opened[0].length);
+    const document = opened[0].includes('<<-') ? body.replace(/^\t+/gm, '') : body;
+    // A patch that lacks its last line ends with the document. As in bash, that need not be closed.
+    const last = new RegExp(String.raw`^\*{3} End Patch|(?=^${opened.groups?.end}$)`, 'm').exec(document);
+    const patch = last ? document.slice(0, last.index + last[0].length) : document;
+    const rest = document.slice(patch.length).replace(/\s/g, '');
     // Without quotes, `\$` may be meant for the shell or for the file.
     const ambiguous = !opened.groups?.quote && /\\[$`]/.test(patch);
-    return rest === after && !ambiguous ? patch : undefined;
+    return [`${opened.groups?.end}${after}`, after].includes(rest) && !ambiguous ? patch : undefined;
   }
   return undefined;
 }

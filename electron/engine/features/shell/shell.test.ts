@@ -128,6 +128,7 @@ test('apply_patch through the shell is an apply_patch call', async () => {
     h: (patch) => shell(`apply_patch "$(cat <<'EOF'\n${patch}\nEOF\n)"`),
     i: (patch) => shell(`apply_patch <<'EOF'\r\n${patch}\r\n`),
     j: (patch) => shell(`bash -lc "apply_patch <<'EOF'\n${patch.replace(/["$\\]/g, '\\$&')}\nEOF"`),
+    m: (patch) => shell(`apply_patch <<-EOF\n${patch.replace(/^/gm, '\t')}\n\tEOF`),
     'web/k': (patch) => shell(`cd web && apply_patch <<'EOF'\n${patch}\nEOF`),
     'web/my app/l': (patch) => shell(`cd "my app" && apply_patch <<'EOF'\n${patch}\nEOF`, { workdir: 'web' }),
   };
@@ -145,6 +146,7 @@ test('a patch that shares its command with others is refused whole, and one that
   rig.model.script([
     call(
       shell(`apply_patch <<'EOF'\n${patch}\nEOF\ntouch b`),
+      shell(`apply_patch <<'EOF'\n${patch}\n  EOF\ntouch b`),
       shell(`touch b && apply_patch <<'EOF'\n${patch}\nEOF`),
       shell(`cd $HOME && apply_patch <<'EOF'\n${patch}\nEOF`),
       shell(`apply_patch <<EOF\n${patch.replace('$', '\\$')}\nEOF`),
@@ -152,7 +154,7 @@ test('a patch that shares its command with others is refused whole, and one that
     ),
   ]);
   const said = outputs(rig, await rig.run());
-  expect(said.slice(0, 4)).toEqual(Array(4).fill(expect.stringMatching(/not run.*apply_patch tool/)));
+  expect(said.slice(0, 5)).toEqual(Array(5).fill(expect.stringMatching(/not run.*apply_patch tool/)));
   expect(['a', 'b', 'notes'].map(rig.has)).toEqual([false, false, true]);
 });
 
