@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { AxeBuilder } from '@axe-core/playwright';
 import type { Page } from '@playwright/test';
 import { put } from '#testing/scratch.ts';
-import { call, refuse, say } from '#testing/scripted-model.ts';
+import { call, chunk, frames, refuse, say } from '#testing/scripted-model.ts';
 import { type App, expect, test } from './fixture.ts';
 
 const KEY = 'sk-right-0123456789';
@@ -212,4 +212,60 @@ test('trust, rules, limits and memory are edited in the window, and agents obey 
   await button(settings, 'Close').click();
   await app.send('Again.');
   await expect.poll(() => JSON.stringify(app.model.requests.at(-1)?.body)).toContain('testing: Run the linter too.');
+});
+
+test('effort, fallback models and headers are set in the window, and a removed provider leaves no model behind', async ({
+  app,
+}) => {
+  const usage = { prompt_tokens: 50_000, completion_tokens: 10, prompt_tokens_details: { cached_tokens: 40_000 } };
+  app.model.script(({ body }) =>
+    body.model === 'scripted'
+      ? refuse(429, 'Rate limit reached', { 'retry-after': '7200' })
+      : frames(chunk({ content: 'From the spare.' }, 'stop'), { usage }),
+  );
+  const page = await app.launch({ settings: { providers: { spare: { baseURL: app.model.url } } } });
+  const settings = async () => (await app.call('settings.get', {})).settings;
+  const pick = async (picker: RegExp, option: string) => {
+    await button(page, picker).click();
+    await page.getByRole('option', { name: option, exact: true }).click();
+  };
+  await page.keyboard.press('ControlOrMeta+,');
+  await page.getByRole('tab', { name: 'Models' }).click();
+  for (const model of ['other', 'spare/gpt-4o']) {
+    await button(page, /^Fallback models:/).click();
+    await page.getByRole('searchbox', { name: 'Search models' }).fill(model);
+    await page.getByRole('menuitem', { name: `Use “${model}”` }).click();
+    await expect(button(page, `Remove ${model}`)).toBeVisible();
+  }
+  await button(page, 'Try spare/gpt-4o sooner').click();
+  await expect.poll(settings).toMatchObject({ fallbackModels: ['spare/gpt-4o', 'other'] });
+  await app.screenshot('settings-fallbacks');
+  await button(page, 'Edit spare').click();
+  await page.getByLabel('Headers').fill('X-Team');
+  await button(page, 'Save').click();
+  await expect(page.getByText('Headers: Line 1 should read like Name: value.')).toBeVisible();
+  await page.getByLabel('Headers').fill('X-Team: shop');
+  await pick(/API$/, 'Chat Completions');
+  await button(page, 'Save').click();
+  await expect.poll(settings).toMatchObject({ providers: { spare: { api: 'chat', headers: { 'X-Team': 'shop' } } } });
+  await expect(page.getByLabel('Headers')).toBeHidden();
+  await button(page, 'Close').click();
+
+  await pick(/Effort$/, 'High');
+  await app.send('Hello?');
+  await expect(page.getByText('"scripted" is unavailable, so "spare/gpt-4o" takes over.')).toBeVisible();
+  await page.getByRole('tab', { name: 'Details' }).click();
+  await expect(page.getByRole('row', { name: 'Read from cache 40,000 (80%)' })).toBeVisible();
+  await expect(page.getByRole('row', { name: 'Saved by cache $0.05' })).toBeVisible();
+  await app.screenshot('fallback');
+  await pick(/Effort$/, 'Max');
+  await expect(button(page, /Effort$/)).toContainText('Max');
+  await app.send('And now?');
+  await expect.poll(() => app.model.requests.map(({ body }) => body.reasoning_effort)).toEqual(['high', 'high', 'max']);
+
+  await page.keyboard.press('ControlOrMeta+,');
+  await page.getByRole('tab', { name: 'Models' }).click();
+  await button(page, 'Remove spare').click();
+  await button(page, 'Remove').click();
+  await expect.poll(settings).toMatchObject({ fallbackModels: ['other'] });
 });

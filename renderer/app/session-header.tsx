@@ -55,7 +55,7 @@ function VerbositySelect({ session }: SessionProps): ReactNode {
   return (
     <Select
       label="Verbosity"
-      hideLabel
+      inlineLabel
       variant="ghost"
       size="small"
       className={styles.verbosity}

@@ -17,6 +17,7 @@ import { Checkbox } from '../ui/toggle.tsx';
 import styles from './composer.module.css';
 import { Composer } from './composer.tsx';
 import { changeDraft, focusComposer, getDraft, insertIntoComposer } from './drafts.ts';
+import { EffortPicker } from './effort-picker.tsx';
 import { projectHistory } from './history.ts';
 import { ModePicker } from './mode-picker.tsx';
 import { commandIn, submit } from './submit.ts';
@@ -39,6 +40,7 @@ async function begin(project: string, choices: Choices, text: string, images: Im
     project,
     ...choices,
     model: choices.agent ? undefined : choices.model,
+    effort: choices.agent ? undefined : choices.effort,
   });
   try {
     await submit(session, text, images);
@@ -99,7 +101,10 @@ export function NewSession({ project }: { project: string }): ReactNode {
             />
           )}
           {!choices.agent && (
-            <ModelPicker project={project} value={choices.model} onChange={(model) => choose({ model })} />
+            <>
+              <ModelPicker project={project} value={choices.model} onChange={(model) => choose({ model })} />
+              <EffortPicker value={choices.effort} onChange={(effort) => choose({ effort })} />
+            </>
           )}
           <ModePicker project={project} choices={[choices.mode]} onChange={(mode) => choose({ mode })} />
         </Composer>

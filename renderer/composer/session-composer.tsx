@@ -10,6 +10,7 @@ import { getSession, useSessions, useSessionValue } from '../state/sessions.ts';
 import styles from './composer.module.css';
 import { Composer } from './composer.tsx';
 import { focusComposer, type Send } from './drafts.ts';
+import { EffortPicker } from './effort-picker.tsx';
 import { useIsExternal } from './external.ts';
 import { sessionHistory } from './history.ts';
 import { ModePicker } from './mode-picker.tsx';
@@ -36,10 +37,11 @@ function Unavailable(): ReactNode {
 }
 
 export function SessionComposer({ sessionId }: { sessionId: string }): ReactNode {
-  const session = useSessionValue(sessionId, ({ project, cwd, model, status, elsewhere }) => ({
+  const session = useSessionValue(sessionId, ({ project, cwd, model, effort, status, elsewhere }) => ({
     project,
     cwd,
     model,
+    effort,
     elsewhere,
     placeholder: placeholderFor(status),
   }));
@@ -52,7 +54,7 @@ export function SessionComposer({ sessionId }: { sessionId: string }): ReactNode
   if (!session) return null;
   if (session.elsewhere) return <Unavailable />;
 
-  const { project, cwd, model, placeholder } = session;
+  const { project, cwd, model, effort, placeholder } = session;
   const send: Send = async (text, images) => {
     const current = getSession(sessionId);
     if (!current) throw new Fault('This session has been deleted.');
@@ -70,11 +72,17 @@ export function SessionComposer({ sessionId }: { sessionId: string }): ReactNode
         send={send}
       >
         {!external && (
-          <ModelPicker
-            project={project}
-            value={model}
-            onChange={(chosen) => act('sessions.update', { sessionId, model: chosen ?? null })}
-          />
+          <>
+            <ModelPicker
+              project={project}
+              value={model}
+              onChange={(chosen) => act('sessions.update', { sessionId, model: chosen ?? null })}
+            />
+            <EffortPicker
+              value={effort}
+              onChange={(chosen) => act('sessions.update', { sessionId, effort: chosen ?? null })}
+            />
+          </>
         )}
         <ModePicker
           project={project}

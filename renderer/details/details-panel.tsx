@@ -5,7 +5,7 @@ import { useCall } from '../state/query.ts';
 import { useRollup } from '../state/sessions.ts';
 import { openOverlay } from '../state/view.ts';
 import { Button } from '../ui/button.tsx';
-import { formatCost, formatNumber, formatTime } from '../ui/format.ts';
+import { formatCost, formatDollars, formatNumber, formatTime } from '../ui/format.ts';
 import { StatusIcon } from '../ui/status-icon.tsx';
 import { shownState } from '../ui/status-words.ts';
 import { WorkedTime } from '../ui/worked-time.tsx';
@@ -13,11 +13,32 @@ import { Captures } from './captures.tsx';
 import styles from './details.module.css';
 import { BudgetGauges, ContextGauge } from './gauges.tsx';
 
-const USAGE_ROWS: [string, (usage: Usage) => string][] = [
-  ['Input', ({ input }) => formatNumber(input)],
-  ['Cached input', ({ cached }) => formatNumber(cached)],
-  ['Output', ({ output }) => formatNumber(output)],
-  ['Cost', formatCost],
+interface UsageRow {
+  name: string;
+  format(usage: Usage): string;
+  /** Without it, the row is always shown. */
+  applies?(total: Usage): boolean;
+}
+
+const USAGE_ROWS: UsageRow[] = [
+  { name: 'Input', format: ({ input }) => formatNumber(input) },
+  {
+    name: 'Read from cache',
+    format: ({ input, cached }) =>
+      `${formatNumber(cached)}${cached ? ` (${Math.floor((100 * cached) / input)}%)` : ''}`,
+  },
+  {
+    name: 'Written to cache',
+    format: ({ written = 0 }) => formatNumber(written),
+    applies: ({ written }) => Boolean(written),
+  },
+  { name: 'Output', format: ({ output }) => formatNumber(output) },
+  { name: 'Cost', format: formatCost },
+  {
+    name: 'Saved by cache',
+    format: ({ savedUsd = 0 }) => (savedUsd < 0 ? `${formatDollars(-savedUsd)} extra` : formatDollars(savedUsd)),
+    applies: ({ savedUsd }) => Boolean(savedUsd),
+  },
 ];
 
 function Fact({ name, children }: { name: string; children: ReactNode }): ReactNode {
@@ -45,7 +66,7 @@ function UsageTable({ session }: SessionProps): ReactNode {
           </tr>
         </thead>
         <tbody>
-          {USAGE_ROWS.map(([name, format]) => (
+          {USAGE_ROWS.filter(({ applies }) => applies?.(total) ?? true).map(({ name, format }) => (
             <tr key={name}>
               <th scope="row">{name}</th>
               <td>{format(session.usage)}</td>

@@ -1,5 +1,5 @@
 import type { McpServerSettings } from '#shared/settings.ts';
-import { draftProgram, type ProgramDraft, readPairs, readProgram, writePairs } from '../settings/program-draft.ts';
+import { draftProgram, type ProgramDraft, readHeaders, readProgram, writePairs } from '../settings/program-draft.ts';
 
 /** A server as it is typed into the form. */
 export interface Draft extends ProgramDraft {
@@ -22,7 +22,6 @@ const EMPTY: Draft = {
   headers: '',
   timeout: '',
 };
-const HEADER = /^([\w-]+):\s*(.*)$/;
 
 export function draftOf(server?: { name: string; settings: McpServerSettings }): Draft {
   if (!server) return EMPTY;
@@ -48,7 +47,7 @@ export function readDraft(
 
   if (draft.transport === 'http') {
     if (!/^(https?:\/\/\S|\$\{)/i.test(url)) mistakes.url = 'Give an address that starts with https:// or http://.';
-    const { pairs: headers, mistake } = readPairs(draft.headers, HEADER, 'Name: value');
+    const { pairs: headers, mistake } = readHeaders(draft.headers);
     if (mistake) mistakes.headers = mistake;
     return { name, mistakes, settings: { url, headers, ...timed } };
   }

@@ -12,10 +12,12 @@ interface ModelPickerProps
   label?: string;
   /** What no choice means, where that is not the settings' model. */
   unset?: string;
+  /** What the button reads if a choice is acted on and not kept. */
+  action?: string;
 }
 
 /** The models of the person's providers, which are contacted only once it is opened. No value is the default. */
-export function ModelPicker({ project, label = 'Model', unset, ...props }: ModelPickerProps): ReactNode {
+export function ModelPicker({ project, label = 'Model', unset, action, ...props }: ModelPickerProps): ReactNode {
   const [open, setOpen] = useState(false);
   const fallback = useCall('settings.get', { project }).data?.settings.model;
   const { data, error } = useCall('models.list', open ? { project } : undefined, { staleTime: LIST_FRESH_MS });
@@ -38,8 +40,8 @@ export function ModelPicker({ project, label = 'Model', unset, ...props }: Model
       size="small"
       {...props}
       label={label}
-      text={props.value ?? unset ?? fallback ?? 'Choose a model'}
-      unset={unset ?? (fallback && `Default (${fallback})`)}
+      text={action ?? props.value ?? unset ?? fallback ?? 'Choose a model'}
+      unset={action ? undefined : (unset ?? (fallback && `Default (${fallback})`))}
       models={qualified(data ?? [])}
       footer={footer}
       onOpenChange={setOpen}

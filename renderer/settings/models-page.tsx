@@ -1,11 +1,13 @@
 import { Pencil, Plus, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { valueAt } from '#shared/json.ts';
 import { attempt } from '../state/act.ts';
 import { call } from '../state/bridge.ts';
 import { useCall } from '../state/query.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
 import { confirm } from '../ui/confirm.tsx';
+import { FallbackModels } from './fallback-models.tsx';
 import { ProviderDialog } from './provider-dialog.tsx';
 import { ModelRow, Section } from './rows.tsx';
 import { Scoped, useScope } from './scope.tsx';
@@ -31,8 +33,21 @@ export function ModelsPage({ project }: { project?: string }): ReactNode {
         />
       </Section>
       <Providers />
+      <FallbackModels />
     </Scoped>
   );
+}
+
+/** Left in the settings, `NAME/ID` would be taken for the id of a model at the provider that remains. */
+async function forgetModels(provider: string, project: string | undefined, values: unknown): Promise<void> {
+  const isGone = (model: unknown): boolean => String(model).startsWith(`${provider}/`);
+  for (const path of [['model'], ['goal', 'judge']]) {
+    if (isGone(valueAt(values, path))) await call('settings.set', { project, path });
+  }
+  const path = ['fallbackModels'];
+  const fallbacks = [valueAt(values, path) ?? []].flat().map(String);
+  if (fallbacks.some(isGone))
+    await call('settings.set', { project, path, value: fallbacks.filter((model) => !isGone(model)) });
 }
 
 function Providers(): ReactNode {
@@ -47,10 +62,12 @@ function Providers(): ReactNode {
 
   async function remove(name: string): Promise<void> {
     const keyShared = other?.providers[name] !== undefined;
-    const body = `Sessions that use its models will need another.${keyShared ? '' : ' Its saved key is deleted too.'}`;
+    const body = `Sessions that used it will ask you for another model.${keyShared ? '' : ' Its saved key is deleted too.'}`;
     if (!(await confirm({ title: `Remove ${name}?`, body, action: 'Remove', danger: true }))) return;
     await call('settings.set', { project, path: ['providers', name] });
-    if (!keyShared) await call('settings.saveKey', { provider: name });
+    if (keyShared) return;
+    await forgetModels(name, project, (view.files.project ?? view.files.home).values);
+    await call('settings.saveKey', { provider: name });
   }
 
   const add = (

@@ -12,7 +12,8 @@ import styles from './settings.module.css';
 const COLUMNS = [
   { key: 'context', label: 'Context' },
   { key: 'input', label: 'Input' },
-  { key: 'cached', label: 'Cached' },
+  { key: 'cached', label: 'Cache read' },
+  { key: 'cacheWrite', label: 'Cache write' },
   { key: 'output', label: 'Output' },
 ] as const;
 
@@ -25,6 +26,7 @@ export function rowsOf(models: ProviderSettings['models'] = {}): PriceRow[] {
     context: String(context ?? ''),
     input: String(price?.input ?? ''),
     cached: String(price?.cached ?? ''),
+    cacheWrite: String(price?.cacheWrite ?? ''),
     output: String(price?.output ?? ''),
   }));
 }
@@ -33,11 +35,12 @@ export function rowsOf(models: ProviderSettings['models'] = {}): PriceRow[] {
 export function modelsOf(rows: PriceRow[]): ProviderSettings['models'] {
   const entries = rows.map((row) => {
     try {
-      const [input, cached, output] = [row.input, row.cached, row.output].map((text) =>
+      const [input, cached, cacheWrite, output] = [row.input, row.cached, row.cacheWrite, row.output].map((text) =>
         parseAmount(text, { fractional: true, zero: true }),
       );
-      const price = input === undefined || output === undefined ? undefined : { input, output, cached };
-      if (!price && (input ?? cached ?? output) !== undefined) throw new Fault('A price needs both input and output.');
+      const price = input === undefined || output === undefined ? undefined : { input, output, cached, cacheWrite };
+      if (!price && (input ?? cached ?? cacheWrite ?? output) !== undefined)
+        throw new Fault('A price needs both input and output.');
       return [row.id, { context: parseAmount(row.context), price }] as const;
     } catch (error) {
       throw new Fault(`${row.id}: ${messageOf(error)}`, 'usage');

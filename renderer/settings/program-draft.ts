@@ -12,6 +12,7 @@ interface Program {
 }
 
 const VARIABLE = /^([^=\s]+)=(.*)$/;
+const HEADER = /^([\w-]+):\s*(.*)$/;
 
 function linesOf(text: string): string[] {
   return text.split('\n').flatMap((line) => line.trim() || []);
@@ -24,17 +25,17 @@ export function writePairs(pairs: Record<string, string>, mark: string): string 
 }
 
 /** `shape` takes a line apart into its name and value. */
-export function readPairs(
-  text: string,
-  shape: RegExp,
-  example: string,
-): { pairs: Record<string, string>; mistake?: string } {
+function readPairs(text: string, shape: RegExp, example: string): { pairs: Record<string, string>; mistake?: string } {
   const matches = linesOf(text).map((line) => shape.exec(line));
   const bad = matches.indexOf(null);
   return {
     pairs: Object.fromEntries(matches.flatMap((match) => (match ? [match.slice(1)] : []))),
     mistake: bad < 0 ? undefined : `Line ${bad + 1} should read like ${example}.`,
   };
+}
+
+export function readHeaders(text: string): ReturnType<typeof readPairs> {
+  return readPairs(text, HEADER, 'Name: value');
 }
 
 export function draftProgram({ command, args, env }: Program): ProgramDraft {

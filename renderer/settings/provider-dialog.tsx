@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import { Fault, messageOf } from '#shared/errors.ts';
 import type { ProviderSettings } from '#shared/settings.ts';
+import { EFFORTS } from '../composer/effort-picker.tsx';
 import { saveConnection, useConnection } from '../setup/connection.ts';
 import { ConnectionFields } from '../setup/connection-fields.tsx';
 import { PresetChoice } from '../setup/preset-choice.tsx';
@@ -8,27 +9,21 @@ import { freeName, type Preset } from '../setup/presets.ts';
 import { Button } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { type Option, Select } from '../ui/select.tsx';
-import { TextField } from '../ui/text-field.tsx';
+import { TextArea, TextField } from '../ui/text-field.tsx';
 import { modelsOf, PriceTable, rowsOf } from './price-table.tsx';
+import { writePairs } from './program-draft.ts';
 import styles from './settings.module.css';
 
 type Chosen<Key extends 'api' | 'reasoningEffort'> = NonNullable<ProviderSettings[Key]> | 'unset';
 
 const APIS: Option<Chosen<'api'>>[] = [
-  { value: 'unset', label: 'Automatic', description: 'Responses for OpenAI, otherwise Chat Completions' },
+  { value: 'unset', label: 'Automatic', description: 'Their own for OpenAI and Anthropic, otherwise Chat Completions' },
   { value: 'chat', label: 'Chat Completions' },
   { value: 'responses', label: 'Responses' },
+  { value: 'anthropic', label: 'Anthropic Messages' },
 ];
 
-const EFFORTS: Option<Chosen<'reasoningEffort'>>[] = [
-  { value: 'unset', label: 'Provider’s default' },
-  { value: 'none', label: 'None' },
-  { value: 'minimal', label: 'Minimal' },
-  { value: 'low', label: 'Low' },
-  { value: 'medium', label: 'Medium' },
-  { value: 'high', label: 'High' },
-  { value: 'xhigh', label: 'Extra high' },
-];
+const UNSET_EFFORT: Option<Chosen<'reasoningEffort'>> = { value: 'unset', label: 'Provider’s default' };
 
 interface ProviderDialogProps {
   project?: string;
@@ -42,10 +37,16 @@ interface ProviderDialogProps {
 
 export function ProviderDialog({ project, name, saved, taken, hasSavedKey, onClose }: ProviderDialogProps): ReactNode {
   const keyEnv = hasSavedKey ? undefined : saved?.apiKeyEnv;
-  const connection = useConnection({ name: name ?? '', baseURL: saved?.baseURL ?? '', key: '', keyEnv });
+  const connection = useConnection({
+    name: name ?? '',
+    baseURL: saved?.baseURL ?? '',
+    key: '',
+    keyEnv,
+    api: saved?.api,
+    headers: writePairs(saved?.headers ?? {}, ': '),
+  });
   const { draft, trial, edit } = connection;
   const [preset, setPreset] = useState<Preset>();
-  const [api, setApi] = useState<Chosen<'api'>>(saved?.api ?? 'unset');
   const [effort, setEffort] = useState<Chosen<'reasoningEffort'>>(saved?.reasoningEffort ?? 'unset');
   const [rows, setRows] = useState(() => rowsOf(saved?.models));
   const [error, setError] = useState<string>();
@@ -53,14 +54,20 @@ export function ProviderDialog({ project, name, saved, taken, hasSavedKey, onClo
 
   function choose(chosen: Preset): void {
     setPreset(chosen);
-    edit({ name: freeName(chosen, taken), baseURL: chosen.baseURL, key: '', keyEnv: undefined });
+    edit({
+      name: freeName(chosen, taken),
+      baseURL: chosen.baseURL,
+      api: chosen.api,
+      key: '',
+      keyEnv: undefined,
+      headers: '',
+    });
   }
 
   async function save(): Promise<void> {
     try {
       if (nameError) throw new Fault(nameError);
       const options = {
-        api: api === 'unset' ? undefined : api,
         reasoningEffort: effort === 'unset' ? undefined : effort,
         models: modelsOf(rows),
       };
@@ -97,9 +104,29 @@ export function ProviderDialog({ project, name, saved, taken, hasSavedKey, onClo
                 onChange={(text) => edit({ name: text })}
               />
             )}
-            <Select label="API" options={APIS} value={api} onChange={(next) => setApi(next)} />
-            <Select label="Reasoning effort" options={EFFORTS} value={effort} onChange={(next) => setEffort(next)} />
+            <Select
+              label="API"
+              options={APIS}
+              value={draft.api ?? 'unset'}
+              onChange={(api) => edit({ api: api === 'unset' ? undefined : api })}
+            />
+            <Select
+              label="Reasoning effort"
+              options={[UNSET_EFFORT, ...EFFORTS]}
+              value={effort}
+              onChange={(next) => setEffort(next)}
+            />
           </div>
+          <TextArea
+            mono
+            rows={1}
+            label="Headers"
+            placeholder="Name: value"
+            description={`Optional, one a line. Write \${NAME} for an environment variable, so that no key is saved here.`}
+            className={styles.headers}
+            value={draft.headers}
+            onChange={(headers) => edit({ headers })}
+          />
           <PriceTable
             rows={rows}
             listed={trial.kind === 'passed' ? trial.models : []}

@@ -2,6 +2,7 @@ import { useRef, useState } from 'react';
 import type { ModelChoice } from '#shared/api/models.ts';
 import { Fault, messageOf } from '#shared/errors.ts';
 import type { ProviderSettings } from '#shared/settings.ts';
+import { readHeaders } from '../settings/program-draft.ts';
 import { call } from '../state/bridge.ts';
 import { confirm } from '../ui/confirm.tsx';
 
@@ -12,6 +13,9 @@ export interface Draft {
   key: string;
   /** Set, even if empty, while the key is to come from the environment. */
   keyEnv?: string;
+  api?: ProviderSettings['api'];
+  /** One `Name: value` a line. */
+  headers?: string;
 }
 
 export type Trial =
@@ -59,12 +63,19 @@ async function tryDraft(draft: Draft): Promise<Trial> {
   }
 }
 
-function endpointOf({ baseURL, keyEnv }: Draft): Pick<ProviderSettings, 'baseURL' | 'apiKeyEnv'> {
+function endpointOf({
+  baseURL,
+  keyEnv,
+  api,
+  headers = '',
+}: Draft): Pick<ProviderSettings, 'baseURL' | 'apiKeyEnv' | 'api' | 'headers'> {
   const address = baseURL.trim();
   if (!/^https?:\/\//i.test(address) || !URL.canParse(address)) {
     throw new Fault('Enter an address that starts with http:// or https://.', 'usage');
   }
-  return { baseURL: address, ...(keyEnv?.trim() ? { apiKeyEnv: keyEnv.trim() } : {}) };
+  const { pairs, mistake } = readHeaders(headers);
+  if (mistake) throw new Fault(`Headers: ${mistake}`, 'usage');
+  return { baseURL: address, api, apiKeyEnv: keyEnv?.trim() || undefined, headers: headers.trim() ? pairs : undefined };
 }
 
 function keyOf({ key, keyEnv }: Draft): string | undefined {
@@ -77,7 +88,7 @@ export async function saveConnection(draft: Draft, project?: string, base?: Prov
   const exposed = key !== undefined && !(await call('settings.keys', {})).encrypted;
   if (exposed && !(await confirmUnencrypted())) return false;
   // The round trip drops what is undefined, which JSON cannot carry.
-  const value = JSON.parse(JSON.stringify({ ...base, apiKeyEnv: undefined, ...endpoint }));
+  const value = JSON.parse(JSON.stringify({ ...base, ...endpoint }));
   await call('settings.set', { project, path: ['providers', draft.name], value });
   if (key || endpoint.apiKeyEnv)
     await call('settings.saveKey', { provider: draft.name, key, allowUnencrypted: exposed });

@@ -32,6 +32,7 @@ export function FirstRun({ project, taken }: { project?: string; taken: string[]
     connection.edit({
       name: freeName(chosen, [...taken, ...(keys?.saved ?? [])]),
       baseURL: chosen.baseURL,
+      api: chosen.api,
       key: '',
       keyEnv: undefined,
     });

@@ -1,9 +1,12 @@
+import type { ProviderSettings } from '#shared/settings.ts';
+
 export interface Preset {
   /** The provider's name in the settings. */
   name: string;
   title: string;
   hint: string;
   baseURL: string;
+  api?: ProviderSettings['api'];
   /** Hosted services need a key, and have one address. */
   hosted?: { keyEnv: string; keysAt: string };
 }
@@ -28,6 +31,7 @@ export const PRESETS: readonly Preset[] = [
     title: 'Anthropic',
     hint: 'Claude models',
     baseURL: 'https://api.anthropic.com/v1',
+    api: 'anthropic',
     hosted: { keyEnv: 'ANTHROPIC_API_KEY', keysAt: 'https://platform.claude.com/settings/keys' },
   },
   {
@@ -39,6 +43,7 @@ export const PRESETS: readonly Preset[] = [
   },
   { name: 'ollama', title: 'Ollama', hint: 'On this machine', baseURL: 'http://127.0.0.1:11434/v1' },
   { name: 'lmstudio', title: 'LM Studio', hint: 'On this machine', baseURL: 'http://127.0.0.1:1234/v1' },
+  { name: 'llamacpp', title: 'llama.cpp', hint: 'On this machine', baseURL: 'http://127.0.0.1:8080/v1' },
   { name: 'custom', title: 'Custom URL', hint: 'Any OpenAI-compatible API', baseURL: '' },
 ];
 

@@ -17,6 +17,8 @@ interface SelectProps<Value extends string>
   extends Pick<ButtonProps, 'variant' | 'size' | 'icon' | 'isDisabled' | 'className'> {
   label: string;
   hideLabel?: boolean;
+  /** Puts the label in the button, for a value such as "Low" that says nothing by itself. */
+  inlineLabel?: boolean;
   placeholder?: string;
   options: readonly Option<Value>[];
   value: Value | undefined;
@@ -25,7 +27,8 @@ interface SelectProps<Value extends string>
 
 export function Select<Value extends string>({
   label,
-  hideLabel,
+  inlineLabel,
+  hideLabel = inlineLabel,
   placeholder,
   options,
   value,
@@ -48,6 +51,11 @@ export function Select<Value extends string>({
     >
       {!hideLabel && <Label className={styles.label}>{label}</Label>}
       <Button {...look} className={styles.trigger}>
+        {inlineLabel && (
+          <span aria-hidden className={styles.inlineLabel}>
+            {label}:
+          </span>
+        )}
         <SelectValue className={classes('truncate', styles.value)}>
           {({ selectedText, defaultChildren }) => selectedText || defaultChildren}
         </SelectValue>
