@@ -229,6 +229,7 @@ test('effort, fallback models and headers are set in the window, and a removed p
     await button(page, picker).click();
     await page.getByRole('option', { name: option, exact: true }).click();
   };
+  await expect(button(page, /Effort$/)).toContainText('Default');
   await page.keyboard.press('ControlOrMeta+,');
   await page.getByRole('tab', { name: 'Models' }).click();
   for (const model of ['other', 'spare/gpt-4o']) {

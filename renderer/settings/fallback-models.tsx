@@ -19,7 +19,7 @@ export function FallbackModels(): ReactNode {
       project={project}
       variant="secondary"
       label="Fallback models"
-      action="Add model"
+      action="Add fallback"
       value={undefined}
       onChange={(model) => model && !models.includes(model) && change([...models, model])}
     />
