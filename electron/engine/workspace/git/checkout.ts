@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { git, type Place, tryGit } from './git.ts';
+import { git, tryGit, type Workdir } from './git.ts';
 
 /** A folder of files together with the object store that can hold their versions. */
-export interface Checkout extends Place {
+export interface Checkout extends Workdir {
   /** The folder that it was opened for: `root`, or a project below it. */
   folder: string;
   /** Holds the person's index. */
@@ -42,7 +42,7 @@ export async function isIgnored(checkout: Checkout, path: string): Promise<boole
 }
 
 /** `merge-tree --write-tree` came with 2.38. */
-export async function isRecentGit(place: Place): Promise<boolean> {
-  const [major = 0, minor = 0] = (await git(place, ['version'])).match(/\d+/g)?.map(Number) ?? [];
+export async function isRecentGit(workdir: Workdir): Promise<boolean> {
+  const [major = 0, minor = 0] = (await git(workdir, ['version'])).match(/\d+/g)?.map(Number) ?? [];
   return major > 2 || minor >= 38;
 }

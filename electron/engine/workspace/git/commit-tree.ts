@@ -3,18 +3,18 @@
 // looked at before it is committed.
 import { writeFile } from 'node:fs/promises';
 import { Fault } from '#shared/errors.ts';
-import { git, outputOf, type Place, runProgram } from './git.ts';
+import { git, outputOf, runProgram, type Workdir } from './git.ts';
 import { unstagedPaths } from './snapshot.ts';
 import { changesBetween, putEntries, sideOf, withIndex } from './trees.ts';
 import { headOf } from './worktree.ts';
 
-const runHook = (place: Place, name: string, ...args: string[]): ReturnType<typeof runProgram> =>
-  runProgram(place, 'git', ['hook', 'run', '--ignore-missing', name, '--', ...args], { env: { GIT_EDITOR: ':' } });
+const runHook = (workdir: Workdir, name: string, ...args: string[]): ReturnType<typeof runProgram> =>
+  runProgram(workdir, 'git', ['hook', 'run', '--ignore-missing', name, '--', ...args], { env: { GIT_EDITOR: ':' } });
 
 /** Git tells its hooks who the author is. */
-async function withAuthor(place: Place): Promise<Place> {
-  const [, name, email] = /^(.*) <(.*)>/.exec(await git(place, ['var', 'GIT_AUTHOR_IDENT'])) ?? [];
-  return { root: place.root, env: { ...place.env, GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email } };
+async function withAuthor(workdir: Workdir): Promise<Workdir> {
+  const [, name, email] = /^(.*) <(.*)>/.exec(await git(workdir, ['var', 'GIT_AUTHOR_IDENT'])) ?? [];
+  return { root: workdir.root, env: { ...workdir.env, GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email } };
 }
 
 /**
@@ -22,12 +22,12 @@ async function withAuthor(place: Place): Promise<Place> {
  * hook stages is accepted only for files that were on disk just as `tree` has them. Returns the new commit.
  */
 export async function commitTree(
-  place: Place,
+  workdir: Workdir,
   tree: string,
   parent: string | undefined,
   message: string,
 ): Promise<string> {
-  return withIndex(await withAuthor(place), async (indexed, indexFile) => {
+  return withIndex(await withAuthor(workdir), async (indexed, indexFile) => {
     await git(indexed, ['read-tree', tree]);
     await git(indexed, ['update-index', '-q', '--refresh']);
     // A nested repository is listed with a slash.
@@ -46,15 +46,15 @@ export async function commitTree(
         'before',
       ),
     );
-    if ((await headOf(place)) !== parent) {
+    if ((await headOf(workdir)) !== parent) {
       throw new Fault('Nothing was committed: the branch moved meanwhile. Commit again.', 'usage');
     }
     await git(indexed, ['commit', '--quiet', `--file=${messageFile}`]);
-    return git(place, ['rev-parse', 'HEAD']);
+    return git(workdir, ['rev-parse', 'HEAD']);
   });
 }
 
 /** As with git, its failure does not undo the commit. */
-export async function runPostCommit(place: Place): Promise<void> {
-  await runHook(place, 'post-commit');
+export async function runPostCommit(workdir: Workdir): Promise<void> {
+  await runHook(workdir, 'post-commit');
 }

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { Fault } from '#shared/errors.ts';
 import type { ChangedFile } from '#shared/landing.ts';
-import { gitBytes, type Place } from './git.ts';
+import { gitBytes, type Workdir } from './git.ts';
 import { readBlob, writeBlob } from './merge.ts';
 import { type Change, type Entry, isRegular, modeOf, oidOf, touchesRepository, treeOf } from './trees.ts';
 
@@ -15,17 +15,17 @@ export function versionOf({ before, after }: Change): string {
  * The hunks of each change, one byte a character. The files are compared under their numbers and as plain files, so
  * that no quoted name has to be parsed, and a file that became a link has one patch rather than two.
  */
-async function patchesOf(place: Place, changes: readonly Change[]): Promise<Map<number, string>> {
+async function patchesOf(workdir: Workdir, changes: readonly Change[]): Promise<Map<number, string>> {
   const side = (name: 'before' | 'after'): Promise<string> => {
     const entries = changes.flatMap((change, number): [string, Entry][] => {
       const entry = change[name];
       return entry && !touchesRepository(change) ? [[String(number), `100644 ${oidOf(entry)}`]] : [];
     });
-    return treeOf(place, new Map(entries));
+    return treeOf(workdir, new Map(entries));
   };
   const trees = await Promise.all([side('before'), side('after')]);
   const args = ['diff-tree', '--patch', '--unified=3', '--histogram', '--no-renames', '--no-prefix', ...trees];
-  const sections = (await gitBytes(place, args)).toString('latin1').split(/(?:^|(?<=\n))diff --git /);
+  const sections = (await gitBytes(workdir, args)).toString('latin1').split(/(?:^|(?<=\n))diff --git /);
   return new Map(sections.slice(1).map((section) => [Number.parseInt(section, 10), section]));
 }
 
@@ -48,21 +48,21 @@ function describe(change: Change, section = ''): ChangedFile {
 }
 
 /** In the order of `changes`. */
-export async function describeChanges(place: Place, changes: readonly Change[]): Promise<ChangedFile[]> {
+export async function describeChanges(workdir: Workdir, changes: readonly Change[]): Promise<ChangedFile[]> {
   if (changes.length === 0) return [];
-  const patches = await patchesOf(place, changes);
+  const patches = await patchesOf(workdir, changes);
   return changes.map((change, number) => describe(change, patches.get(number)));
 }
 
 /** The file's later version with one hunk taken back. Bytes are spliced, so encodings and line ends survive. */
-export async function withoutHunk(place: Place, change: Change, hunk: number): Promise<Entry> {
+export async function withoutHunk(workdir: Workdir, change: Change, hunk: number): Promise<Entry> {
   const { before, after } = change;
-  const patch = (await patchesOf(place, [change])).get(0) ?? '';
+  const patch = (await patchesOf(workdir, [change])).get(0) ?? '';
   const header = [...patch.matchAll(/\n@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/g)][hunk];
   if (!header) throw new Fault(`${change.path} has no hunk ${hunk + 1}.`, 'usage');
   if (!isRegular(before) || !isRegular(after)) return before;
   const linesOf = async (entry: NonNullable<Entry>): Promise<string[]> =>
-    (await readBlob(place, entry)).toString('latin1').split(/(?<=\n)/);
+    (await readBlob(workdir, entry)).toString('latin1').split(/(?<=\n)/);
   // An empty range is numbered by the line before it.
   const range = (start = '', length = '1'): [number, number] => {
     const from = Number(start) - (length === '0' ? 0 : 1);
@@ -71,5 +71,5 @@ export async function withoutHunk(place: Place, change: Change, hunk: number): P
   const [old, now] = await Promise.all([linesOf(before), linesOf(after)]);
   const [from, to] = range(header[3], header[4]);
   const lines = [...now.slice(0, from), ...old.slice(...range(header[1], header[2])), ...now.slice(to)];
-  return writeBlob(place, modeOf(after), Buffer.from(lines.join(''), 'latin1'));
+  return writeBlob(workdir, modeOf(after), Buffer.from(lines.join(''), 'latin1'));
 }

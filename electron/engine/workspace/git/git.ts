@@ -6,7 +6,7 @@ import { type Exit, runToEnd } from '../../base/start-program.ts';
 import { decodeNames, encodeNames } from '../file-names.ts';
 
 /** Where a program runs, and with which variables. */
-export interface Place {
+export interface Workdir {
   root: string;
   env: NodeJS.ProcessEnv;
 }
@@ -28,10 +28,10 @@ const QUIET = [
 const NETWORK_TIMEOUT_MS = 10 * 60_000;
 
 /** Runs a program with no shell, as the person would: git's hooks, signing and credentials all apply. */
-export function runProgram(place: Place, program: string, args: string[], options: Options = {}): Promise<Exit> {
-  const env = { ...place.env, ...options.env };
+export function runProgram(workdir: Workdir, program: string, args: string[], options: Options = {}): Promise<Exit> {
+  const env = { ...workdir.env, ...options.env };
   return runToEnd(
-    { command: program, args, cwd: place.root, env },
+    { command: program, args, cwd: workdir.root, env },
     { input: options.input, timeout: NETWORK_TIMEOUT_MS },
   );
 }
@@ -42,22 +42,22 @@ export function outputOf(exit: Exit, what: string): Buffer {
   throw new Fault(`${what} failed: ${said || `exit code ${exit.code}`}`);
 }
 
-export function tryGit(place: Place, args: string[], options: Options = {}): Promise<Exit> {
+export function tryGit(workdir: Workdir, args: string[], options: Options = {}): Promise<Exit> {
   const env = { LC_ALL: 'C', GIT_OPTIONAL_LOCKS: '0', GIT_LITERAL_PATHSPECS: '1', ...options.env };
-  return runProgram(place, 'git', [...QUIET, ...args], { ...options, env });
+  return runProgram(workdir, 'git', [...QUIET, ...args], { ...options, env });
 }
 
-export async function gitBytes(place: Place, args: string[], options?: Options): Promise<Buffer> {
-  return outputOf(await tryGit(place, args, options), `git ${args[0]}`);
+export async function gitBytes(workdir: Workdir, args: string[], options?: Options): Promise<Buffer> {
+  return outputOf(await tryGit(workdir, args, options), `git ${args[0]}`);
 }
 
-export async function git(place: Place, args: string[], options?: Options): Promise<string> {
-  return decodeNames(await gitBytes(place, args, options)).replace(/\n$/, '');
+export async function git(workdir: Workdir, args: string[], options?: Options): Promise<string> {
+  return decodeNames(await gitBytes(workdir, args, options)).replace(/\n$/, '');
 }
 
 /** The answer to a question that may have none, such as the commit of a branch that does not exist. */
-export async function askGit(place: Place, args: string[]): Promise<string | undefined> {
-  const { code, stdout } = await tryGit(place, args);
+export async function askGit(workdir: Workdir, args: string[]): Promise<string | undefined> {
+  const { code, stdout } = await tryGit(workdir, args);
   return code === 0 ? stdout.toString().trim() : undefined;
 }
 

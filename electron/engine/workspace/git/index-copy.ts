@@ -2,7 +2,7 @@ import { readFile, stat, utimes, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { rethrowBug } from '#shared/errors.ts';
 import type { Checkout } from './checkout.ts';
-import type { Place } from './git.ts';
+import type { Workdir } from './git.ts';
 import { withIndex } from './trees.ts';
 
 interface SavedIndex {
@@ -23,7 +23,7 @@ async function restore(file: string, saved: SavedIndex | undefined): Promise<voi
 }
 
 /** An empty index would drop tracked files that are ignored, and would have every file hashed again. */
-export function withIndexCopy<Value>(checkout: Checkout, work: (indexed: Place) => Promise<Value>): Promise<Value> {
+export function withIndexCopy<Value>(checkout: Checkout, work: (indexed: Workdir) => Promise<Value>): Promise<Value> {
   return withIndex(checkout, async (indexed, file) => {
     await restore(file, await save(join(checkout.gitDir, 'index')));
     return work(indexed);
@@ -38,7 +38,7 @@ const warmIndexes = new WeakMap<Checkout, { basis: string; index: SavedIndex | u
  */
 export async function withWarmIndex(
   checkout: Checkout,
-  work: (indexed: Place, tree?: string) => Promise<string>,
+  work: (indexed: Workdir, tree?: string) => Promise<string>,
 ): Promise<string> {
   const own = join(checkout.gitDir, 'index');
   const sources = [own, join(checkout.root, '.gitignore'), join(checkout.commonDir, 'info', 'exclude')];

@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { decodeNames } from '../file-names.ts';
-import { git, gitBytes, outputOf, type Place, splitNul, tryGit, withTempFolder } from './git.ts';
+import { git, gitBytes, outputOf, splitNul, tryGit, type Workdir, withTempFolder } from './git.ts';
 import { type Entry, isRegular, looseCommit, modeOf, oidOf } from './trees.ts';
 
 export interface Merged {
@@ -10,12 +10,12 @@ export interface Merged {
   conflicts: string[];
 }
 
-export async function mergeTrees(place: Place, base: string, ours: string, theirs: string): Promise<Merged> {
+export async function mergeTrees(workdir: Workdir, base: string, ours: string, theirs: string): Promise<Merged> {
   if (ours === base) return { tree: theirs, conflicts: [] };
   if (theirs === base || theirs === ours) return { tree: ours, conflicts: [] };
-  const start = await looseCommit(place, base);
-  const sides = await Promise.all([ours, theirs].map((tree) => looseCommit(place, tree, start)));
-  const exit = await tryGit(place, ['merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', ...sides]);
+  const start = await looseCommit(workdir, base);
+  const sides = await Promise.all([ours, theirs].map((tree) => looseCommit(workdir, tree, start)));
+  const exit = await tryGit(workdir, ['merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', ...sides]);
   const [tree, ...conflicts] = splitNul(decodeNames(exit.stdout));
   // Exit code 1 means a conflict only if a tree was printed.
   if (!tree || exit.code !== 1)
@@ -25,27 +25,32 @@ export async function mergeTrees(place: Place, base: string, ours: string, their
   return { tree, conflicts: named.length > 0 ? [...new Set(named)] : ['a renamed folder'] };
 }
 
-export function readBlob(place: Place, entry: NonNullable<Entry>): Promise<Buffer> {
-  return gitBytes(place, ['cat-file', 'blob', oidOf(entry)]);
+export function readBlob(workdir: Workdir, entry: NonNullable<Entry>): Promise<Buffer> {
+  return gitBytes(workdir, ['cat-file', 'blob', oidOf(entry)]);
 }
 
-export async function writeBlob(place: Place, mode: string, bytes: Buffer): Promise<Entry> {
-  return `${mode} ${await git(place, ['hash-object', '-w', '--no-filters', '--stdin'], { input: bytes })}`;
+export async function writeBlob(workdir: Workdir, mode: string, bytes: Buffer): Promise<Entry> {
+  return `${mode} ${await git(workdir, ['hash-object', '-w', '--no-filters', '--stdin'], { input: bytes })}`;
 }
 
 /** Applies to `ours` what happened between `base` and `theirs`. Undefined where the two overlap. */
-export async function mergeEntries(place: Place, base: Entry, ours: Entry, theirs: Entry): Promise<Entry | undefined> {
+export async function mergeEntries(
+  workdir: Workdir,
+  base: Entry,
+  ours: Entry,
+  theirs: Entry,
+): Promise<Entry | undefined> {
   if (ours === base) return theirs;
   if (theirs === base || theirs === ours) return ours;
   if (!isRegular(base) || !isRegular(ours) || !isRegular(theirs)) return undefined;
   const { code, stdout } = await withTempFolder(async (folder) => {
     const files = [ours, base, theirs].map(async (entry, side) => {
       const file = join(folder, String(side));
-      await writeFile(file, await readBlob(place, entry));
+      await writeFile(file, await readBlob(workdir, entry));
       return file;
     });
-    return tryGit(place, ['merge-file', '--stdout', ...(await Promise.all(files))]);
+    return tryGit(workdir, ['merge-file', '--stdout', ...(await Promise.all(files))]);
   });
   if (code !== 0) return undefined;
-  return writeBlob(place, modeOf(modeOf(ours) === modeOf(base) ? theirs : ours), stdout);
+  return writeBlob(workdir, modeOf(modeOf(ours) === modeOf(base) ? theirs : ours), stdout);
 }

@@ -5,7 +5,7 @@ import { onDisk } from '../file-names.ts';
 import { DRAFTS } from '../swap.ts';
 import { MAX_FILE_BYTES } from '../text-file.ts';
 import type { Checkout } from './checkout.ts';
-import { git, joinNul, outputOf, type Place, splitNul, tryGit } from './git.ts';
+import { git, joinNul, outputOf, splitNul, tryGit, type Workdir } from './git.ts';
 import { withIndexCopy, withWarmIndex } from './index-copy.ts';
 import { storeFile } from './plain-folder.ts';
 import { changesBetween, type Entries, putEntries, readEntries, sideOf } from './trees.ts';
@@ -36,7 +36,7 @@ export function isFile(root: string, path: string): boolean {
 /** Without `--sparse`, git refuses files outside the folders of a sparse checkout. */
 const ADD = ['add', '--sparse', '--pathspec-from-file=-', '--pathspec-file-nul'];
 
-async function addFiles(indexed: Place, paths: string[]): Promise<void> {
+async function addFiles(indexed: Workdir, paths: string[]): Promise<void> {
   await git(indexed, ['update-index', '--add', '--replace', '-z', '--stdin'], { input: joinNul(paths) });
 }
 
@@ -51,7 +51,7 @@ function isLarge(root: string, path: string): boolean {
 }
 
 /** The paths that the index lacks and git does not ignore; with `modified`, also those that differ from it. */
-export async function unstagedPaths(indexed: Place, modified: boolean): Promise<string[]> {
+export async function unstagedPaths(indexed: Workdir, modified: boolean): Promise<string[]> {
   const list = ['ls-files', '-z', '--others', '--exclude-standard', `--exclude=${DRAFTS}`];
   return splitNul(await git(indexed, [...list, ...(modified ? ['--modified'] : [])]));
 }
@@ -76,7 +76,7 @@ export interface SnapshotOptions {
 export function snapshot(checkout: Checkout, options: SnapshotOptions = {}): Promise<string> {
   const { since, whole, large, warm = false, onLeftOut } = options;
   const { root } = checkout;
-  return (warm ? withWarmIndex : withIndexCopy)(checkout, async (indexed: Place, known?: string) => {
+  return (warm ? withWarmIndex : withIndexCopy)(checkout, async (indexed: Workdir, known?: string) => {
     const unstaged = whole || large ? [] : await unstagedPaths(indexed, warm);
     const leftOut = unstaged.filter((path) => isLarge(root, path));
     onLeftOut?.(leftOut);
@@ -109,7 +109,7 @@ export function snapshot(checkout: Checkout, options: SnapshotOptions = {}): Pro
 async function withFiles(
   checkout: Checkout,
   paths: readonly string[],
-  add: (indexed: Place, files: string[]) => Promise<unknown>,
+  add: (indexed: Workdir, files: string[]) => Promise<unknown>,
 ): Promise<Entries> {
   const entries: Entries = new Map(paths.map((path) => [path, null]));
   const files = paths.filter((path) => isFile(checkout.root, path));

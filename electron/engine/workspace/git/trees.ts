@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { z } from 'zod';
 import { hasRawBytes } from '../file-names.ts';
-import { git, joinNul, type Place, splitNul, withTempFolder } from './git.ts';
+import { git, joinNul, splitNul, type Workdir, withTempFolder } from './git.ts';
 
 /** One version of a file, as `MODE OID`; `null` where there is no file. */
 export type Entry = `${string} ${string}` | null;
@@ -44,9 +44,9 @@ export function sideOf(changes: readonly Change[], side: 'before' | 'after'): En
   return new Map(changes.map((change) => [change.path, change[side]]));
 }
 
-export async function changesBetween(place: Place, from: string, to: string): Promise<Change[]> {
+export async function changesBetween(workdir: Workdir, from: string, to: string): Promise<Change[]> {
   if (from === to) return [];
-  const raw = await git(place, ['diff-tree', '-r', '-z', '--no-renames', '--ignore-submodules=none', from, to]);
+  const raw = await git(workdir, ['diff-tree', '-r', '-z', '--no-renames', '--ignore-submodules=none', from, to]);
   const entry = (mode = '', oid = ''): Entry => (mode === '000000' ? null : `${mode} ${oid}`);
   return [...raw.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]+)\0/g)].map(([, was, is, old, now, path = '']) => ({
     path,
@@ -56,14 +56,17 @@ export async function changesBetween(place: Place, from: string, to: string): Pr
 }
 
 /** Runs `work` on an index of its own, which starts empty, so that the person's is never written. */
-export function withIndex<Value>(place: Place, work: (indexed: Place, file: string) => Promise<Value>): Promise<Value> {
+export function withIndex<Value>(
+  workdir: Workdir,
+  work: (indexed: Workdir, file: string) => Promise<Value>,
+): Promise<Value> {
   return withTempFolder((folder) => {
     const file = join(folder, 'index');
-    return work({ root: place.root, env: { ...place.env, GIT_INDEX_FILE: file } }, file);
+    return work({ root: workdir.root, env: { ...workdir.env, GIT_INDEX_FILE: file } }, file);
   });
 }
 
-export async function putEntries(indexed: Place, entries: Entries): Promise<void> {
+export async function putEntries(indexed: Workdir, entries: Entries): Promise<void> {
   const gone = [...entries].flatMap(([path, entry]) => (entry ? [] : [path]));
   const there = [...entries].flatMap(([path, entry]) => (entry ? [`${entry}\t${path}`] : []));
   if (gone.length > 0)
@@ -72,8 +75,8 @@ export async function putEntries(indexed: Place, entries: Entries): Promise<void
 }
 
 /** The tree that holds these entries, on top of `base` or of nothing. */
-export function treeOf(place: Place, entries: Entries, base?: string): Promise<string> {
-  return withIndex(place, async (indexed) => {
+export function treeOf(workdir: Workdir, entries: Entries, base?: string): Promise<string> {
+  return withIndex(workdir, async (indexed) => {
     if (base) await git(indexed, ['read-tree', base]);
     await putEntries(indexed, entries);
     return git(indexed, ['write-tree']);
@@ -84,12 +87,12 @@ export function treeOf(place: Place, entries: Entries, base?: string): Promise<s
 const MAX_NAMED = 50;
 
 /** What the tree holds at these paths; without a tree, what the index holds. */
-export async function readEntries(place: Place, paths: readonly string[], tree?: string): Promise<Entries> {
+export async function readEntries(workdir: Workdir, paths: readonly string[], tree?: string): Promise<Entries> {
   const entries: Entries = new Map(paths.map((path) => [path, null]));
   if (paths.length === 0) return entries;
   const named = paths.length > MAX_NAMED || paths.some(hasRawBytes) ? [] : paths;
   const list = tree ? ['ls-tree', '-r', '-z', tree] : ['ls-files', '--stage', '-z'];
-  for (const line of splitNul(await git(place, [...list, '--', ...named]))) {
+  for (const line of splitNul(await git(workdir, [...list, '--', ...named]))) {
     const [, mode, oid, path = ''] = /^(\d+) (?:blob |commit )?(\w+)[^\t]*\t(.*)$/s.exec(line) ?? [];
     if (entries.has(path)) entries.set(path, `${mode} ${oid}`);
   }
@@ -104,24 +107,28 @@ const COPPICE = {
 };
 
 /** A commit on no branch, for the git commands that take no bare tree. */
-export function looseCommit(place: Place, tree: string, parent?: string): Promise<string> {
+export function looseCommit(workdir: Workdir, tree: string, parent?: string): Promise<string> {
   const args = ['commit-tree', '--no-gpg-sign', '-m', 'Start', ...(parent ? ['-p', parent] : []), tree];
-  return git(place, args, { env: COPPICE });
+  return git(workdir, args, { env: COPPICE });
 }
 
 /**
  * Keeps objects from being collected. The ref names a tree rather than a commit, so no log shows it and no branch
  * leads to it.
  */
-export async function pin(place: Place, name: string, objects: { trees: string[]; blobs: string[] }): Promise<void> {
+export async function pin(
+  workdir: Workdir,
+  name: string,
+  objects: { trees: string[]; blobs: string[] },
+): Promise<void> {
   const lines = [
     ...objects.trees.map((oid) => `040000 tree ${oid}\t${oid}`),
     ...objects.blobs.map((oid) => `100644 blob ${oid}\t${oid}`),
   ];
-  const tree = await git(place, ['mktree', '-z'], { input: joinNul([...new Set(lines)]) });
-  await git(place, ['update-ref', `refs/coppice/${name}`, tree]);
+  const tree = await git(workdir, ['mktree', '-z'], { input: joinNul([...new Set(lines)]) });
+  await git(workdir, ['update-ref', `refs/coppice/${name}`, tree]);
 }
 
-export async function unpin(place: Place, name: string): Promise<void> {
-  await git(place, ['update-ref', '-d', `refs/coppice/${name}`]);
+export async function unpin(workdir: Workdir, name: string): Promise<void> {
+  await git(workdir, ['update-ref', '-d', `refs/coppice/${name}`]);
 }

@@ -4,14 +4,14 @@ import { dirname, join } from 'node:path';
 import { rethrowBug } from '#shared/errors.ts';
 import { Locks } from '../../base/locks.ts';
 import { type Checkout, openCheckout } from './checkout.ts';
-import { askGit, git, gitBytes, type Place, splitNul, tryGit } from './git.ts';
+import { askGit, git, gitBytes, splitNul, tryGit, type Workdir } from './git.ts';
 import { looseCommit, treeOf } from './trees.ts';
 
 /** Git reads every worktree's records while it adds one, and fails on one that is half written. */
 const registers = new Locks();
 
-export function headOf(place: Place, name = 'HEAD'): Promise<string | undefined> {
-  return askGit(place, ['rev-parse', '--quiet', '--verify', `${name}^{commit}`]);
+export function headOf(workdir: Workdir, name = 'HEAD'): Promise<string | undefined> {
+  return askGit(workdir, ['rev-parse', '--quiet', '--verify', `${name}^{commit}`]);
 }
 
 /** What a new worktree starts from: `HEAD`, or an empty commit in a repository that has none. */
@@ -50,7 +50,7 @@ export async function resetFiles(worktree: Checkout, tree: string): Promise<void
 }
 
 /** Copies the ignored files under `from` that match the globs, each of which may also name a folder. */
-export async function copyIgnored(from: Place, to: string, globs: readonly string[]): Promise<void> {
+export async function copyIgnored(from: Workdir, to: string, globs: readonly string[]): Promise<void> {
   if (globs.length === 0) return;
   const specs = globs.flatMap((glob) => [`:(glob)${glob}`, `:(glob)${glob.replace(/\/$/, '')}/**`]);
   const args = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--', ...specs];
