@@ -11,6 +11,7 @@ await script(async () => {
   needSystemPackages(suite === 'package' ? DEB_TEST_PACKAGES : WINDOW_TEST_PACKAGES);
   if (suite === 'all') {
     run([...tool('@biomejs/biome', 'biome'), 'check', '--error-on-warnings']);
+    run([...tool('tsx'), 'scripts/lint-layers.ts']);
     run(tool('typescript', 'tsc'));
   }
   // Before the unit tests, some of which start the built command.

@@ -2,7 +2,7 @@ import { expect, onTestFinished } from 'vitest';
 import type { SessionEvent } from '#shared/events.ts';
 import { isActive } from '#shared/status.ts';
 import type { Host } from '../electron/engine/base/host.ts';
-import { createEngine, type Engine } from '../electron/engine/engine.ts';
+import { type Engine, openEngine } from '../electron/engine/engine.ts';
 import { makeScratch } from './scratch.ts';
 import { startModel } from './scripted-model.ts';
 
@@ -30,7 +30,7 @@ export async function startRig(settings: object = {}, overrides: Partial<Host> =
     host,
     /** What the engine has logged as errors. A test that expects one takes it out. */
     errors,
-    engine: await createEngine(host),
+    engine: await openEngine(host),
     call: ((name, input) => rig.engine.call(name, input)) as Engine['call'],
     session: (id: string) => rig.engine.core.store.get(id),
     children: (id: string) => rig.engine.core.store.children(id),
@@ -57,7 +57,7 @@ export async function startRig(settings: object = {}, overrides: Partial<Host> =
     },
     async restart() {
       await rig.engine.close();
-      rig.engine = await createEngine(host);
+      rig.engine = await openEngine(host);
     },
   };
   onTestFinished(async () => {

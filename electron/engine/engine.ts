@@ -7,11 +7,11 @@ import { Secrets } from './base/secrets.ts';
 import { Permissions } from './calls/permissions/permissions.ts';
 import { Pipeline } from './calls/pipeline.ts';
 import { createConfig } from './config/config.ts';
-import type { Core } from './core.ts';
+
 import { LEAD, SUBAGENTS } from './features/delegation/agents.ts';
 import { type Dispatch, dispatcher } from './features/dispatch.ts';
 import type { Feature } from './features/feature.ts';
-import { createFeatures } from './features/index.ts';
+import { createFeatures, type EngineParts } from './features/index.ts';
 import { agentLoop } from './sessions/agent-loop.ts';
 import { Agents } from './sessions/agents.ts';
 import { createModels } from './sessions/model/models.ts';
@@ -31,7 +31,6 @@ const LOOK_AROUND_MS = 1500;
 
 /** All that a host sees. */
 export interface Engine {
-  core: Core;
   call: Dispatch;
   /** Every push, unbatched and unfiltered. Returns the function that ends the subscription. */
   subscribe(listener: Publish): () => void;
@@ -40,7 +39,7 @@ export interface Engine {
 }
 
 /** Makes each part from finished ones beneath it. The only way back up is `hooks`, which features are added to last. */
-function assemble(given: Host, sql: Sqlite, publish: Publish): Omit<Core, 'call'> {
+function assemble(given: Host, sql: Sqlite, publish: Publish): EngineParts {
   const secrets = given.secrets ?? new Secrets();
   // Keys from the login shell must stay out of `process.env`, which the programs that Electron starts inherit.
   const env = given.fromDock ? { ...given.env } : given.env;
@@ -62,14 +61,16 @@ function assemble(given: Host, sql: Sqlite, publish: Publish): Omit<Core, 'call'
 }
 
 /** Opens the store and recovers what dead processes left. Throws a `Fault` of kind `storage` if the store is unusable. */
-export async function createEngine(given: Host): Promise<Engine> {
+export const createEngine: (host: Host) => Promise<Engine> = openEngine;
+
+/** The engine with its parts in view, which only tests look at. */
+export async function openEngine(given: Host): Promise<Engine & { core: EngineParts }> {
   const listeners = new Set<Publish>();
   const sql = await openDatabase(databasePath(given.folders.data));
   const parts = assemble(given, sql, publish);
   const { host, hooks, sessions, store } = parts;
-  const core = { ...parts, call: ((name, input) => call(name, input)) as Dispatch };
-  parts.pipeline.core = core;
-  const { features, handlers } = createFeatures(core);
+
+  const { features, handlers } = createFeatures(parts);
   const call = dispatcher(handlers);
   hooks.add(...features);
 
@@ -107,7 +108,7 @@ export async function createEngine(given: Host): Promise<Engine> {
   let closing: Promise<void> | undefined;
 
   return {
-    core,
+    core: parts,
     call,
     subscribe: (listener) => {
       listeners.add(listener);

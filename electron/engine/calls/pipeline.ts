@@ -7,7 +7,7 @@ import { fitImage } from '../base/images.ts';
 import { locate } from '../base/paths.ts';
 import type { Secrets } from '../base/secrets.ts';
 import { truncate } from '../base/truncate.ts';
-import type { Core } from '../core.ts';
+
 import type { Store } from '../store/store.ts';
 import { resolveCall } from './arguments.ts';
 import type { Permissions } from './permissions/permissions.ts';
@@ -54,7 +54,6 @@ export interface CallOrder {
 
 /** The one way that a call takes, whoever makes it. */
 export class Pipeline {
-  core!: Core;
   readonly #deps: Deps;
 
   constructor(deps: Deps) {
@@ -104,7 +103,7 @@ export class Pipeline {
     const call: Call = {
       ...facts,
       run,
-      core: this.core,
+
       locate: (path) => locate(path || '.', run.session.cwd, host.folders.user),
       readingRule: (granted) => permissions.readingRule(call, granted),
       authorize: async (access) => {

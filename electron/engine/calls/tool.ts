@@ -8,7 +8,6 @@ import type { Session } from '#shared/session.ts';
 import type { PermissionMode, Settings } from '#shared/settings.ts';
 import type { Status } from '#shared/status.ts';
 import type { ResolvedPath } from '../base/paths.ts';
-import type { Core } from '../core.ts';
 
 /** What a call would touch. Paths are as the model gave them: absolute, or relative to the session's folder. */
 export type Access =
@@ -63,8 +62,7 @@ export interface Call {
   /** Its arguments, validated. */
   input: unknown;
   run: Caller;
-  /** For tools that are not yet made by their feature. */
-  core: Core;
+
   /** Resolves a path as the model gave it. No path is the session's folder. */
   locate(path: string | null | undefined): ResolvedPath;
   /** For the files that a call comes across: what reading each real path would take. `granted` has been allowed. */

@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { startRig } from '#testing/rig.ts';
 import { put } from '#testing/scratch.ts';
 import { call, gate } from '#testing/scripted-model.ts';
-import { createEngine } from '../engine.ts';
+import { openEngine } from '../engine.ts';
 import { expandVariables } from './variables.ts';
 
 const PROJECT_FILE = '.coppice/config.jsonc';
@@ -61,7 +61,7 @@ test('the servers of .mcp.json are among what trust would allow', async () => {
 
 test("processes on one home share trust and rules without losing any, but not one process's --trust", async () => {
   const rig = await startRig();
-  const other = await createEngine({ ...rig.host, trust: true });
+  const other = await openEngine({ ...rig.host, trust: true });
   onTestFinished(() => other.close());
   const { config } = rig.engine.core;
   const link = join(rig.root, 'link');

@@ -1,5 +1,18 @@
-import type { Core } from '../core.ts';
+import type { Publish } from '#shared/push.ts';
+import type { Hooks } from '../base/hooks.ts';
+import type { Host } from '../base/host.ts';
+import type { Secrets } from '../base/secrets.ts';
+import type { Pipeline } from '../calls/pipeline.ts';
+import type { Config } from '../config/config.ts';
+import type { Agents } from '../sessions/agents.ts';
+import type { Models } from '../sessions/model/models.ts';
+import type { Pauses } from '../sessions/pauses.ts';
+import type { Pool } from '../sessions/pool.ts';
+import type { Requests } from '../sessions/requests.ts';
+import type { Sessions } from '../sessions/sessions.ts';
+import type { Store } from '../store/store.ts';
 import { Checkouts } from '../workspace/checkouts.ts';
+import type { Programs } from '../workspace/programs.ts';
 import { Writer } from '../workspace/writer.ts';
 import { artifactsFeature } from './artifacts/feature.ts';
 import { CheckQueue } from './checks/check-queue.ts';
@@ -34,10 +47,28 @@ import { worktreesFeature } from './worktrees/feature.ts';
 import { forecastFeature } from './worktrees/forecast.ts';
 import { Worktrees } from './worktrees/worktrees.ts';
 
+/** The finished layers beneath the features. Only this file takes them all. */
+export interface EngineParts {
+  host: Host;
+  publish: Publish;
+  secrets: Secrets;
+  store: Store;
+  config: Config;
+  programs: Programs;
+  pipeline: Pipeline;
+  models: Models;
+  hooks: Hooks<Feature>;
+  agents: Agents;
+  pool: Pool;
+  pauses: Pauses;
+  requests: Requests;
+  sessions: Sessions;
+}
+
 /** Makes every feature, giving each the parts that it uses. A row of the IPC table that none answers fails to compile. */
-export function createFeatures(core: Core): { features: Feature[]; handlers: AllHandlers } {
-  const { host, publish, secrets, store, config, models, hooks, agents, pool, pauses, requests, sessions } = core;
-  const { programs, pipeline } = core;
+export function createFeatures(parts: EngineParts): { features: Feature[]; handlers: AllHandlers } {
+  const { host, publish, secrets, store, config, models, hooks, agents, pool, pauses, requests, sessions } = parts;
+  const { programs, pipeline } = parts;
 
   const settings = settingsFeature({ host, config });
 
@@ -75,7 +106,7 @@ export function createFeatures(core: Core): { features: Feature[]; handlers: All
 
   const delegation = delegationFeature({ host, store, config, models, hooks, agents, sessions });
 
-  const checkouts = new Checkouts({ host, programs: core.programs });
+  const checkouts = new Checkouts({ host, programs });
   const history = new History({ host, publish, store });
   const checkQueue = new CheckQueue({ host, secrets, store, programs, sessions });
   const register = new Worktrees({ host, publish, store, config, checkouts });

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import type { z } from 'zod';
 import { Fault, traceOf } from '#shared/errors.ts';
 import type { EventBody, EventOf, SessionEvent } from '#shared/events.ts';
 import type { Publish } from '#shared/push.ts';
@@ -142,10 +142,6 @@ export class Store {
 
   table<Value>(name: string, schema: z.ZodType<Value>): KeyValueTable<Value> {
     return openTable(this.#sql, name, schema);
-  }
-
-  shelf<Value>(name: string): KeyValueTable<Value> {
-    return openTable(this.#sql, name, z.custom<Value>());
   }
 
   /** Hears each event after its commit. Returns the function that ends the subscription. */

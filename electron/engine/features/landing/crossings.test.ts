@@ -5,7 +5,7 @@ import { hasLanded } from '#shared/landing.ts';
 import { initRepository, inTurns, isolate, landChanges, shell, waitAgents, write } from '#testing/repository.ts';
 import { AUTO, startRig } from '#testing/rig.ts';
 import { call, say } from '#testing/scripted-model.ts';
-import { createEngine } from '../../engine.ts';
+import { openEngine } from '../../engine.ts';
 
 const ISOLATED = { isolation: 'worktree' };
 const IN_SCRATCH = (command: string) => `case "$PWD" in *landing_*) ${command};; esac`;
@@ -16,7 +16,7 @@ test('two engines and a doubled click land the same work once', async () => {
   initRepository(rig, {});
   rig.model.script([write('a.txt', 'a')]);
   const id = await rig.run('Begin.', ISOLATED);
-  const other = await createEngine(rig.host);
+  const other = await openEngine(rig.host);
   onTestFinished(() => other.close());
   const landings = await Promise.all(
     [rig.engine, rig.engine, other].map((engine) => engine.call('worktrees.land', { sessionIds: [id] })),

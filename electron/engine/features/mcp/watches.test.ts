@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { z } from 'zod';
 import { type Exchange, everything, type Methods, startScriptedMcp } from '#testing/mcp-servers.ts';
 import { AUTO, startRig } from '#testing/rig.ts';
 import { call } from '#testing/scripted-model.ts';
@@ -63,7 +64,7 @@ test('a polled watch goes on from its cursor after a restart, and Stop ends it',
   await rig.call('sessions.send', { sessionId: id, text: 'Go on.' });
   await expect.poll(delivered).toEqual(['first', 'missed']);
   await rig.call('sessions.stop', { sessionId: id, subtree: true });
-  expect(rig.engine.core.store.shelf('mcp-watches').list()).toEqual([]);
+  expect(rig.engine.core.store.table('mcp-watches', z.unknown()).list()).toEqual([]);
 });
 
 test('a watch that the server refuses, or offers by webhook only, fails its call', async () => {

@@ -5,7 +5,7 @@ import { AUTO, startRig } from '#testing/rig.ts';
 import { put } from '#testing/scratch.ts';
 import { call, delegate } from '#testing/scripted-model.ts';
 import { identify } from '../../base/process-identity.ts';
-import { createEngine } from '../../engine.ts';
+import { openEngine } from '../../engine.ts';
 import { endProcessTree } from '../../workspace/process-tree.ts';
 import { commandRecords, runCommand } from '../../workspace/run-command.ts';
 
@@ -165,7 +165,7 @@ test('a background command outlives a restart, and a process that took its id is
 
 test('an engine that was already open takes over the command of one that quit', async () => {
   const rig = await startRig(AUTO);
-  const second = await createEngine(rig.host);
+  const second = await openEngine(rig.host);
   rig.model.script([call(shell(GATED, { background: true }))]);
   const id = await rig.start();
   await expect.poll(() => rig.session(id).status.kind).toBe('waiting');
