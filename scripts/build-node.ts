@@ -26,14 +26,16 @@ const common = {
   logLevel: 'warning',
 } satisfies esbuild.BuildOptions;
 
-/** What our sources load with `import()`, each with a part of the path that it is loaded from. A test loads them all. */
+/** Workers, and what our sources load with `import()`, each with a part of its path. A test loads them all. */
 function lazyModules({ inputs, outputs }: esbuild.Metafile): Record<string, string> {
   const chunks = new Map(Object.entries(outputs).map(([file, { entryPoint }]) => [entryPoint, file]));
   const lazy = Object.entries(inputs)
     .filter(([source]) => !source.includes('node_modules'))
     .flatMap(([, { imports }]) => imports)
     .filter(({ kind, path }) => kind === 'dynamic-import' && !isBuiltin(path));
-  return Object.fromEntries(lazy.map(({ path }) => [path, chunks.get(path) ?? `node_modules/${path}/`]));
+  const workers = Object.keys(inputs).filter((path) => path.endsWith('.worker.ts'));
+  const paths = [...lazy.map(({ path }) => path), ...workers];
+  return Object.fromEntries(paths.map((path) => [path, chunks.get(path) ?? `node_modules/${path}/`]));
 }
 
 export async function build(): Promise<void> {

@@ -7,6 +7,7 @@ import { promisify } from 'node:util';
 import type { SessionEvent } from '#shared/events.ts';
 import { INNER_HOST, listen, startCompanyNetwork } from './company-network.ts';
 import { startScriptedMcp } from './mcp-servers.ts';
+import { pdf, png } from './media-files.ts';
 import { type makeScratch, put } from './scratch.ts';
 import { call, delegate, say, startModel } from './scripted-model.ts';
 
@@ -46,12 +47,19 @@ export async function tourBundle(scratch: ReturnType<typeof makeScratch>, touris
 
   const stops: [tool: string, args: object, expected: RegExp][] = [
     ['read_file', { path: 'old.txt' }, /французских булок/],
+    ['read_file', { path: 'tall.png' }, /scaled from 3×3000 to 2×2000/],
+    ['read_file', { path: 'paper.pdf' }, /In print/],
     ['search_code', { pattern: 'needle' }, /hay\.txt/],
     ['shell', { command: 'echo one && touch forbidden' }, /rule/],
     ['web_fetch', { url: `http://127.0.0.1:${await listen(site)}/` }, /^# Чай$/],
     ['mcp__shop__hello', {}, /^ran hello$/],
   ];
   scratch.put('old.txt', inWindows1251(RUSSIAN.repeat(3)));
+  scratch.put(
+    'tall.png',
+    png(3, 3000, () => Buffer.alloc(9)),
+  );
+  scratch.put('paper.pdf', pdf(['In print']));
   scratch.put('hay.txt', 'needle');
   const agent = (name: string, tools: string) =>
     put(join(scratch.home, 'agents', `${name}.md`), `---\ndescription: Reads.\ntools:${tools}\n---\nRead.`);

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
+import { rethrowBug } from '#shared/errors.ts';
 
 export type Call = [name: string, args: object];
 
@@ -51,7 +52,7 @@ export async function startModelServer(script: (request: Request) => Promise<str
   const steps = new Map<string, number>();
   const server = createServer(async (incoming, response) => {
     const at = performance.now();
-    const body = await buffer(incoming).catch(() => Buffer.alloc(0));
+    const body = await buffer(incoming).catch((error) => rethrowBug(error) ?? Buffer.alloc(0));
     if (incoming.method !== 'POST')
       return void response.writeHead(200, { 'content-type': 'application/json' }).end('{"data":[{"id":"m"}]}');
     const mark = body.indexOf('[as:');

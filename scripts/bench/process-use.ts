@@ -1,10 +1,12 @@
 // Reads /proc, so the benchmarks need Linux.
 import { readdirSync, readFileSync } from 'node:fs';
+import { rethrowBug } from '#shared/errors.ts';
 
 function read(path: string): string {
   try {
     return readFileSync(`/proc/${path}`, 'utf8');
-  } catch {
+  } catch (error) {
+    rethrowBug(error);
     return '';
   }
 }
@@ -16,7 +18,8 @@ export function familyOf(pid: number): number[] {
       (task) => read(`${pid}/task/${task}/children`).match(/\d+/g) ?? [],
     );
     return [pid, ...children.map(Number).flatMap(familyOf)];
-  } catch {
+  } catch (error) {
+    rethrowBug(error);
     return [];
   }
 }

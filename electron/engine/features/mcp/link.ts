@@ -106,7 +106,10 @@ export class Link {
     this.#ended ??= new Fault('It was stopped.');
     this.#closing ??= (async () => {
       if (healthy && transport instanceof StreamableHTTPClientTransport) {
-        await Promise.race([transport.terminateSession().catch(() => {}), delay(500, undefined, { ref: false })]);
+        const goodbye = transport.terminateSession().catch((error: unknown) => {
+          this.#listeners.log(`[Could not end the session: ${messageOf(error)}]\n`);
+        });
+        await Promise.race([goodbye, delay(500, undefined, { ref: false })]);
       }
       await transport.close();
     })();

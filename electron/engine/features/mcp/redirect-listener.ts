@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { Fault } from '#shared/errors.ts';
+import { Fault, rethrowBug } from '#shared/errors.ts';
 
 export interface RedirectListener {
   url: string;
@@ -32,6 +32,6 @@ export async function listenForRedirect(signal: AbortSignal): Promise<RedirectLi
     });
   });
   // A sign-in that fails before the browser opens never waits for the code.
-  code.catch(() => {});
+  code.catch((error: unknown) => error === signal.reason || rethrowBug(error));
   return { url, state, code };
 }
