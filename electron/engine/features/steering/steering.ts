@@ -107,7 +107,7 @@ export async function update(
   const { title, archived, dismissed, verbosity, model, effort, mode } = choices;
   const root = store.get(session.treeId);
   const choosesModel = model !== undefined && !(await deps.agents.of(session)).runner;
-  const provider = choosesModel && (await deps.models.check(session.project, model ?? undefined, root.budget));
+  const provider = choosesModel && (await deps.models.checkChoice(session, model ?? undefined, root.budget));
   if (budget?.usd !== undefined && !(await deps.agents.of(root)).runner)
     await deps.models.check(root.project, root.model, budget);
   if (archived && store.subtree(sessionId).some(({ status }) => isActive(status))) {

@@ -105,6 +105,7 @@ test.each([
   const asks = /provider "gone".*Choose a model/;
   await expect(rig.call('sessions.send', { sessionId, text: 'More.' })).rejects.toThrow(asks);
   await expect(rig.call('models.compact', { sessionId })).rejects.toThrow(asks);
+  await expect(rig.call('sessions.update', { sessionId, model: null })).rejects.toThrow(asks);
   await rig.call('sessions.retry', { sessionId });
   await rig.idle(sessionId);
   expect(rig.session(sessionId).status).toEqual({ kind: 'failed', cause: expect.stringMatching(asks) });

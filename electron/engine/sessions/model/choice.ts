@@ -131,7 +131,7 @@ export function requireChat({ discovered, target }: Model): void {
 
 /** The name of a session's model can outlive its provider and lead to another, which must not get the history unasked. */
 export function requireProvider(deps: Deps, session: Session, settings: Settings): void {
-  const name = session.provider ?? earlierProvider(deps, session, settings);
+  const name = providerOf(deps, session, settings);
   if (name === undefined || deps.registry.providers.find(settings, name)) return;
   throw new Fault(
     `This session used the provider "${name}", which is no longer set up. Choose a model for the session (or pass --model), or add the provider again.`,
@@ -139,12 +139,13 @@ export function requireProvider(deps: Deps, session: Session, settings: Settings
   );
 }
 
-/** For a session that was stored without its provider, which then shows only in the model that it last asked. */
-function earlierProvider(
+/** A session that was stored without its provider shows it only in the model that it last asked. */
+export function providerOf(
   { store, registry, captures }: Deps,
   session: Session,
   settings: Settings,
 ): string | undefined {
+  if (session.provider) return session.provider;
   const prefixOf = (model = ''): string | undefined => /^([^/]+)\//.exec(model)?.[1];
   const exists = (name?: string): boolean => name !== undefined && Boolean(registry.providers.find(settings, name));
   if (exists(prefixOf(session.model))) return prefixOf(session.model);

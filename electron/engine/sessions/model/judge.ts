@@ -2,6 +2,7 @@ import type { Json } from '#shared/calls.ts';
 import { Fault } from '#shared/errors.ts';
 import type { Model } from '../../providers/model.ts';
 import { JUDGE, judgeQuestion } from '../../providers/prompts.ts';
+import { isOpenRouter } from '../../providers/target.ts';
 import { tokenUpperBound } from '../../providers/tokens.ts';
 import { type Counts, countsOf, type Decoded, type Decoder } from '../../providers/wire/decoder.ts';
 import { countOf, type JsonObject, listOf, objectOf } from '../../providers/wire/loose.ts';
@@ -38,6 +39,11 @@ const decisions: DecisionApi = {
   probability: (answers) => objectOf(listOf(answers)[0]).probability,
 };
 
+function decisionApiOf({ local, target: { provider } }: Model): DecisionApi {
+  if (isOpenRouter(provider)) return { ...systemOne, path: new URL('/api/alpha/decisions', provider.baseURL).href };
+  return local ? systemOne : decisions;
+}
+
 /** A decision is one JSON object. */
 class DecisionDecoder implements Decoder {
   state: Decoder['state'] = 'open';
@@ -63,7 +69,7 @@ async function decide(
   question: string,
   evidence: string,
 ): Promise<Judgement> {
-  const api = model.local ? systemOne : decisions;
+  const api = decisionApiOf(model);
   const body = JSON.stringify({ model: model.target.id, ...api.body(question, evidence || '(none)') });
   const decoder = (): Decoder => new DecisionDecoder();
   const input = { path: api.path, tokenBound: tokenUpperBound(body), body: () => body, decoder };

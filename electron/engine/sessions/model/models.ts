@@ -14,7 +14,7 @@ import type { Store } from '../../store/store.ts';
 import type { SessionHooks } from '../hooks.ts';
 import type { Run } from '../run.ts';
 import { Captures } from './captures.ts';
-import { requireProvider, requireUsable, withModel } from './choice.ts';
+import { providerOf, requireProvider, requireUsable, withModel } from './choice.ts';
 import { compact } from './compaction.ts';
 import type { Services } from './exchange.ts';
 import { type Judgement, judge } from './judge.ts';
@@ -27,6 +27,8 @@ export interface Models {
   check(project: string, model?: string, budget?: Settings['budget']): Promise<string>;
   /** Throws a `Fault` of kind `settings` unless the session can go on with the model that it has. */
   checkSession(session: Session): Promise<void>;
+  /** As `check`, for a model that the person chooses for a session. No model is the settings' one. */
+  checkChoice(session: Session, model: string | undefined, budget?: Settings['budget']): Promise<string>;
 
   /** Gets the next reply to `run.conversation`, and commits it with its usage. Throws a `Fault` when it gives up. */
   reply(run: Run, prompt: Prompt): Promise<Reply>;
@@ -88,6 +90,14 @@ export function createModels({ host, publish, secrets, store, config, hooks }: D
     checkSession: async (session) => {
       requireProvider(services, session, config.settings(session.project));
       await check(session.project, session.model);
+    },
+    checkChoice: async (session, name, budget) => {
+      const settings = config.settings(session.project);
+      // The settings can still name the removed provider, and then choosing them chooses no other.
+      if (!name && settings.model?.startsWith(`${providerOf(services, session, settings)}/`)) {
+        requireProvider(services, session, settings);
+      }
+      return check(session.project, name, budget);
     },
 
     reply: (run, prompt) => nextReply(services, run, prompt),
