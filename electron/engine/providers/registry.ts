@@ -11,6 +11,14 @@ import { type Fetch, type Provider, type ProviderDeps, Providers } from './targe
 
 /** How long a local server is believed about a loaded model, which the person can reload with another context size. */
 const FRESH_MS = 60_000;
+/** How soon a server that gave no list is asked again, since the person may only now be starting it. */
+const RETRY_MS = 1000;
+
+interface Survey {
+  done?: Promise<void>;
+  until: number;
+  answered?: boolean;
+}
 
 function remember<Value>(known: Map<string, Value>, key: string, make: () => Value): Value {
   const value = known.get(key) ?? make();
@@ -26,7 +34,7 @@ export class Registry {
   readonly #endpoints = new Map<string, Endpoint>();
   readonly #models = new Map<string, Model>();
   readonly #discovered = new Map<string, Discovered>();
-  readonly #surveys = new WeakMap<Model, { done: Promise<unknown>; until: number }>();
+  readonly #surveys = new WeakMap<Model, Survey>();
 
   constructor(deps: ProviderDeps) {
     this.#secrets = deps.secrets;
@@ -54,21 +62,27 @@ export class Registry {
 
   /** Brings what is known of a model up to date. A failure is left for the request that follows to name. */
   async survey(model: Model): Promise<void> {
-    let survey = this.#surveys.get(model);
-    if (!survey || survey.until < Date.now()) {
-      const done = this.list(model.target.provider, model.target.id).catch(rethrowBug);
-      survey = { done, until: Date.now() + FRESH_MS };
-      this.#surveys.set(model, survey);
-    }
+    const known = this.#surveys.get(model);
+    const survey: Survey = known && known.until >= Date.now() ? known : { until: Date.now() + FRESH_MS };
+    this.#surveys.set(model, survey);
+    survey.done ??= this.list(model.target.provider, model.target.id).then(
+      () => {
+        survey.answered = true;
+      },
+      (error) => {
+        rethrowBug(error);
+        if (!model.endpoint.hasAnswered) survey.until = Date.now() + RETRY_MS;
+      },
+    );
     await survey.done;
     // The first request loads the model, and only then is its context size known.
     if (model.discovered?.server && !model.discovered.loaded) this.expire(model);
   }
 
-  /** Any server that the person runs may be a local one, so each is asked once. */
+  /** Any server that the person runs may be a local one, so each is asked until it has answered. */
   async surveyIfLocal(model: Model): Promise<void> {
-    if (model.local || (isSelfHosted(model.target.provider) && !this.#surveys.has(model))) await this.survey(model);
-    else await this.#surveys.get(model)?.done;
+    const isKnown = this.#surveys.has(model) && (this.#surveys.get(model)?.answered || model.endpoint.hasAnswered);
+    if (model.local || (!isKnown && isSelfHosted(model.target.provider))) await this.survey(model);
   }
 
   /** The person is about to change the server, so it is asked again next time. */

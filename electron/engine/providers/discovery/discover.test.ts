@@ -1,5 +1,5 @@
 import type { ServerResponse } from 'node:http';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { startServer } from '#testing/json-server.ts';
 import { startRig } from '#testing/rig.ts';
 import { chunk, frames, refuse, say, usage } from '#testing/scripted-model.ts';
@@ -80,6 +80,17 @@ test('Ollama is made to load its model, and a prompt that cannot fit is not sent
   await rig.call('sessions.retry', { sessionId: id });
   await rig.idle(id);
   expect(rig.session(id).status.kind).toBe('done');
+});
+
+test('a server that was still starting is asked again', async () => {
+  let started = false;
+  const ollama = await startOllama(32_768, { '/v1/models': () => (started ? { data: [] } : refuse(503, 'Loading')) });
+  const rig = await startRig(at(ollama.baseURL));
+  await rig.call('sessions.create', { project: rig.project });
+  started = true;
+  vi.setSystemTime(Date.now() + 2000);
+  onTestFinished(() => void vi.useRealTimers());
+  expect(rig.session(await rig.run()).context?.limit).toBe(32_768);
 });
 
 test("Ollama's silence while it composes a call is no stall", async () => {
