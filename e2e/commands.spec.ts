@@ -80,7 +80,7 @@ test("from a dock, the login shell's variables set up the model, and a command's
   await expect.poll(() => app.model.requests[1]?.results).toEqual(['test []\n[Exit code 0]']);
   expect(app.has('web/build')).toBe(false);
   await page.getByRole('button', { name: 'Ran 1 command' }).click();
-  await page.getByRole('button', { name: /Ran in web: rm -r build/ }).click();
+  await expect(page.getByRole('button', { name: /Ran in web: rm -r build/ })).toBeVisible();
   await expect(page.getByText('web $ rm -r build')).toBeVisible();
   await app.screenshot('command-folder-ran');
 });
