@@ -1,3 +1,4 @@
+import { CREDENTIAL_NAME } from '../config/credentials.ts';
 import { apiOf, type Fetch, type Provider } from './target.ts';
 import { Throttle } from './throttle.ts';
 import type { Addressee } from './wire/failure.ts';
@@ -47,8 +48,14 @@ export class Endpoint {
 
   /** Leaves out the URL's query and user, which can hold keys. */
   addressee(provider: string, path: string, model?: string): Addressee {
-    const { origin, pathname } = new URL(this.#provider.baseURL);
+    const { baseURL, key, headers = {} } = this.#provider;
+    const { origin, pathname } = new URL(baseURL);
     const url = path.startsWith('/') ? `${origin}${pathname.replace(/\/+$/, '')}${path}` : path;
-    return { provider, url, model, hasKey: Boolean(this.#provider.key || this.#provider.headers) };
+    return {
+      provider,
+      url,
+      model,
+      hasKey: Boolean(key) || Object.keys(headers).some((name) => CREDENTIAL_NAME.test(name)),
+    };
   }
 }
