@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { tourBundle } from '#testing/bundle-tour.ts';
@@ -7,17 +7,25 @@ import { makeScratch, put } from '#testing/scratch.ts';
 /** Only the window opens a terminal. The window's tests and those of the installed app do. */
 const WINDOW_ONLY = ['@lydell/node-pty'];
 
+/** Workers are given no variables, and so record no coverage of their own. */
+const NOTE_WORKERS = `
+  const threads = require('node:worker_threads');
+  threads.Worker = class extends threads.Worker {
+    constructor(url, options) {
+      super(url, options);
+      require('node:fs').appendFileSync(process.env.NODE_V8_COVERAGE + '/workers', String(url));
+    }
+  };`;
+
 test('everything that is loaded on first use works in the bundle', { timeout: 120_000 }, async () => {
   const scratch = makeScratch();
   onTestFinished(scratch.remove);
   const coverage = join(scratch.root, 'coverage');
   const env = { ...scratch.env, NODE_V8_COVERAGE: coverage };
-  // Workers get no variables, and so record no coverage. Each thread notes its own script instead.
-  const noteScript = join(scratch.root, 'note-script.cjs');
-  const scripts = join(coverage, 'scripts');
-  put(scripts, '');
-  put(noteScript, `require('node:fs').appendFileSync(${JSON.stringify(scripts)}, process.argv[1] + '\\n');`);
-  await tourBundle(scratch, { command: [process.execPath, '--require', noteScript, resolve('dist/cli.js')], env });
+  const preload = join(scratch.root, 'note-workers.cjs');
+  put(preload, NOTE_WORKERS);
+  mkdirSync(coverage);
+  await tourBundle(scratch, { command: [process.execPath, '--require', preload, resolve('dist/cli.js')], env });
 
   const loaded = readdirSync(coverage).map((file) => readFileSync(join(coverage, file), 'utf8'));
   const lazy: Record<string, string> = JSON.parse(readFileSync('dist/.lazy.json', 'utf8'));
