@@ -231,7 +231,8 @@ test('beside a dev server a landing can be watched and stopped, and failing work
   await expect(page.getByText('Landing: checking Task server.')).toBeVisible();
   await app.screenshot('landing-progress');
   await page.getByRole('button', { name: 'Stop landing' }).click();
-  await expect(page.getByText('Stopped. No file was changed.')).toHaveCount(1);
+  await expect(page.getByRole('button', { name: 'Land all' })).toBeVisible();
+  expect(app.has('server.txt')).toBe(false);
 
   await page.getByRole('button', { name: 'Review', exact: true }).click();
   await panel.getByRole('button', { name: 'Land', exact: true }).dblclick();

@@ -97,6 +97,9 @@ export function isLanded({ verdict }: LandingEntry): boolean {
   return verdict.kind === 'landed';
 }
 
+/** What a landing or a run of checks fails with when the person stops it. */
+export const STOPPED = 'Stopped. No file was changed.';
+
 export type LandingCard =
   | { kind: 'checks'; tree: string; runs: CheckRun[]; tests: TouchedTest[] }
   | { kind: 'landing'; entries: LandingEntry[] }

@@ -1,4 +1,5 @@
-import { describeLanding, hasLanded, listOf, type ReviewFile } from '#shared/landing.ts';
+import { messageOf } from '#shared/errors.ts';
+import { describeLanding, hasLanded, listOf, type ReviewFile, STOPPED } from '#shared/landing.ts';
 import type { Session } from '#shared/session.ts';
 import { act, attempt } from '../state/act.ts';
 import { call } from '../state/bridge.ts';
@@ -17,10 +18,15 @@ export function seenAs({ path, version }: { path: string; version: string }): { 
 /** The engine joins a doubled request to the first, and only one of them is to be answered with a toast. */
 const asked = new Set<string>();
 
+/** The person who pressed Stop needs no alert about it. */
+function unlessStopped(error: unknown): void {
+  if (messageOf(error) !== STOPPED) throw error;
+}
+
 async function once(key: string, work: () => Promise<unknown>): Promise<void> {
   if (asked.has(key)) return;
   asked.add(key);
-  await attempt(work);
+  await attempt(() => work().catch(unlessStopped));
   asked.delete(key);
 }
 

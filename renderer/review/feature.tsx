@@ -22,7 +22,7 @@ import { ChecksCard, LandingCard } from './cards.tsx';
 import { ChangesDialog, ChangesPanel } from './changes-panel.tsx';
 import { ChecksBadge, WorktreeBadge } from './checks-badge.tsx';
 import { CommitDialog, PullRequestDialog } from './commit-dialog.tsx';
-import { openRewind, RewindAction, RewindDialog } from './rewind-dialog.tsx';
+import { openRewind, RewindAction, RewindDialog, redo } from './rewind-dialog.tsx';
 import { WorktreesPage } from './worktrees-page.tsx';
 
 async function rewindLastPrompt({ id: sessionId }: Session): Promise<void> {
@@ -91,8 +91,8 @@ export const feature: WindowFeature = {
     onSession({ id: 'rewind', title: 'Rewind files to the last prompt…', icon: Undo2 }, rewindLastPrompt),
     onSession(
       { id: 'redo', title: 'Redo the rewound changes', icon: Redo2 },
-      ({ id }) => call('rewind.redo', { sessionId: id }),
-      ({ redo }) => redo !== undefined,
+      ({ id }) => redo(id),
+      (session) => session.redo !== undefined,
     ),
   ],
 };

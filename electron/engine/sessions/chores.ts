@@ -1,4 +1,5 @@
 import { Fault } from '#shared/errors.ts';
+import { STOPPED } from '#shared/landing.ts';
 
 interface Chore<Value> {
   sessionIds: string[];
@@ -24,7 +25,7 @@ export class Chores<Value> {
   /** Without a session, stops all. */
   async stop(sessionId?: string): Promise<void> {
     const chores = [...this.#running.values()].filter(({ sessionIds }) => !sessionId || sessionIds.includes(sessionId));
-    for (const { stop } of chores) stop.abort(new Fault('Stopped. No file was changed.'));
+    for (const { stop } of chores) stop.abort(new Fault(STOPPED));
     await Promise.allSettled(chores.map(({ result }) => result));
   }
 }
