@@ -255,7 +255,7 @@ test('effort, fallback models and headers are set in the window, and a removed p
   await pick(/Effort$/, 'High');
   await app.send('Hello?');
   await expect(page.getByText('"scripted" is unavailable, so "spare/gpt-4o" takes over.')).toBeVisible();
-  await page.getByRole('tab', { name: 'Details' }).click();
+  await button(page, 'Details').click();
   await expect(page.getByRole('row', { name: 'Read from cache 40,000 (80%)' })).toBeVisible();
   await expect(page.getByRole('row', { name: 'Saved by cache $0.05' })).toBeVisible();
   await app.screenshot('fallback');

@@ -44,7 +44,7 @@ export const PRESETS: readonly Preset[] = [
   { name: 'ollama', title: 'Ollama', hint: 'On this machine', baseURL: 'http://127.0.0.1:11434/v1' },
   { name: 'lmstudio', title: 'LM Studio', hint: 'On this machine', baseURL: 'http://127.0.0.1:1234/v1' },
   { name: 'llamacpp', title: 'llama.cpp', hint: 'On this machine', baseURL: 'http://127.0.0.1:8080/v1' },
-  { name: 'custom', title: 'Custom URL', hint: 'Any OpenAI-compatible API', baseURL: '' },
+  { name: 'custom', title: 'Custom URL', hint: 'Any other server', baseURL: '' },
 ];
 
 /** The preset's name, numbered if a provider has it already. */
