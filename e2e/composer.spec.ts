@@ -115,6 +115,12 @@ test('the composer steers a working agent, and loses nothing that was typed', as
     expect(app.model.requests.at(-1)?.heard).toContain('Remove dead code from server.cjs.');
   });
 
+  await test.step('the words after /compact guide the summary', async () => {
+    await app.send('/compact keep the port');
+    await expect(transcript.getByText(/^From here on the model reads a summary/)).toBeVisible();
+    expect(app.model.of('aside')[0]?.body.messages[0]?.content).toContain('keep the port');
+  });
+
   await test.step('a model is chosen for one session', async () => {
     await page.getByRole('button', { name: /^Model/ }).click();
     await page.getByRole('menuitem', { name: /^scripted/ }).click();
