@@ -5,7 +5,7 @@ export const verbositySchema = z.enum(['low', 'medium', 'high']);
 export type Verbosity = z.infer<typeof verbositySchema>;
 
 /** From the strictest to the loosest. */
-export const permissionModeSchema = z.enum(['ask', 'edits', 'auto']);
+export const permissionModeSchema = z.enum(['plan', 'ask', 'edits', 'sandbox', 'auto']);
 export type PermissionMode = z.infer<typeof permissionModeSchema>;
 
 /** From the least thinking to the most. */
@@ -17,6 +17,10 @@ const count = z.int().positive();
 const seconds = z.number().positive().max(86_400);
 const dollars = z.number().nonnegative();
 const strings = z.record(z.string(), z.string());
+const hostPattern = text.regex(
+  /^((\*\.)?[\w-]+(\.[\w-]+)*\.?|\[[\da-fA-F:.]+\])(:\d{1,5})?$/,
+  'must be a host such as example.com, *.example.com or example.com:8443, with no scheme or path',
+);
 const flag = z.boolean().default(false);
 
 export const budgetSchema = z.object({
@@ -118,12 +122,20 @@ export const settingsSchema = z.object({
       mode: permissionModeSchema
         .default('edits')
         .describe(
-          'ask: edits and commands need approval. edits: edits in the project and read-only commands do not. auto: whatever no rule denies is approved.',
+          'plan: nothing is changed. ask: edits and commands need approval. edits: edits in the project and read-only commands do not. sandbox: nor does any command, but it runs confined. auto: whatever no rule denies is approved.',
         ),
       rules: z.array(ruleSchema).default([]).describe("A project's rules are added to your own."),
     })
     .prefault({})
     .describe('What agents may do without asking.'),
+  sandbox: z
+    .object({
+      hosts: z.array(hostPattern).default([]).describe('Outside hosts that commands may reach.'),
+      ports: z.array(z.int().min(1).max(65_535)).default([]).describe('Your loopback ports that commands may reach.'),
+      write: z.array(text).default([]).describe('Further folders that commands may write to.'),
+    })
+    .prefault({})
+    .describe("What confined commands may do besides. A project's lists are added to your own."),
   budget: budgetSchema.prefault({}).describe('The most that one lead and all its subagents may spend.'),
   checks: z.array(text).default([]).describe('Commands that must exit 0 for work to count as checked.'),
   worktrees: z

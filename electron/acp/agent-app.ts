@@ -9,8 +9,10 @@ import { serversOf } from './content.ts';
 import { ServedTree } from './served-tree.ts';
 
 const MODES: (acp.SessionMode & { id: PermissionMode })[] = [
+  { id: 'plan', name: 'Plan', description: 'Agents read and plan, and change nothing.' },
   { id: 'ask', name: 'Ask', description: 'Every edit and command needs approval.' },
   { id: 'edits', name: 'Edits', description: 'Edits inside the project and read-only commands need no approval.' },
+  { id: 'sandbox', name: 'Sandbox', description: 'Commands need no approval, and run confined.' },
   { id: 'auto', name: 'Auto', description: 'Whatever no rule denies is approved.' },
 ];
 
@@ -27,10 +29,10 @@ function explained<Context, Value>(
 
 export interface AcpOptions {
   model?: string;
-  auto?: boolean;
+  mode?: PermissionMode;
 }
 
-export function coppiceAgent(engine: Engine, { model, auto }: AcpOptions): acp.AgentApp {
+export function coppiceAgent(engine: Engine, { model, mode }: AcpOptions): acp.AgentApp {
   const trees = new Map<string, ServedTree>();
 
   function served(sessionId: string): ServedTree {
@@ -70,7 +72,7 @@ export function coppiceAgent(engine: Engine, { model, auto }: AcpOptions): acp.A
         const root = await engine.call('sessions.create', {
           project: params.cwd,
           model,
-          mode: auto ? 'auto' : undefined,
+          mode,
         });
         // Editors open a session for every empty thread. The first prompt brings it out into the window's tree.
         await engine.call('sessions.update', { sessionId: root.id, archived: true });
@@ -84,7 +86,7 @@ export function coppiceAgent(engine: Engine, { model, auto }: AcpOptions): acp.A
       explained(async ({ params: { sessionId, mcpServers }, client }) => {
         const [root] = await engine.call('sessions.tree', { sessionId });
         if (root?.treeId !== sessionId) throw acp.RequestError.sessionNotFound(sessionId);
-        if (model || auto) await engine.call('sessions.update', { sessionId, model, mode: auto ? 'auto' : undefined });
+        if (model || mode) await engine.call('sessions.update', { sessionId, model, mode });
         const modes = await open(root, client, mcpServers);
         await served(sessionId).replay();
         await served(sessionId).offerCommands();
@@ -95,9 +97,10 @@ export function coppiceAgent(engine: Engine, { model, auto }: AcpOptions): acp.A
       'session/set_mode',
       explained(async ({ params: { sessionId, modeId } }) => {
         served(sessionId);
-        const mode = permissionModeSchema.safeParse(modeId).data;
-        if (!mode) throw new Fault(`There is no mode "${modeId}". The modes are ask, edits and auto.`, 'usage');
-        await engine.call('sessions.update', { sessionId, mode });
+        const chosen = permissionModeSchema.safeParse(modeId).data;
+        if (!chosen)
+          throw new Fault(`There is no mode "${modeId}". The modes are plan, ask, edits, sandbox and auto.`, 'usage');
+        await engine.call('sessions.update', { sessionId, mode: chosen });
         return {};
       }),
     )

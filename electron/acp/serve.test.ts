@@ -189,7 +189,7 @@ test("modes, diffs, plans and the client's MCP servers work, and another process
   const { sessionId, modes } = await editor.open([{ name: 'all', ...everything(join(root, 'pids')), env: [] }]);
   const setMode = (modeId: string) => editor.agent.request('session/set_mode', { sessionId, modeId });
   expect(modes?.currentModeId).toBe('edits');
-  await expect(setMode('wild')).rejects.toThrow('The modes are ask, edits and auto.');
+  await expect(setMode('wild')).rejects.toThrow('The modes are plan, ask, edits, sandbox and auto.');
   await setMode('ask');
   const prompt = editor.prompt(sessionId, 'Edit it.');
   const content = [{ type: 'diff', path: path('a.txt'), oldText: 'one\ntwo\n', newText: 'one\nthree\n' }];

@@ -1,6 +1,6 @@
 import { type ParseArgsConfig, parseArgs } from 'node:util';
 import { Fault, messageOf } from '#shared/errors.ts';
-import { type Effort, effortSchema } from '#shared/settings.ts';
+import { type Effort, effortSchema, type PermissionMode, permissionModeSchema } from '#shared/settings.ts';
 import type { AcpOptions } from '../acp/agent-app.ts';
 import { readPrompt } from './prompt.ts';
 
@@ -14,7 +14,7 @@ export interface RunArgs {
   continue?: boolean;
   json?: boolean;
   demo?: boolean;
-  auto?: boolean;
+  mode?: PermissionMode;
   trust?: boolean;
   goal?: boolean;
 }
@@ -38,6 +38,13 @@ function parse<Config extends ParseArgsConfig>(config: Config): ReturnType<typeo
   }
 }
 
+function modeIn({ mode, auto }: { mode?: string; auto?: boolean }): PermissionMode | undefined {
+  const given = permissionModeSchema.optional().safeParse(mode);
+  if (!given.success) throw wrong(`--mode must be one of: ${permissionModeSchema.options.join(', ')}.`);
+  if (auto && given.data && given.data !== 'auto') throw wrong(`Give --auto or --mode ${given.data}, not both.`);
+  return auto ? 'auto' : given.data;
+}
+
 export async function parseRunArgs(args: string[]): Promise<RunArgs> {
   const { values, positionals } = parse({
     args,
@@ -51,6 +58,7 @@ export async function parseRunArgs(args: string[]): Promise<RunArgs> {
       continue: flag,
       json: flag,
       demo: flag,
+      mode: text,
       auto: flag,
       trust: flag,
       goal: flag,
@@ -68,13 +76,15 @@ export async function parseRunArgs(args: string[]): Promise<RunArgs> {
   }
   const effort = effortSchema.optional().safeParse(values.effort);
   if (!effort.success) throw wrong(`--effort must be one of: ${effortSchema.options.join(', ')}.`);
+  const mode = modeIn(values);
   const prompt = await readPrompt(positionals);
   if (!prompt.trim() && !values.demo && (!resumes || values.goal)) {
     throw wrong('Say what to do: coppice run "PROMPT", or "-" to read it from stdin.');
   }
-  return { ...values, prompt, effort: effort.data };
+  return { ...values, prompt, effort: effort.data, mode };
 }
 
 export function parseAcpArgs(args: string[]): AcpOptions {
-  return parse({ args, options: { model: text, auto: flag } }).values;
+  const { values } = parse({ args, options: { model: text, mode: text, auto: flag } });
+  return { model: values.model, mode: modeIn(values) };
 }

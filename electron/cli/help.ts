@@ -11,7 +11,8 @@ A last "-" in PROMPT stands for stdin: git diff | coppice run "Review this" -
 Options of run
   --model ID          The model, as ID or PROVIDER/ID. Also for acp.
   --effort LEVEL      How hard the model thinks: none, minimal, low, medium, high, xhigh or max.
-  --auto              Approve whatever no rule denies. Without it, what would ask is refused. Also for acp.
+  --mode MODE         plan, ask, edits (the default), sandbox or auto. What would ask is refused. Also for acp.
+  --auto              The same as --mode auto: approve whatever no rule denies, with no sandbox.
   --cwd DIR           Work in DIR instead of the current folder.
   --continue          Go on with the folder's latest session, and resume its interrupted agents.
   --session ID        Go on with that session.

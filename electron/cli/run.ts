@@ -15,7 +15,7 @@ export async function run(argv: string[]): Promise<number> {
   const interrupted = interruption();
   const secrets = new Secrets();
   const engine = await createEngine(
-    headlessHost({ answers: 'nothing', auto: args.auto || args.demo, trust: args.trust, secrets }),
+    headlessHost({ answers: 'nothing', mode: args.demo ? 'auto' : args.mode, trust: args.trust, secrets }),
   );
   const broken = new AbortController();
   // Ending in good order leaves the tree ready to be resumed, and no foreground command behind.

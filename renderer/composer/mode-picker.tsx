@@ -1,4 +1,4 @@
-import { Shield, ShieldCheck, ShieldOff } from 'lucide-react';
+import { Box, NotebookPen, Shield, ShieldCheck, ShieldOff } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Session } from '#shared/session.ts';
 import type { PermissionMode } from '#shared/settings.ts';
@@ -7,12 +7,14 @@ import { type Option, Select } from '../ui/select.tsx';
 
 /** From the strictest to the loosest. */
 const MODES: Option<PermissionMode>[] = [
+  { value: 'plan', label: 'Plan only', description: 'Agents read and plan, and change nothing' },
   { value: 'ask', label: 'Ask first', description: 'Edits and commands wait for your approval' },
   { value: 'edits', label: 'Allow edits', description: 'Edits in the project and read-only commands go ahead' },
+  { value: 'sandbox', label: 'Sandbox', description: 'Edits and commands go ahead, confined to the project' },
   { value: 'auto', label: 'Allow all', description: 'Whatever no rule denies goes ahead' },
 ];
 
-const ICONS = { ask: Shield, edits: ShieldCheck, auto: ShieldOff };
+const ICONS = { plan: NotebookPen, ask: Shield, edits: ShieldCheck, sandbox: Box, auto: ShieldOff };
 
 interface ModePickerProps {
   project: string;

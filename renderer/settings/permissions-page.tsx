@@ -11,8 +11,10 @@ import { Scoped, useScope, useSetting } from './scope.tsx';
 import styles from './settings.module.css';
 
 const MODES = [
+  { value: 'plan', label: 'Plan only', description: 'Agents read and plan, and change nothing.' },
   { value: 'ask', label: 'Ask first', description: 'Edits and commands need your approval.' },
   { value: 'edits', label: 'Allow edits', description: 'Edits in the project and read-only commands go ahead.' },
+  { value: 'sandbox', label: 'Sandbox', description: 'Edits and commands go ahead, confined to the project.' },
   { value: 'auto', label: 'Allow all', description: 'Whatever no rule denies is approved.' },
 ];
 

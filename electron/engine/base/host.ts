@@ -1,3 +1,4 @@
+import type { PermissionMode } from '#shared/settings.ts';
 import type { Secrets } from './secrets.ts';
 
 /** Where the app keeps things. With `COPPICE_HOME`, all are in that one folder. */
@@ -29,8 +30,8 @@ export interface Host {
   secrets?: Secrets;
   /** What a person is there to answer. What nobody can answer is refused at once. */
   answers: 'everything' | 'approvals' | 'nothing';
-  /** Runs every root in `auto` mode, for this process alone. */
-  auto?: boolean;
+  /** Runs every root in this mode, for this process alone. */
+  mode?: PermissionMode;
   /** Trusts every project for this process alone. */
   trust?: boolean;
   /** Opens a web address for the person, where there is a way to. */

@@ -4,7 +4,10 @@ import { parseSettings } from './parse-settings.ts';
 test.each([
   ['{\n"subagents": {\n"concurrency": -1 } }', 'c.jsonc:3: subagents.concurrency must be more than 0, not -1.'],
   ['{ "subagents": { "depth": "3" } }', 'subagents.depth must be a number, not "3".'],
-  ['{ "permissions": { "mode": "yolo" } }', 'permissions.mode must be one of "ask", "edits", "auto"'],
+  [
+    '{ "permissions": { "mode": "yolo" } }',
+    'permissions.mode must be one of "plan", "ask", "edits", "sandbox", "auto"',
+  ],
   ['{\r\n"providers": { "x": {} } }', 'c.jsonc:2: providers.x.baseURL is missing.'],
   ['{ "providers": { "x": { "baseURL": "localhost:1" } } }', 'must be an address that starts with http://'],
   ['{ "mcpServers": { "x": { "url": "u", "headers": [] } } }', 'mcpServers.x.headers must be an object'],

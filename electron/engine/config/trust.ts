@@ -21,7 +21,7 @@ export function grantsOf({ settings, values }: Layer, home: Settings): Grant[] {
   const ask = (path: string[], what: string, ...subjects: string[]): void => {
     if (valueAt(values, path) !== undefined) grants.push(...subjects.map((subject) => ({ path, what, subject })));
   };
-  const { checks, worktrees, permissions } = settings;
+  const { checks, worktrees, permissions, sandbox } = settings;
 
   ask(['checks'], 'Run the check', ...checks);
   if (checks.length === 0) ask(['checks'], 'Skip your check', ...home.checks);
@@ -48,6 +48,9 @@ export function grantsOf({ settings, values }: Layer, home: Settings): Grant[] {
     const subject = Object.entries(fields).map((field) => field.join(' '));
     if (action === 'allow') ask(['permissions', 'rules'], 'Allow without asking', subject.join(', ') || 'everything');
   }
+  ask(['sandbox', 'hosts'], 'Let confined commands reach', ...sandbox.hosts);
+  ask(['sandbox', 'ports'], 'Let confined commands reach your port', ...sandbox.ports.map(String));
+  ask(['sandbox', 'write'], 'Let confined commands write to', ...sandbox.write);
   for (const path of CAPS) {
     const [wanted, cap] = [Number(valueAt(settings, path)), Number(valueAt(home, path))];
     if (wanted > cap) ask(path, `Raise ${pathText(path)} from ${cap} to`, String(wanted));

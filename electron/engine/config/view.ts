@@ -27,7 +27,7 @@ export function viewOf(home: SettingsFile, project: ProjectState | undefined, tr
   return { settings, files, trust, grants: [...grants, ...project.mcpGrants], remembered: project.record.rules };
 }
 
-/** The project's values over the home's, key by key within a section. Lists are replaced, but rules add up. */
+/** The project's values over the home's, key by key within a section. Lists are replaced, but rules and the sandbox's add up. */
 function merge(home: Settings, project: Record<string, unknown>): Settings {
   const sections = Object.entries(project).map(([key, value]) => {
     const base = valueAt(home, [key]);
@@ -35,6 +35,12 @@ function merge(home: Settings, project: Record<string, unknown>): Settings {
   });
   const settings = settingsSchema.parse({ ...home, ...Object.fromEntries(sections) });
   if (valueAt(project, ['permissions', 'rules'])) settings.permissions.rules.unshift(...home.permissions.rules);
+  const { hosts, ports, write } = settings.sandbox;
+  settings.sandbox = {
+    hosts: [...new Set([...home.sandbox.hosts, ...hosts])],
+    ports: [...new Set([...home.sandbox.ports, ...ports])],
+    write: [...new Set([...home.sandbox.write, ...write])],
+  };
   return settings;
 }
 

@@ -25,7 +25,7 @@ import type { Requests } from './requests.ts';
 import type { Agent, Run } from './run.ts';
 
 export interface RunDeps {
-  host: Pick<Host, 'auto' | 'log'>;
+  host: Pick<Host, 'mode' | 'log'>;
   publish: Publish;
   secrets: Secrets;
   store: Store;

@@ -46,7 +46,7 @@ function covers(prefix: string[], words: string[]): boolean {
 
 function judgeProgram(situation: Situation, words: string[]): Ruling {
   const [flag] = riskyFlags(words);
-  if (situation.mode === 'edits' && !flag && onlyReads(words)) return ALLOW;
+  if ((situation.mode === 'edits' || situation.mode === 'sandbox') && !flag && onlyReads(words)) return ALLOW;
   const allowing = rulesFor('allow', situation, { commands: [words] });
   if (allowing.some(({ command = '' }) => covers(ruleWords(command), words))) return ALLOW;
 

@@ -60,7 +60,7 @@ export async function openRemoteSession(
   run.record({ type: 'set', fact: { key: 'external', value: { ...kept, remoteSessionId: sessionId, remoteFolder } } });
 
   // Another Coppice has our modes. It is never left in `auto`, where its commands would bypass the person's rules.
-  const modeId = run.mode === 'ask' ? 'ask' : 'edits';
+  const modeId = run.mode === 'plan' || run.mode === 'ask' ? run.mode : 'edits';
   if (greeting.agentInfo?.name === 'coppice' && MODES.indexOf(modes?.currentModeId) > MODES.indexOf(modeId))
     await link.request('session/set_mode', { sessionId, modeId }, seconds, signal);
   return { link, capabilities, sessionId, preface: reloaded ? [] : recapOf(run.conversation) };
