@@ -1,4 +1,5 @@
 import { rethrowBug } from '#shared/errors.ts';
+import { hasWorktree } from '#shared/landing.ts';
 import { plural } from '#shared/plural.ts';
 import type { Session } from '#shared/session.ts';
 import { tokensOf, totalUsage } from '#shared/usage.ts';
@@ -11,10 +12,6 @@ function spendingOf(tree: Session[]): string {
   const agents = tree.length === 1 ? '1 agent' : `${tree.length} agents`;
   const failures = tree.filter(({ parentId, status }) => parentId && status.kind === 'failed').length;
   return `${agents}${failures > 0 ? ` (${failures} failed)` : ''}, ${usage.estimated ? 'about ' : ''}${tokensOf(usage)} tokens, ${cost}`;
-}
-
-function hasWorktree({ worktree }: Session): boolean {
-  return worktree?.state === 'open' || worktree?.state === 'landing';
 }
 
 /** The sessions whose worktrees hold changes. One that cannot be read may hold some. */
