@@ -28,6 +28,7 @@ export type StaleTopic =
   | 'models.list'
   | 'pool'
   | 'projects'
+  | 'sandbox'
   | 'settings'
   | 'settings.keys'
   | 'terminals'

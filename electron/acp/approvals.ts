@@ -5,7 +5,14 @@ import type { Session } from '#shared/session.ts';
 import type { Engine } from '../engine/engine.ts';
 import { diffContent, textContent } from './content.ts';
 
-const KINDS: Record<string, acp.ToolKind> = { run: 'execute', edit: 'edit', read: 'read', fetch: 'fetch' };
+const KINDS: Record<string, acp.ToolKind> = {
+  run: 'execute',
+  'run outside the sandbox': 'execute',
+  reach: 'fetch',
+  edit: 'edit',
+  read: 'read',
+  fetch: 'fetch',
+};
 
 export function toolCallOf(session: Session, request: PersonRequest & Approval): acp.ToolCall {
   const { verb, subject, reason, diffs = [] } = request;

@@ -57,7 +57,7 @@ function assemble(given: Host, sql: Sqlite, publish: Publish): EngineParts {
   const pauses = new Pauses(store);
   const requests = new Requests(store);
   const shared = { host, publish, secrets, store, config, hooks, agents, pool, pauses, requests };
-  return { ...shared, programs, pipeline, models, sessions: new Sessions({ ...shared, loop }) };
+  return { ...shared, programs, permissions, pipeline, models, sessions: new Sessions({ ...shared, loop }) };
 }
 
 /** Opens the store and recovers what dead processes left. Throws a `Fault` of kind `storage` if the store is unusable. */

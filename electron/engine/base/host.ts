@@ -32,6 +32,8 @@ export interface Host {
   answers: 'everything' | 'approvals' | 'nothing';
   /** Runs every root in this mode, for this process alone. */
   mode?: PermissionMode;
+  /** Stands in for the setting `permissions.mode` where the person has not set it. */
+  defaultMode?: PermissionMode;
   /** Trusts every project for this process alone. */
   trust?: boolean;
   /** Opens a web address for the person, where there is a way to. */

@@ -49,7 +49,7 @@ function variable(env: NodeJS.ProcessEnv, name: string): string | undefined {
 }
 
 /** Empty for none. */
-function proxyFor({ protocol, hostname }: URL, env: NodeJS.ProcessEnv): string {
+export function proxyFor({ protocol, hostname }: URL, env: NodeJS.ProcessEnv): string {
   const name = [protocol === 'https:' ? 'https_proxy' : 'http_proxy', 'all_proxy'].find((one) => variable(env, one));
   const given = name && variable(env, name);
   if (!given || LOOPBACK.test(hostname)) return '';

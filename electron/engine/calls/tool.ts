@@ -13,8 +13,16 @@ import type { ResolvedPath } from '../base/paths.ts';
 export type Access =
   | { kind: 'read'; path: string }
   | { kind: 'write'; path: string; diff?: FileDiff }
-  /** Without `cwd`, it runs in the session's folder. */
-  | { kind: 'command'; command: string; cwd?: string }
+  | {
+      kind: 'command';
+      command: string;
+      /** Without it, the command runs in the session's folder. */
+      cwd?: string;
+      /** It will run in Coppice's sandbox. An external agent's commands never do. */
+      confined?: boolean;
+      /** Why the model wants it to run outside its session's sandbox. */
+      outside?: string;
+    }
   | { kind: 'fetch'; url: string }
   | { kind: 'agent'; name: string }
   /** A tool whose effects the engine cannot see, such as an MCP server's. */

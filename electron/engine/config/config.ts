@@ -47,7 +47,7 @@ export function createConfig({
   store,
   publish,
 }: {
-  host: Pick<Host, 'folders' | 'trust'>;
+  host: Pick<Host, 'folders' | 'trust' | 'defaultMode'>;
   store: Store;
   publish: Publish;
 }): Config {
@@ -71,7 +71,7 @@ export function createConfig({
   }
 
   function view(project?: string): SettingsView {
-    const known = views.get(project) ?? viewOf(home(), project ? stateOf(project) : undefined, host.trust);
+    const known = views.get(project) ?? viewOf(home(), project ? stateOf(project) : undefined, host);
     views.set(project, known);
     return known;
   }

@@ -1,17 +1,14 @@
-import { join } from 'node:path';
 import type { Grant } from '#shared/api/settings.ts';
 import { rethrowBug } from '#shared/errors.ts';
 import { decodeText } from '../base/text.ts';
-import { parseMcpJson } from './mcp-json.ts';
-import { MAX_SETTINGS_BYTES } from './settings-file.ts';
-import { readSmallFile } from './text-file.ts';
+import { parseMcpJson, readMcpFile } from './mcp-json.ts';
 import { targetOf } from './trust.ts';
 
 /** What `.mcp.json` would start, read by the parser that starts it so that the two cannot disagree. */
 export function readMcpGrants(folder: string): Grant[] {
   const unread: Grant = { path: [], what: 'Use any MCP server named in', subject: '.mcp.json' };
   try {
-    const bytes = readSmallFile(join(folder, '.mcp.json'), MAX_SETTINGS_BYTES);
+    const bytes = readMcpFile(folder);
     if (!bytes) return [];
     const { servers, problems } = parseMcpJson(decodeText(bytes).text);
     const grants = servers.map(({ name, settings }) => ({

@@ -1,7 +1,11 @@
+import { join } from 'node:path';
 import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import { z } from 'zod';
 import type { McpSource } from '#shared/api/workbench.ts';
 import { type McpServerSettings, mcpServerSchema } from '#shared/settings.ts';
+import { isDirectory } from '../base/paths.ts';
+import { MAX_SETTINGS_BYTES } from './settings-file.ts';
+import { readSmallFile } from './text-file.ts';
 
 export interface Definition {
   name: string;
@@ -16,6 +20,12 @@ export interface Definitions {
 
 export const MCP_FILE = '.mcp.json';
 const table = z.record(z.string(), z.unknown());
+
+/** A folder of that name is the sandbox's placeholder. */
+export function readMcpFile(project: string): Buffer | undefined {
+  const path = join(project, MCP_FILE);
+  return isDirectory(path) ? undefined : readSmallFile(path, MAX_SETTINGS_BYTES);
+}
 
 /** One bad entry never blocks the rest. */
 export function parseMcpJson(text: string): Definitions {

@@ -1,6 +1,7 @@
 import type { Grant, SettingsView } from '#shared/api/settings.ts';
 import { isObject, pathText, valueAt } from '#shared/json.ts';
 import { type Settings, settingsSchema } from '#shared/settings.ts';
+import type { Host } from '../base/host.ts';
 import type { ProjectRecord } from './project-records.ts';
 import type { SettingsFile } from './settings-file.ts';
 import { grantsOf, withoutGrants } from './trust.ts';
@@ -13,8 +14,14 @@ export interface ProjectState {
 }
 
 /** What applies, given the files and what the person has decided. */
-export function viewOf(home: SettingsFile, project: ProjectState | undefined, trustAll = false): SettingsView {
-  const base = home.layer?.settings ?? settingsSchema.parse({});
+export function viewOf(
+  home: SettingsFile,
+  project: ProjectState | undefined,
+  { trust: trustAll, defaultMode }: Pick<Host, 'trust' | 'defaultMode'>,
+): SettingsView {
+  const own = home.layer?.settings ?? settingsSchema.parse({});
+  const chosen = valueAt(home.layer?.values, ['permissions', 'mode']) !== undefined;
+  const base = defaultMode && !chosen ? { ...own, permissions: { ...own.permissions, mode: defaultMode } } : own;
   const files = { home: home.view(), project: project?.file.view() };
   if (!project) return { settings: base, files, trust: 'undecided', grants: [], remembered: [] };
 

@@ -2,6 +2,7 @@ import type { Publish } from '#shared/push.ts';
 import type { Hooks } from '../base/hooks.ts';
 import type { Host } from '../base/host.ts';
 import type { Secrets } from '../base/secrets.ts';
+import type { Permissions } from '../calls/permissions/permissions.ts';
 import type { Pipeline } from '../calls/pipeline.ts';
 import type { Config } from '../config/config.ts';
 import type { Agents } from '../sessions/agents.ts';
@@ -34,6 +35,8 @@ import { mcpFeature } from './mcp/feature.ts';
 import { modelsFeature } from './models/feature.ts';
 import { recordsFeature } from './records/feature.ts';
 import { reviewFeature } from './review/feature.ts';
+import { sandboxFeature } from './sandbox/feature.ts';
+import { Sandboxes } from './sandbox/sandboxes.ts';
 import { keysFeature, settingsFeature } from './settings/feature.ts';
 import { loginEnvFeature } from './settings/login-env.ts';
 import { projectsFeature } from './settings/projects.ts';
@@ -55,6 +58,7 @@ export interface EngineParts {
   store: Store;
   config: Config;
   programs: Programs;
+  permissions: Permissions;
   pipeline: Pipeline;
   models: Models;
   hooks: Hooks<Feature>;
@@ -68,7 +72,7 @@ export interface EngineParts {
 /** Makes every feature, giving each the parts that it uses. A row of the IPC table that none answers fails to compile. */
 export function createFeatures(parts: EngineParts): { features: Feature[]; handlers: AllHandlers } {
   const { host, publish, secrets, store, config, models, hooks, agents, pool, pauses, requests, sessions } = parts;
-  const { programs, pipeline } = parts;
+  const { programs, permissions, pipeline } = parts;
 
   const settings = settingsFeature({ host, config });
 
@@ -99,17 +103,29 @@ export function createFeatures(parts: EngineParts): { features: Feature[]; handl
 
   const files = filesFeature({ host, secrets, store, writer });
 
-  const shell = shellFeature({ host, secrets, store, programs, sessions });
+  const checkouts = new Checkouts({ host, programs });
+  const register = new Worktrees({ host, publish, store, config, checkouts });
+  const sandboxes = new Sandboxes({
+    host,
+    publish,
+    store,
+    config,
+    permissions,
+    requests,
+    checkouts,
+    worktrees: register,
+  });
+  const sandbox = sandboxFeature({ host, store, config }, sandboxes);
+
+  const shell = shellFeature({ host, secrets, store, programs, sessions, sandbox: sandboxes });
 
   const webTools = [webFetch({ host, secrets })];
   const web: Feature = { tools: () => webTools };
 
   const delegation = delegationFeature({ host, store, config, models, hooks, agents, sessions });
 
-  const checkouts = new Checkouts({ host, programs });
   const history = new History({ host, publish, store });
-  const checkQueue = new CheckQueue({ host, secrets, store, programs, sessions });
-  const register = new Worktrees({ host, publish, store, config, checkouts });
+  const checkQueue = new CheckQueue({ host, secrets, store, programs, sessions, sandbox: sandboxes });
   const checkoutDeps = { store, config, sessions, checkouts, writer, history, worktrees: register };
 
   const landing = landingFeature({ ...checkoutDeps, checkQueue });
@@ -191,6 +207,8 @@ export function createFeatures(parts: EngineParts): { features: Feature[]; handl
       terminals,
       artifacts,
       external,
+      // Last, so that it looks at a call's paths just before it runs, and tidies up after every command.
+      sandbox,
     ],
     handlers: {
       ...settings.handlers,
@@ -201,6 +219,7 @@ export function createFeatures(parts: EngineParts): { features: Feature[]; handl
       ...modelList.handlers,
       ...files.handlers,
       ...shell.handlers,
+      ...sandbox.handlers,
       ...landing.handlers,
       ...worktrees.handlers,
       ...undo.handlers,

@@ -25,7 +25,7 @@ import type { Requests } from './requests.ts';
 import type { Agent, Run } from './run.ts';
 
 export interface RunDeps {
-  host: Pick<Host, 'mode' | 'log'>;
+  host: Pick<Host, 'env' | 'mode' | 'log'>;
   publish: Publish;
   secrets: Secrets;
   store: Store;

@@ -11,20 +11,21 @@ import { truncate } from '../base/truncate.ts';
  * parts named for their offset, of which the first and the last two are kept: under 6 MB in all. `dd` passes on each
  * read at once, where `head` and `tail` would buffer. The script outlasts a TERM to its group, to record how the
  * command took it, and starts nothing until the engine has stored its pid and says so. Its arguments are the
- * folder and the shell; named variables would overwrite the command's own of the same name.
+ * folder and the words that start the shell; named variables would overwrite the command's own of the same name. Its
+ * own tools come from the system, since it runs outside the sandbox and the command may write to a folder of `PATH`.
  */
 export const KEEPER_SCRIPT = `
-set -- "$1" "$2" "$COPPICE_COMMAND"
+set -- "$@" -c -- "$COPPICE_COMMAND"
 read COPPICE_COMMAND || exit
 unset COPPICE_COMMAND
 trap : TERM INT HUP
 {
   trap : TERM INT HUP
-  (exec "$2" -c -- "$3" </dev/null 2>&1)
+  (shift; exec "$@" </dev/null 2>&1)
   echo $? >"$1/exit"
 } | {
   trap '' TERM INT HUP
-  folder=$1 at=0 size=0 previous=0
+  PATH=/usr/bin:/bin:/run/current-system/sw/bin:$PATH folder=$1 at=0 size=0 previous=0
   while dd bs=16384 count=64 >>"$folder/part-$at"; do
     now=$(($(wc -c <"$folder/part-$at")))
     [ $now -gt $size ] || exit

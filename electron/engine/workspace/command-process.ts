@@ -5,6 +5,7 @@ import { identify, isAlive, livenessOf, type ProcessIdentity } from '../base/pro
 import { startProgram } from '../base/start-program.ts';
 import { bytesPrinted, exitCodeIn, KEEPER_SCRIPT } from './command-files.ts';
 import { endProcessTree, sendSignal } from './process-tree.ts';
+import type { Wrapping } from './sandbox/system.ts';
 import { findShell } from './shell-program.ts';
 
 /** Below what the system takes for one argument. */
@@ -26,6 +27,14 @@ const UNATTENDED = {
   GIT_TERMINAL_PROMPT: '0',
   PYTHONUNBUFFERED: '1',
 };
+
+interface Start {
+  command: string;
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  folder: string;
+  wrapping?: Wrapping;
+}
 
 /** A detached command, followed through its files so that any engine can pick it up. */
 export class CommandProcess {
@@ -62,7 +71,7 @@ export class CommandProcess {
 
   /** `register` runs before the command does, so that a crash can leave no process that nobody knows of. */
   static async start(
-    { command, cwd, env, folder }: { command: string; cwd: string; env: NodeJS.ProcessEnv; folder: string },
+    { command, cwd, env, folder, wrapping }: Start,
     register: (identity: ProcessIdentity) => void,
   ): Promise<CommandProcess> {
     if (Buffer.byteLength(command) > MAX_COMMAND_BYTES) {
@@ -72,10 +81,11 @@ export class CommandProcess {
     if (!existsSync(cwd)) throw new Fault(`The working folder ${cwd} no longer exists.`);
     const { keeper, shell } = findShell(env);
     mkdirSync(folder, { recursive: true, mode: 0o700 });
+    const [program = keeper, ...args] = [...(wrapping?.keeper ?? []), keeper];
     const child = startProgram(
       {
-        command: keeper,
-        args: ['-c', KEEPER_SCRIPT, 'coppice', folder, shell],
+        command: program,
+        args: [...args, '-c', KEEPER_SCRIPT, 'coppice', folder, ...(wrapping?.shell ?? []), shell],
         cwd,
         env: { ...env, ...UNATTENDED, COPPICE_COMMAND: command },
       },

@@ -25,8 +25,12 @@ function linuxRow(pid: number): ProcessRow[] {
   }
 }
 
+function linuxRows(): ProcessRow[] {
+  return readdirSync('/proc').map(Number).filter(Boolean).flatMap(linuxRow);
+}
+
 async function listProcesses(): Promise<ProcessRow[]> {
-  if (process.platform === 'linux') return readdirSync('/proc').map(Number).filter(Boolean).flatMap(linuxRow);
+  if (process.platform === 'linux') return linuxRows();
   const listed = await runToEnd({ command: '/bin/ps', args: ['-A', '-o', 'pid=,ppid=,pgid='], env: {} }).catch(
     rethrowBug,
   );
@@ -54,6 +58,12 @@ export function sendSignal(pid: number, signal: NodeJS.Signals | 0): boolean {
     rethrowBug(error);
     return false;
   }
+}
+
+/** Unlike a signal, it does not count processes that have ended and that nobody collects. */
+export function groupRuns(id: number): boolean {
+  if (!sendSignal(-id, 0)) return false;
+  return process.platform !== 'linux' || linuxRows().some(({ group }) => group === id);
 }
 
 /** Those still running when all have gone or the grace period is over. */

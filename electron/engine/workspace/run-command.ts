@@ -2,21 +2,39 @@ import { z } from 'zod';
 import type { Session } from '#shared/session.ts';
 import type { Host } from '../base/host.ts';
 import { newId } from '../base/ids.ts';
-import { ownIdentity, processIdentitySchema } from '../base/process-identity.ts';
+import { ownIdentity, type ProcessIdentity, processIdentitySchema } from '../base/process-identity.ts';
 import type { Secrets } from '../base/secrets.ts';
 import type { KeyValueTable, Store } from '../store/store.ts';
 import { boundedOutput, commandFolder } from './command-files.ts';
 import { CommandProcess } from './command-process.ts';
 import type { Programs } from './programs.ts';
+import type { Wrapping } from './sandbox/system.ts';
 
 /** How much of a command's output a model reads. */
 export const OUTPUT_CHARS = 30_000;
+
+/** A command made ready to start in its session's sandbox. */
+export interface Confined {
+  wrapping: Wrapping;
+  env: NodeJS.ProcessEnv;
+  /** Must be called before the command runs. */
+  register(process: ProcessIdentity): void;
+}
+
+export interface CommandSandbox {
+  confines(session: Session): boolean;
+  /** Throws a `Fault` rather than let the command run unconfined. */
+  confine(session: Session, id: string, cwd: string, env: NodeJS.ProcessEnv): Promise<Confined>;
+  /** A note for the model, if the sandbox may have stood in the command's way. */
+  explain(record: CommandRecord, output: string, failed: boolean): string | undefined;
+}
 
 export interface CommandDeps {
   host: Pick<Host, 'folders'>;
   secrets: Secrets;
   store: Store;
   programs: Programs;
+  sandbox: CommandSandbox;
   /** A command's output is a sign of life of its session. */
   sessions: { runOf(sessionId: string): { pulse(): void } | undefined };
 }
@@ -30,6 +48,7 @@ const recordSchema = z.object({
   /** The engine that started it. */
   engine: processIdentitySchema.optional(),
   background: z.boolean(),
+  confined: z.boolean().optional(),
   /** When a background command is to be stopped. */
   deadline: z.number().optional(),
 });
@@ -47,6 +66,8 @@ export interface CommandRequest {
   cwd: string;
   signal: AbortSignal;
   timeoutMs?: number;
+  /** Without this, the session's mode decides. */
+  confined?: boolean;
 }
 
 export interface StartedCommand {
@@ -56,15 +77,17 @@ export interface StartedCommand {
 
 /** Starts a command on record as a foreground one, which the next engine would end. */
 export async function startCommand(deps: CommandDeps, id: string, request: CommandRequest): Promise<StartedCommand> {
-  const { session, command, cwd, signal } = request;
+  const { session, command, cwd, signal, confined = deps.sandbox.confines(session) } = request;
   const env = await deps.programs.env(session);
+  const sandbox = confined ? await deps.sandbox.confine(session, id, cwd, env) : undefined;
   signal.throwIfAborted();
   const engine = ownIdentity();
-  const facts = { id, command, startedAt: Date.now(), sessionId: session.id, engine, background: false };
+  const facts = { id, command, startedAt: Date.now(), sessionId: session.id, engine, background: false, confined };
   const folder = commandFolder(deps.host.folders.data, session.id, id);
-  const started = await CommandProcess.start({ command, cwd, env, folder }, (identity) =>
-    commandRecords(deps.store).put(id, { ...facts, process: identity }, session.id),
-  );
+  const started = await CommandProcess.start({ command, cwd, env, folder, ...sandbox }, (identity) => {
+    sandbox?.register(identity);
+    commandRecords(deps.store).put(id, { ...facts, process: identity }, session.id);
+  });
   started.onOutput = () => deps.sessions.runOf(session.id)?.pulse();
   return { record: { ...facts, process: started.identity }, process: started };
 }
@@ -99,9 +122,8 @@ export async function runCommand(
   const how = await awaitCommand(command, request.signal, request.timeoutMs);
   if (how !== 'ended') await command.stop();
   commandRecords(deps.store).delete(record.id);
-  return {
-    exitCode: how === 'ended' ? await command.ended : undefined,
-    output: await boundedOutput(deps.secrets, command.folder, OUTPUT_CHARS),
-    timedOut: how === 'timed-out',
-  };
+  const exitCode = how === 'ended' ? await command.ended : undefined;
+  const output = await boundedOutput(deps.secrets, command.folder, OUTPUT_CHARS);
+  const note = exitCode === 0 ? undefined : deps.sandbox.explain(record, output, true);
+  return { exitCode, output: note ? `${output.trimEnd()}\n${note}` : output, timedOut: how === 'timed-out' };
 }

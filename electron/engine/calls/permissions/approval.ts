@@ -11,7 +11,10 @@ function describe(access: Access): [verb: string, subject: string] {
     case 'write':
       return ['edit', access.path];
     case 'command':
-      return ['run', access.cwd ? `cd ${quoteWord(access.cwd)} && ${access.command}` : access.command];
+      return [
+        access.outside === undefined ? 'run' : 'run outside the sandbox',
+        access.cwd ? `cd ${quoteWord(access.cwd)} && ${access.command}` : access.command,
+      ];
     case 'fetch':
       return ['fetch', access.url];
     case 'agent':

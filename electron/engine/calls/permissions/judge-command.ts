@@ -2,6 +2,7 @@ import type { Parser } from 'web-tree-sitter';
 import { absolutePath, realPath } from '../../base/paths.ts';
 import { bashParser } from './bash-parser.ts';
 import { expandWords, operandsOf, searchedBy } from './command-paths.ts';
+import { discardsWork } from './discarding-git.ts';
 import { judgeFile } from './judge-file.ts';
 import { onlyReads, programName, riskyFlags, runsAnything, usualPrefix, withoutGitOptions } from './programs.ts';
 import { restriction, rulesFor, ruleWords, type Situation } from './rule-matching.ts';
@@ -45,6 +46,7 @@ function covers(prefix: string[], words: string[]): boolean {
 }
 
 function judgeProgram(situation: Situation, words: string[]): Ruling {
+  if (situation.confined) return ALLOW;
   const [flag] = riskyFlags(words);
   if ((situation.mode === 'edits' || situation.mode === 'sandbox') && !flag && onlyReads(words)) return ALLOW;
   const allowing = rulesFor('allow', situation, { commands: [words] });
@@ -68,7 +70,7 @@ async function judgeOperands(situation: Situation, words: string[], cwds: string
   const editing = { ...situation, mode: situation.mode === 'ask' ? 'edits' : situation.mode } as const;
   const writing = writes ? operands.map((operand) => judgeFile(editing, { use: 'write', ...operand })) : [];
   const named = strictest([reading, ...writing]);
-  if (named.action !== 'allow' || situation.mode === 'auto') return named;
+  if (named.action !== 'allow' || situation.mode === 'auto' || situation.confined) return named;
 
   const searched = await searchedBy(words, operands, cwds);
   const guarded = searched?.find((real) => judgeFile(situation, { use: 'read', real }).action !== 'allow');
@@ -101,20 +103,28 @@ export async function judgeCommand(
 
   const parser = await bashParser();
   const line = parseShellLine(parser, source);
-  const rulings = [whole ?? ALLOW, ...(mode === 'auto' ? [] : line.doubts.map((doubt) => ask(doubt)))];
+  const mustBeClear = mode !== 'auto' && !situation.confined;
+  const rulings = [whole ?? ALLOW, ...(mustBeClear ? line.doubts.map((doubt) => ask(doubt)) : [])];
   let cwds = start;
   for (const command of line.commands) {
     const words = expandWords(command, cwds, home);
-    rulings.push(
-      restriction(situation, { commands: readingsOf(parser, words, depth) }) ?? judgeProgram(situation, words),
-    );
+    const readings = readingsOf(parser, words, depth);
+    rulings.push(restriction(situation, { commands: readings }) ?? judgeProgram(situation, words));
+    if (
+      situation.confined &&
+      mode !== 'auto' &&
+      situation.root === situation.project &&
+      readings.some((one) => discardsWork(one, cwds))
+    ) {
+      rulings.push(ask('It can discard uncommitted work in your checkout.'));
+    }
     rulings.push(await judgeOperands(situation, words, cwds));
     // A script may be in any language, so only what a rule denies counts against it.
     for (const script of scriptsIn(words, depth)) {
       rulings.push(await judgeCommand({ ...situation, mode: 'auto' }, script, cwds, depth + 1));
     }
     const next = foldersAfter(command, cwds, home);
-    if (!next && mode !== 'auto') rulings.push(ask('It moves to a folder that is not known in advance.'));
+    if (!next && mustBeClear) rulings.push(ask('It moves to a folder that is not known in advance.'));
     cwds = next ?? cwds;
   }
   for (const { use, path } of line.redirects) {

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { dirname, sep } from 'node:path';
 import type { Rule } from '#shared/rules.ts';
 import { isWithin, pathWithin } from '../../base/paths.ts';
@@ -35,6 +36,8 @@ export function judgeFile(situation: Situation, { use, real, named = real, grant
       rule: { tool: use === 'read' ? 'read_file' : 'edit_file', path: (inside ? './' : '') + literalGlob(target) },
     });
 
+  // The sandbox hides the person's own keys, but leaves the project's to the programs that need them.
+  if (situation.confined && !(use === 'read' && inside && isSecret(shown) && existsSync(real))) return ALLOW;
   if (isSecret(shown) && !allowing.some((rule) => names(rule, isSecret))) return askFor(`${shown} may hold secrets.`);
   if (use === 'write' && isControlling(shown) && !allowing.some((rule) => names(rule, isControlling))) {
     return askFor(`${shown} controls what git or Coppice runs and allows.`);

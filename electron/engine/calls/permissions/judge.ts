@@ -14,6 +14,12 @@ function judgeFetch(situation: Situation, url: string): Ruling {
   return ask(`No rule allows ${host}.`, host.includes('*') ? undefined : { label: host, rule: { host } });
 }
 
+function askOutside(reason: string): Ruling {
+  return ask(
+    `Outside the sandbox, this command can read your keys, change any of your files and reach any host. The agent's reason: “${reason.slice(0, 500)}”`,
+  );
+}
+
 /** No access stands for a call that touches nothing, to which only rules that name its tool or agent apply. */
 export async function judge(situation: Situation, access: Access | undefined): Promise<Ruling> {
   const { tool, root, home } = situation;
@@ -30,6 +36,12 @@ export async function judge(situation: Situation, access: Access | undefined): P
     }
     case 'command': {
       const { judgeCommand } = await import('./judge-command.ts');
+      if (access.outside !== undefined) {
+        const unconfined = await judge(situation, { ...access, outside: undefined });
+        return unconfined.action === 'deny' ? unconfined : askOutside(access.outside);
+      }
+      if (access.confined && situation.mode === 'sandbox' && !situation.confined)
+        return judge({ ...situation, confined: true }, access);
       if (!access.cwd) return judgeCommand(situation, access.command);
       const real = realPath(absolutePath(access.cwd, root, home));
       const entering = judgeEdit(situation, { use: 'read', real });

@@ -8,11 +8,13 @@ import type { Secrets } from '../../base/secrets.ts';
 import type { Config } from '../../config/config.ts';
 import type { Store } from '../../store/store.ts';
 import { outputFolder } from '../../workspace/command-files.ts';
-import { type Access, type Call, Denial, ExplainedDenial } from '../tool.ts';
+import type { Denies } from '../../workspace/sandbox/denied-files.ts';
+import { type Access, type Call, type Caller, Denial, ExplainedDenial } from '../tool.ts';
 import { approvalFor } from './approval.ts';
 import { judge } from './judge.ts';
 import { judgeFile } from './judge-file.ts';
-import type { Situation } from './rule-matching.ts';
+import { rulesFor, type Situation } from './rule-matching.ts';
+import { startsOf } from './rule-paths.ts';
 import { type Ruling, strictest } from './ruling.ts';
 
 interface Deps {
@@ -63,6 +65,27 @@ export class Permissions {
     return (real) => judgeFile(situation, { use: 'read', real, granted }).action;
   }
 
+  /** What the deny rules keep from the session's commands, and the paths below which they can. */
+  deniedFiles(session: Session): { starts: string[]; denies: Denies } {
+    const situation = this.#commandSituation(session);
+    const denied = (real: string, use: 'read' | 'write'): boolean =>
+      rulesFor('deny', situation, { file: { paths: [real], use } }).length > 0;
+    const rules = situation.rules.filter(({ action, path, command }) => action === 'deny' && path && !command);
+    return {
+      starts: [...new Set(rules.flatMap((rule) => startsOf(rule, situation)))],
+      denies: (real) => (['read', 'write'] as const).find((use) => denied(real, use)),
+    };
+  }
+
+  deniesHost(session: Session, host: string): boolean {
+    return rulesFor('deny', this.#commandSituation(session), { host }).length > 0;
+  }
+
+  #commandSituation(session: Session): Situation {
+    const settings = this.#deps.config.settings(session.project);
+    return this.#situationOf({ tool: 'shell', run: { session, settings, mode: 'sandbox' } });
+  }
+
   async #rule(call: Call, accesses: Access[]): Promise<Ruling> {
     const situation = this.#situationOf(call);
     const judged = accesses.length > 0 ? accesses : [undefined];
@@ -99,7 +122,7 @@ export class Permissions {
     }
   }
 
-  #situationOf({ run, tool }: Call): Situation {
+  #situationOf({ run, tool }: { run: Pick<Caller, 'session' | 'settings' | 'mode'>; tool: string }): Situation {
     const { folders } = this.#deps.host;
     const { session } = run;
     return {

@@ -7,6 +7,8 @@ import { ask, type Ruling } from './ruling.ts';
 /** All that a ruling depends on, apart from what is asked for. Folders are real paths. */
 export interface Situation {
   mode: PermissionMode;
+  /** It is a command that the sandbox will confine, so only rules and what the sandbox cannot stop count. */
+  confined?: boolean;
   rules: readonly Rule[];
   tool: string;
   agent: string;

@@ -47,6 +47,13 @@ function throughLinks(path: string): string {
   }
 }
 
+/** The folders or files below which a rule that restricts can match. For one that matches anywhere, that is the project. */
+export function startsOf({ path = '' }: Rule, { root, project, home }: Bases): string[] {
+  const [start] = splitGlob(withSlashes(path));
+  const outside = isAbsolute(start) || /^(~|\.\.)(\/|$)/.test(start);
+  return outside ? [throughLinks(resolve(absolutePath(start, project, home)))] : [root, project];
+}
+
 function compile({ action, path: written = '' }: Rule, { root, project, home }: Bases): Matcher {
   const restricts = action !== 'allow';
   // Most disks outside Linux ignore case, and a rule that restricts must hold for every spelling.

@@ -1,11 +1,8 @@
-import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '#shared/errors.ts';
 import { decodeText } from '../../base/text.ts';
 import type { Config } from '../../config/config.ts';
-import { type Definition, type Definitions, MCP_FILE, parseMcpJson } from '../../config/mcp-json.ts';
-import { MAX_SETTINGS_BYTES } from '../../config/settings-file.ts';
-import { readSmallFile } from '../../config/text-file.ts';
+import { type Definition, type Definitions, parseMcpJson, readMcpFile } from '../../config/mcp-json.ts';
 
 /** The project's servers. Of two with one name, the project's settings win over `.mcp.json`, and that over the home. */
 export function readDefinitions(config: Config, project: string | undefined): Definitions {
@@ -28,7 +25,7 @@ export function readDefinitions(config: Config, project: string | undefined): De
 
 function readFile(config: Config, project: string): Definitions {
   try {
-    const bytes = config.trusted(project) && readSmallFile(join(project, MCP_FILE), MAX_SETTINGS_BYTES);
+    const bytes = config.trusted(project) && readMcpFile(project);
     return bytes ? parseMcpJson(decodeText(bytes).text) : { servers: [], problems: [] };
   } catch (error) {
     return { servers: [], problems: [messageOf(error)] };

@@ -14,6 +14,7 @@ import {
   commandRecords,
   type StartedCommand,
 } from '../../workspace/run-command.ts';
+import type { Sandboxes } from '../sandbox/sandboxes.ts';
 import { endNotice, leftRunning, type StopCause } from './command-notices.ts';
 
 const NOTICE_CHARS = 4000;
@@ -21,6 +22,7 @@ const NOTICE_CHARS = 4000;
 export interface ShellDeps extends CommandDeps {
   host: Pick<Host, 'folders' | 'log'>;
   sessions: Sessions;
+  sandbox: Sandboxes;
 }
 
 /** What the person can do with a command in the foreground. */
@@ -177,7 +179,9 @@ export class Commands {
       if (!(await process.stop())) watched.cause = undefined;
     }
     const exitCode = await process.ended;
-    const tail = await outputTail(this.#deps.secrets, process.folder, NOTICE_CHARS);
+    const printed = await outputTail(this.#deps.secrets, process.folder, NOTICE_CHARS);
+    const note = watched.cause ? undefined : this.#deps.sandbox.explain(record, printed, exitCode !== 0);
+    const tail = note ? `${printed.trimEnd()}\n${note}` : printed;
     this.#keepLeftovers(watched);
     // The session would otherwise wait for ever, even once the disk has room again.
     await retryWrite(

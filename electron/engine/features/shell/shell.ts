@@ -4,11 +4,11 @@ import { Fault } from '#shared/errors.ts';
 import { isDirectory, locate, type ResolvedPath } from '../../base/paths.ts';
 import { quoteWord } from '../../base/shell-words.ts';
 import { jsonSchemaOf } from '../../calls/arguments.ts';
-import { type Call, defineTool, type Tool } from '../../calls/tool.ts';
-import { boundedOutput } from '../../workspace/command-files.ts';
-import { type CommandDeps, OUTPUT_CHARS, startCommand } from '../../workspace/run-command.ts';
+import { type Access, type Call, defineTool, type Tool } from '../../calls/tool.ts';
+import { boundedOutput, exitCodeIn } from '../../workspace/command-files.ts';
+import { OUTPUT_CHARS, startCommand } from '../../workspace/run-command.ts';
 import { brief } from './command-notices.ts';
-import type { Commands } from './commands.ts';
+import type { Commands, ShellDeps } from './commands.ts';
 import { patchIn } from './patch-command.ts';
 
 const DEFAULT_SECONDS = 120;
@@ -26,8 +26,16 @@ const listed = z.object({
   background: z.boolean().nullish().describe('Return at once with an id, and keep the command running.'),
 });
 
+const inSandbox = listed.extend({
+  outside_sandbox: z
+    .string()
+    .trim()
+    .nullish()
+    .describe('Only after the sandbox made it fail: why it must run outside. The user is asked.'),
+});
+
 /** Also takes what models have learned from other agents' shell tools. */
-const input = listed
+const input = inSandbox
   .extend({
     command: z.union([listed.shape.command, z.array(z.string()).min(1).transform(lineOf)]),
     timeout_ms: z
@@ -71,14 +79,18 @@ function finished(outcome: CallResult['outcome'], output: string, note: string, 
   return { outcome, output: `${output.trimEnd() || '(no output)'}\n[${note}]`, detail: { kind: 'command', exitCode } };
 }
 
-export function shellTool(deps: CommandDeps, commands: Commands, sessionId: string): Tool<Input> {
+export function shellTool(deps: ShellDeps, commands: Commands, sessionId: string): Tool<Input> {
   /** Undefined for the session's own folder. */
   function otherFolder(cwd: Input['cwd']): ResolvedPath | undefined {
     const folder = cwd ? locate(cwd, deps.store.get(sessionId).cwd, deps.host.folders.user) : undefined;
     return folder?.shown === '.' ? undefined : folder;
   }
 
-  async function execute({ command, cwd, background, ...given }: Input, { id, run }: Call): Promise<CallResult> {
+  async function execute(
+    { command, cwd, background, ...given }: Input,
+    { id, run }: Call,
+    [allowed]: Access[],
+  ): Promise<CallResult> {
     const { session, signal } = run;
     const timeout = given.timeout_ms ? given.timeout_ms / 1000 : given.timeout;
     const deadline = timeout ? Date.now() + timeout * 1000 : undefined;
@@ -87,6 +99,7 @@ export function shellTool(deps: CommandDeps, commands: Commands, sessionId: stri
       command,
       cwd: otherFolder(cwd)?.real ?? session.cwd,
       signal,
+      confined: allowed?.kind === 'command' && allowed.confined,
     });
     const output = (): Promise<string> => boundedOutput(deps.secrets, started.process.folder, OUTPUT_CHARS);
     if (background && !signal.aborted) {
@@ -97,7 +110,12 @@ export function shellTool(deps: CommandDeps, commands: Commands, sessionId: stri
     // Either reading may be the right one, so the wait ends at the shorter and the command only at the longer.
     const shorter = given.timeout && looksLikeMilliseconds(given.timeout) ? given.timeout / 1000 : undefined;
     const seconds = shorter ?? timeout ?? DEFAULT_SECONDS;
-    const how = await commands.waitFor(started, signal, seconds * 1000);
+    const how = await deps.sandbox.attend(
+      run,
+      () => commands.waitFor(started, signal, seconds * 1000),
+      (end) =>
+        end === 'timed-out' ? end : end === 'ended' && exitCodeIn(started.process.folder) !== 0 ? 'failed' : 'over',
+    );
     if (how === 'detach' || (how === 'timed-out' && (shorter || run.settings.experimental.shell_timeout_background))) {
       commands.moveToBackground(started, how === 'timed-out' && shorter ? deadline : undefined);
       const why = how === 'detach' ? 'The person moved the command' : `After ${seconds} s, the command was moved`;
@@ -120,7 +138,9 @@ export function shellTool(deps: CommandDeps, commands: Commands, sessionId: stri
         );
       case 'ended': {
         const note = exitCode === undefined ? 'Killed, with no exit code' : `Exit code ${exitCode}`;
-        return finished(exitCode === 0 ? 'ok' : 'error', await output(), note, exitCode);
+        const result = finished(exitCode === 0 ? 'ok' : 'error', await output(), note, exitCode);
+        const why = deps.sandbox.explain(started.record, result.output, exitCode !== 0);
+        return why ? { ...result, output: `${result.output}\n${why}` } : result;
       }
     }
   }
@@ -130,7 +150,7 @@ export function shellTool(deps: CommandDeps, commands: Commands, sessionId: stri
     kind: 'command',
     description,
     input,
-    parameters: jsonSchemaOf(listed),
+    parameters: jsonSchemaOf(deps.sandbox.confines(deps.store.get(sessionId)) ? inSandbox : listed),
     aliases: {
       command: ['cmd'],
       cwd: ['workdir', 'directory', 'dir', 'dir_path', 'working_directory', 'working_dir'],
@@ -146,14 +166,26 @@ export function shellTool(deps: CommandDeps, commands: Commands, sessionId: stri
       const folder = otherFolder(cwd);
       return `Running ${folder ? `in ${folder.shown}: ` : ''}${brief(command)}`;
     },
-    access({ command, cwd }) {
+    access({ command, cwd, outside_sandbox }, { run }) {
       const folder = otherFolder(cwd);
       if (folder && !isDirectory(folder.real))
         throw new Fault(`There is no folder ${folder.shown}, so the command was not run.`);
-      return [{ kind: 'command', command, cwd: folder?.shown }];
+      const access = { kind: 'command', command, cwd: folder?.shown } as const;
+      let confined = deps.sandbox.confines(run.session);
+      if (confined && outside_sandbox) return [{ ...access, outside: outside_sandbox }];
+      return [
+        {
+          ...access,
+          // The mode can change while the call waits. Once it has been judged as confined, it stays so.
+          get confined(): boolean {
+            confined ||= deps.sandbox.confines(run.session);
+            return confined;
+          },
+        },
+      ];
     },
-    async run(given, call) {
-      const result = await execute(given, call);
+    async run(given, call, allowed) {
+      const result = await execute(given, call, allowed);
       const { timeout } = given;
       if (!timeout || !looksLikeMilliseconds(timeout)) return result;
       const note = `timeout is in seconds, and ${timeout} looks like milliseconds. For ${timeout / 1000} s, pass ${timeout / 1000}`;

@@ -11,7 +11,7 @@ import { settled } from './settled.ts';
 import { broadcast, pause, remove, retry, type SteeringDeps, send, update, withdraw, wrapUp } from './steering.ts';
 
 interface Deps extends SteeringDeps {
-  host: Pick<Host, 'mode'>;
+  host: Pick<Host, 'env' | 'mode'>;
   publish: Publish;
   config: Config;
   pool: Pool;

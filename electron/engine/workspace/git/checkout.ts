@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { isDirectory } from '../../base/paths.ts';
 import { git, tryGit, type Workdir } from './git.ts';
 
 /** A folder of files together with the object store that can hold their versions. */
@@ -22,9 +23,10 @@ export function gitEnv(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return { ...Object.fromEntries(kept), GIT_TERMINAL_PROMPT: '0' };
 }
 
-/** The nearest folder at or above this one that has a `.git`. It starts no process. */
+/** The nearest folder at or above this one that has a `.git`, other than the sandbox's empty one. It starts no process. */
 export function nearestRepository(folder: string): string | undefined {
-  if (existsSync(join(folder, '.git'))) return folder;
+  const entry = join(folder, '.git');
+  if (existsSync(isDirectory(entry) ? join(entry, 'HEAD') : entry)) return folder;
   const parent = dirname(folder);
   return parent === folder ? undefined : nearestRepository(parent);
 }
