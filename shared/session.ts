@@ -3,12 +3,13 @@ import type { SessionEvent } from './events.ts';
 import type { ExternalLink } from './external.ts';
 import type { LandingFacts } from './landing.ts';
 import type { PersonRequest, Plan } from './requests.ts';
+import type { ReviewFacts } from './review.ts';
 import type { Budget, Effort, PermissionMode, Verbosity } from './settings.ts';
 import type { Pause, Status } from './status.ts';
 import { addUsage, type ContextFill, NO_USAGE, type Usage } from './usage.ts';
 
 /** What can be set on a session, and unset again, with a `set` event. */
-export interface Facts extends LandingFacts {
+export interface Facts extends LandingFacts, ReviewFacts {
   title: string;
   archived?: boolean;
   verbosity?: Verbosity;

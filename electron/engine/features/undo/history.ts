@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import { messageOf, rethrowBug } from '#shared/errors.ts';
-import type { Doubt } from '#shared/landing.ts';
 import type { Publish } from '#shared/push.ts';
 import type { Session } from '#shared/session.ts';
 import type { Host } from '../../base/host.ts';
@@ -15,11 +14,16 @@ interface Deps {
   store: Store;
 }
 
+/** One session's part of a landing. Each part starts from the files as the one before left them. */
+export const partSchema = z.object({ sessionId: z.string(), changes: z.array(changeSchema) });
+
 const stepSchema = z.object({
   root: z.string(),
   at: z.number(),
   changes: z.array(changeSchema),
   doubt: z.enum(['overlap', 'command', 'unattributed']).optional(),
+  callId: z.string().optional(),
+  parts: z.array(partSchema).optional(),
 });
 
 /** What one call, landing or rewind did to the files of one checkout. */
@@ -68,9 +72,14 @@ export class History {
   }
 
   /** No changes means that files changed, but that there is no telling how. */
-  record(session: Session, checkout: Checkout, changes: Change[], doubt?: Doubt): void {
+  record(
+    session: Session,
+    checkout: Checkout,
+    changes: Change[],
+    origin?: Pick<Step, 'doubt' | 'callId' | 'parts'>,
+  ): void {
     const files = changes.filter((change) => !touchesRepository(change));
-    const step = { root: checkout.root, at: this.now(), changes: files, doubt };
+    const step = { root: checkout.root, at: this.now(), changes: files, ...origin };
     this.#steps.put(newId('step'), step, session.id);
     this.#loose.set(session.id, checkout);
     for (const listener of this.#listeners) listener(session, step);
@@ -122,6 +131,7 @@ export class History {
     if (!checkout?.repository) return;
     const versions = this.#steps
       .list(sessionId)
+      .flatMap((step) => [step, ...(step.parts ?? [])])
       .flatMap(({ changes }) => changes.flatMap(({ before, after }) => [before, after]));
     await pin(checkout, `${sessionId}/undo`, {
       trees: this.#checkpoints.list(sessionId).map(({ tree }) => tree),

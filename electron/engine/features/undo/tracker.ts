@@ -84,7 +84,7 @@ export class Tracker {
       return other?.before !== before || other.after !== after;
     });
     if (own.length === 0 && changes.length > 0) return [];
-    this.#deps.history.record(span.session, span.checkout, own, this.#doubtOf(span, own));
+    this.#deps.history.record(span.session, span.checkout, own, { doubt: this.#doubtOf(span, own), callId: id });
     return own;
   }
 
