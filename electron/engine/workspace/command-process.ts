@@ -17,7 +17,6 @@ const DRAIN_POLLS = 5;
 /** Nobody is there to press a key. */
 const UNATTENDED = {
   TERM: 'dumb',
-  NO_COLOR: '1',
   PAGER: 'cat',
   GIT_PAGER: 'cat',
   EDITOR: 'false',

@@ -20,6 +20,10 @@ export const worktreeSchema = z.object({
   maker: processIdentitySchema.optional(),
   /** The files before the session's work. It has none while it is made or removed, and then holds nobody's work. */
   base: z.string().optional(),
+  /** The ignored files and folders that it was given, such as dependencies. */
+  copied: paths,
+  /** Sentences on what it could not be given. */
+  missing: z.array(z.string()).optional(),
   /** Files in which a landing left conflict markers. */
   unresolved: paths,
   /** Files that the person has committed to the branch. */

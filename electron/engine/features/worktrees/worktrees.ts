@@ -111,7 +111,12 @@ export class Worktrees {
   }
 
   /** Makes a worktree from the checkout of `folder`, with that checkout's files unless `tree` names others. */
-  async make(id: string, project: string, folder: string, how: { branch?: string; tree?: string }): Promise<Worktree> {
+  async make(
+    id: string,
+    project: string,
+    folder: string,
+    how: { branch?: string; tree?: string; signal?: AbortSignal },
+  ): Promise<Worktree> {
     await this.remove(id);
     const source = await this.#deps.checkouts.repository(folder);
     const [start, tree] = await Promise.all([startingCommit(source), how.tree ?? snapshot(source)]);
