@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { startCliRig } from '#testing/cli.ts';
 import { initRepository, inTurns, isolate, landChanges, waitAgents, write } from '#testing/repository.ts';
-import { call, delegate, gate, refuse, say } from '#testing/scripted-model.ts';
+import { call, chunk, delegate, frames, gate, refuse, say } from '#testing/scripted-model.ts';
 import { identify } from '../engine/base/process-identity.ts';
 
 test("stdout holds the lead's last answer alone, or with --json every event in order", async () => {
@@ -23,6 +23,13 @@ test("stdout holds the lead's last answer alone, or with --json every event in o
     .map((line) => JSON.parse(line));
   expect(events.map(({ seq }) => seq)).toEqual(events.map((_event, at) => at + 1));
   expect(events.at(-1)).toMatchObject({ type: 'status', status: { kind: 'done' }, sessionId: events[0].treeId });
+});
+
+test('a reply event has the replay field of version 0.1', async () => {
+  const rig = await startCliRig();
+  rig.model.script([frames(chunk({ reasoning_content: 'Hm.', content: 'Done.' }, 'stop'))]);
+  const line = (await rig.run('--json', 'Go.')).stdout.split('\n').find((one) => one.includes('"type":"reply"'));
+  expect(JSON.parse(line ?? '').reply.replay).toEqual({ field: 'reasoning_content' });
 });
 
 test('with nobody to ask nothing waits, and --auto is not remembered', async () => {

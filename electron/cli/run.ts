@@ -5,6 +5,7 @@ import { Secrets } from '../engine/base/secrets.ts';
 import { createEngine, type Engine } from '../engine/engine.ts';
 import { headlessHost, interruption, untilSettled } from '../headless.ts';
 import { parseRunArgs, type RunArgs } from './args.ts';
+import { withReplay } from './reply-replay.ts';
 import { printable, progressOf } from './run-progress.ts';
 import { startJob } from './run-start.ts';
 import { summaryLines } from './run-summary.ts';
@@ -47,7 +48,7 @@ function tell(text: string): void {
 function relay({ json }: RunArgs, push: Push): void {
   if (push.type !== 'commit') return;
   for (const event of push.events) {
-    if (json) process.stdout.write(`${JSON.stringify(event)}\n`);
+    if (json) process.stdout.write(`${JSON.stringify(withReplay(event))}\n`);
     const line = progressOf(event);
     if (!line) continue;
     const title = push.sessions.find(({ id }) => id === event.sessionId)?.title;
