@@ -24,6 +24,9 @@ import { lanesFor, type Pool } from './pool.ts';
 import type { Requests } from './requests.ts';
 import type { Agent, Run } from './run.ts';
 
+const LIMIT_RETRY_MS = 60_000;
+const LOOK_AGAIN_MS = 250;
+
 export interface RunDeps {
   host: Pick<Host, 'env' | 'mode' | 'log'>;
   publish: Publish;
@@ -238,8 +241,25 @@ export class LiveRun implements Run {
 
   async pauseTree(pause: Pause): Promise<void> {
     this.signal.throwIfAborted();
+    if (pause.reason === 'rate-limit' && !(await this.#outlastOthers(pause))) return;
     this.#deps.pauses.impose(this.session.treeId, pause);
     await this.proceed();
+  }
+
+  /** Others in the tree may use a model that is not limited. False if it is time to try again before they are through. */
+  async #outlastOthers({ cause, until = Date.now() + LIMIT_RETRY_MS }: Pause): Promise<boolean> {
+    const { store } = this.#deps;
+    const isBusy = ({ id, status }: Session): boolean =>
+      id !== this.id && (status.kind === 'working' || status.kind === 'queued');
+    const othersBusy = (): boolean => store.subtree(this.session.treeId).some(isBusy);
+    if (!othersBusy()) return true;
+    return this.standBy({ kind: 'retrying', at: until, attempt: 2, cause }, async () => {
+      while (othersBusy()) {
+        const nudged = await this.nudge.next(AbortSignal.timeout(LOOK_AGAIN_MS));
+        if (nudged || this.signal.aborted || Date.now() >= until) return false;
+      }
+      return true;
+    });
   }
 
   #showStatus(): void {

@@ -70,6 +70,6 @@ export interface Run extends Caller {
   /** Hears the person ask to retry now. Returns the function that ends the subscription. */
   onNudge(listener: () => void): () => void;
 
-  /** Pauses the whole tree, and waits until it is resumed. */
+  /** Pauses the whole tree, and waits until it is resumed. A rate limit first lets the others finish their work. */
   pauseTree(pause: Pause): Promise<void>;
 }

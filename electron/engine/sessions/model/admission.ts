@@ -126,8 +126,9 @@ export class Retries {
         return this.#rateLimited(delayMs, cause);
       case 'unreachable':
         // An address that has answered before is not wrong: its server is restarting, or the network is down.
-        if (!this.#model.endpoint.hasAnswered) throw new Fault(cause, 'settings');
-        return this.#backOff(delayMs, cause);
+        if (this.#model.endpoint.hasAnswered) return this.#backOff(delayMs, cause);
+        if (this.#run.settings.fallbackModels.length > 0) this.#model.throttle.markDown(cause);
+        throw new Unavailable(cause, 'settings');
       case 'transient':
         return this.#backOff(delayMs, cause);
       case 'overflow':

@@ -64,6 +64,19 @@ test("a rate limit on one model does not hold up the provider's others", async (
   expect(rig.session(await rig.run('Begin.', { model: 'other' })).status.kind).toBe('done');
 });
 
+test('a sibling on another model finishes before a long rate limit pauses the tree', async () => {
+  const rig = await startRig({ subagents: { concurrency: 1 } });
+  const child = (model: string) => delegate(model, 'general', { model });
+  rig.model.script(({ who, step }) => {
+    if (who === 'limited') return FOR_HOURS;
+    if (who === 'free') return step < 3 ? call(['list_files', { path: './'.repeat(step + 1) }]) : undefined;
+    return step === 0 ? call(child('limited'), child('free')) : undefined;
+  });
+  const id = await rig.start();
+  await expect.poll(() => rig.session(id).pause?.reason).toBe('rate-limit');
+  expect(rig.children(id).map(({ status }) => status.kind)).toEqual(['paused', 'done']);
+});
+
 test("a project's fallbacks wait for trust", async () => {
   const rig = await startRig();
   const { project } = rig;
@@ -125,4 +138,14 @@ test.each([NO_DEFAULT, undefined])('an id with a slash goes on working with one 
   await rig.call('sessions.send', { sessionId, text: 'More.' });
   await rig.idle(sessionId);
   expect(asked(rig)).toEqual(['maker/m', 'maker/m']);
+});
+
+test('a server that is not running hands over, and so does such a fallback', async () => {
+  const off = await startModel();
+  off.close();
+  const providers = { off: { baseURL: off.url } };
+  const rig = await startRig({ providers, model: 'off/one', fallbackModels: ['off/two', 'spare'] });
+  const id = await rig.run();
+  expect(rig.session(id).status.kind).toBe('done');
+  expect(notices(rig, id).at(-1)).toMatch(/"spare" takes over. Could not reach/);
 });
