@@ -28,8 +28,10 @@ const tools: Tool[] = [
         code: { type: ['string', 'number'] },
         rows: { anyOf: [{ type: 'array', items: { $ref: '#/$defs/row' } }, { type: 'null' }] },
         extra: { type: 'object' },
+        to: { type: 'object', properties: { city: { type: 'string' } }, additionalProperties: false },
         loop: { $ref: '#/properties/loop' },
       },
+      required: ['shop'],
       $defs: { row: { type: 'object', properties: { price: { type: 'number' } } } },
     },
   }),
@@ -54,6 +56,7 @@ test.each<[string, unknown, object]>([
     { rows: '[{"price": "1.5"}]', extra: '{"a": "1"}' },
     { rows: [{ price: 1.5 }], extra: { a: '1' } },
   ],
+  ['mcp__shop__order', { shop: 'a', thought: 'why' }, { shop: 'a' }],
 ])('%s takes %j', (name, args, input) => {
   expect(resolve(name, args).input).toEqual(input);
 });
@@ -68,6 +71,10 @@ test.each<[string, unknown, string]>([
   ['copy', { path: 'a', tags: 'a, b' }, '- tags:'],
   ['copy', { path: '@apply_patch' }, 'You have no tool "apply_patch"'],
   ['mcp__shop__order', { rows: [{ price: 1, currency: 'EUR' }] }, '- rows.0.currency:'],
+  ['mcp__shop__order', { rows: [{ price: 1, title: 'Tea' }] }, '- rows.0.title:'],
+  ['mcp__shop__order', { to: { city: 'Oslo', floor: 2 } }, '- to.floor:'],
+  ['mcp__shop__order', { id: 1, dry_run: true }, '- dry_run:'],
+  ['mcp__shop__order', { id: 1, comment: 'Ring twice' }, '- comment:'],
 ])('%s refuses %j by name', (name, args, fault) => {
   expect(() => resolve(name, args)).toThrow(fault);
 });

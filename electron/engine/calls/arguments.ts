@@ -35,7 +35,9 @@ function decode(tool: Tool, { args, freeform, broken }: ToolCall): unknown {
 
 /** Throws a `Fault` that names every argument that is missing, wrong or unknown. */
 function parseArguments(tool: Tool, args: unknown): unknown {
-  const { value, faults } = conform(args, tool.foreignSchema ?? jsonSchemaOf(tool.input), tool.aliases);
+  const { foreignSchema, aliases } = tool;
+  const schema = foreignSchema ?? jsonSchemaOf(tool.input);
+  const { value, faults } = conform(args, schema, { aliases, foreign: foreignSchema !== undefined });
   const parsed = tool.input.safeParse(value, {
     error: (issue) => (issue.input === undefined ? 'is missing' : undefined),
   });

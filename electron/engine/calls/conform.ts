@@ -24,7 +24,9 @@ const MAX_SCHEMA_DEPTH = 6;
 
 /** What models add to say why they call a tool. */
 const REMARKS =
-  /^(description|explanation|reason|reasoning|rationale|justification|thoughts?|thinking|purpose|intent|comment|title|taskprogress|toolaction|toolsummary)$/;
+  /^(explanation|reasoning|rationale|justification|thoughts?|thinking|taskprogress|toolaction|toolsummary)$/;
+/** These are remarks to our own tools, but somebody else's may be meant to store them. */
+const OWN_REMARKS = /^(description|reason|purpose|intent|comment|title)$/;
 
 export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -89,8 +91,13 @@ function isClosed(schema: Schema): boolean {
 }
 
 /** Gives arguments the names and types that a JSON Schema asks for, where that takes no guess. It validates nothing else. */
-export function conform(args: unknown, root: unknown, aliases: Aliases = {}): { value: unknown; faults: string[] } {
+export function conform(
+  args: unknown,
+  root: unknown,
+  { aliases = {}, foreign }: { aliases?: Aliases; foreign: boolean },
+): { value: unknown; faults: string[] } {
   const faults: string[] = [];
+  const isRemark = (key: string): boolean => REMARKS.test(fold(key)) || (!foreign && OWN_REMARKS.test(fold(key)));
 
   function visit(given: unknown, schema: unknown, at: string, others: Aliases = {}): unknown {
     const choices = choicesOf(schema, root);
@@ -107,13 +114,13 @@ export function conform(args: unknown, root: unknown, aliases: Aliases = {}): { 
     const taken = new Map<string, { key: string; value: unknown }>();
     for (const [key, raw] of Object.entries(given)) {
       const isKey = (name: string): boolean => fold(name) === fold(key);
-      if (!names.includes(key) && !isClosed(schema)) {
+      if (!names.includes(key) && (!isClosed(schema) || required.includes(key))) {
         taken.set(key, { key, value: raw });
         continue;
       }
       const name = names.includes(key) ? key : names.find((each) => isKey(each) || others[each]?.some(isKey));
       if (name === undefined) {
-        if (isEmpty(raw) || REMARKS.test(fold(key)) || others.ignored?.some(isKey)) continue;
+        if (isEmpty(raw) || isRemark(key) || others.ignored?.some(isKey)) continue;
         faults.push(`${at}${key}: there is no such argument, so it cannot be honoured`);
         continue;
       }

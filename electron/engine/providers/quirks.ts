@@ -11,6 +11,8 @@ const OBJECTIONS = {
   cache_control: /cache_?control|cache_?point|prompt caching/i,
   /** Anthropic's beta features, which gateways may lack. Its refusal of stale thinking names one as the cure. */
   betas: /anthropic.beta|beta (flag|header)|block_binding\W+(extra|unknown|unexpected)/i,
+  /** Thinking cannot start in the middle of a turn, as after a change of effort or model. */
+  thinking_late: /must start with a thinking block/i,
   thinking_display: /thinking\.(\w+\.)?display/,
   /** The model wants the other one of adaptive thinking and a thinking budget. */
   thinking_type: /thinking\.type|adaptive/i,
@@ -49,7 +51,7 @@ export function suspects(said: string): Quirk[] {
 /** Whether a refusal speaks of the model. A piece of reasoning may only have been damaged, or have gone stale. */
 export function isLasting(quirk: Quirk, quirks: ReadonlySet<Quirk>): boolean {
   if (quirk === 'extra_content') return !quirks.has('signature_required');
-  return quirk !== 'reasoning' && quirk !== 'reasoning_details';
+  return quirk !== 'reasoning' && quirk !== 'reasoning_details' && quirk !== 'thinking_late';
 }
 
 /** The effort that is nearest to the chosen one, of those that the model has not refused. */

@@ -42,6 +42,22 @@ test.each([
   '<read_file>\n<path>a.txt</path>\n</read_file>',
   'Thought: I must look.\nAction: read_file\nAction Input: {"path": "a.txt"}',
   '*** Begin Patch\n*** Add File: a.txt\n+hi\n*** End Patch',
+  `Let me look at the login form:\n${TAGGED}`,
+  `I would like to see what it looks like:\n${TAGGED}`,
+  `I will check the format of the file:\n${TAGGED}`,
+  `Let me read the file <tool_call>${JSON_CALL}</tool_call>`,
+  `我来读取文件：<tool_call>${JSON_CALL}</tool_call>`,
+  `We need to call the tool.\n${fenced(JSON_CALL, 'json')}`,
+  `Here is the tool call:\n${fenced(JSON_CALL, 'json')}`,
+  `I'll read it.\n${fenced(JSON_CALL, 'json')}\nThen I will fix it.`,
+  JSON_CALL.replaceAll('"', "'"),
+  '{"type": "tool_use", "name": "shell", "id": "toolu_1", "input": {"command": "ls"}}',
+  '{"name": "shell", "command": "ls"}',
+  '{"shell": {"command": "ls"}}',
+  '<tool name="shell">{"command": "ls"}</tool>',
+  '<|function_call|>{"name": "shell"}',
+  '<shell>ls -la</shell>',
+  'Tool: shell\nArguments: {"command": "ls"}',
 ])('%j is a call', (text) => expect(holdsCall(text, TOOLS)).toBe(true));
 
 test.each([
@@ -62,6 +78,10 @@ test.each([
   '{"name": "shell", "version": "1.0.0"}',
   'read_file(path="a.txt") fails because the file is missing.',
   '<tools> is an element of the manifest.',
+  `Let me show you the format:\n${TAGGED}`,
+  `Qwen writes <tool_call>${JSON_CALL}</tool_call>`,
+  `I'll quote it.\n${fenced(TAGGED)}\nThat is what the server sent.`,
+  '{"shell": {"theme": "dark"}}',
 ])('%j is an answer', (text) => expect(holdsCall(text, TOOLS)).toBe(false));
 
 test.each(['{\n', 'a ', ' ', '`', '<|a|>', '```\n'])('a long reply of %j is judged quickly', (piece) => {

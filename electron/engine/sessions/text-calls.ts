@@ -7,7 +7,7 @@ const WINDOW = 400;
 const MARK = [
   /<(?:\w+:)?(?:tool_calls?|tool_use|tools|toolcall|function_calls?|start_function_call)>/,
   /<(?:\w+:)?invoke name=|<function[= ](?:name=)?/,
-  /<[|｜](?:tool[_▁]call|python_tag|action_start|start_action|DSML)[^\s>]{0,40}>?/,
+  /<[|｜](?:tool[_▁]call|function_call|python_tag|action_start|start_action|DSML)[^\s>]{0,40}>?/,
   /\[(?:TOOL_CALLS?|TOOL_REQUEST)\]|functools(?=\[)/,
   /(?:<\|channel\|>|assistant)?(?:commentary |analysis |assistant )?to=functions\./,
 ]
@@ -19,26 +19,38 @@ const MARKED_CALL = new RegExp(
   'i',
 );
 
+const ARGUMENT = 'command|cmd|path|file_path|pattern|query|url|prompt';
 /** Calls without a mark, which count only if the name that they capture is a tool's. */
 const NAMED_CALLS = [
   /^(?:\[\s*)?\{.*?"(?:name|tool|tool_name|function|action|recipient_name)"\s*:\s*"(?:functions\.)?([\w-]+)"\s*,\s*"(?:arguments|parameters|args|params|input|\w+_input)"/s,
   /^(?:\[\s*)?\{\s*"(?:tool|tool_name)"\s*:\s*"([\w-]+)"/,
+  /^\{\s*"type"\s*:\s*"(?:tool_use|function)".*?"name"\s*:\s*"([\w-]+)"/s,
+  new RegExp(String.raw`^\{\s*(?:"name"\s*:\s*)?"([\w-]+)"\s*(?:,|:\s*\{)\s*"(?:${ARGUMENT})"`),
   /^(?:\[\s*)?\{\s*"(?:arguments|parameters)".*?"name"\s*:\s*"([\w-]+)"/s,
   /^(?:\[(?:(?:tool.call|calling tool):? )?|print\(|call:)?(?:\w+\.)?([\w-]+)(?:\(\s*(?:\w+\s*=|[{"'])|\s*\{\s*"?\w+"?:)(?!.*[)}] \w[^)}\n]*$)/i,
   /^<([\w-]+)(?:>\s*[<{]|\s+\w+=")/,
-  /^Action:\s*([\w-]+)\s+Action Input:/,
+  /^<tool name="([\w-]+)"/,
+  /^<([\w-]+)>[^<]+<\/\1>\s*$/,
+  /^(?:Action|Tool):\s*([\w-]+)\s+(?:Action Input|Arguments|Input):/,
 ];
 
 /** Where something that could be a call follows the end of a sentence. */
-const AFTER_SENTENCE = /(?<=[.!:。] ?)[<[{]|<\|channel\|>/g;
+const AFTER_SENTENCE = /(?<=[.!:。：] ?)[<[{]|<\|channel\|>/g;
+const AFTER_WORD = /(?<=\S ?)[<[{]/g;
 const FENCE = /^(?:`{3,}|~{3,})/;
 const QUOTED_LINE = /^(?: {4}|\t|\s*>)/;
 const QUOTING = /\b(?:example|for instance|e\.g|like|such as|syntax|format|form|would|emits?|wrote)\b.*:\W*$/i;
-const ANNOUNCING = /\b(?:I(?:['’]ll| will| need to| am going|['’]m going)|let me|let['’]s|calling)\b/i;
+const ANNOUNCING =
+  /\b(?:I(?:['’]ll| will| would like| am going|['’]m going)|(?:I|we) need to|let me|let['’]s|calling|here is the (?:tool )?call)\b/i;
+const SHOWING = /\b(?:show|quote|illustrate|explain|example)\b/i;
+
+const announces = (sentence: string): boolean => ANNOUNCING.test(sentence) && !SHOWING.test(sentence);
+const quotes = (sentence: string): boolean => QUOTING.test(sentence) && !announces(sentence);
 
 function startsCall(text: string, tools: ReadonlySet<string>): boolean {
   if (/^\*\*\* Begin Patch\r?\n/.test(text)) return tools.has('apply_patch');
-  return MARKED_CALL.test(text) || NAMED_CALLS.some((form) => tools.has(form.exec(text)?.[1] ?? ''));
+  const quoted = text.replaceAll("'", '"');
+  return MARKED_CALL.test(text) || NAMED_CALLS.some((form) => tools.has(form.exec(quoted)?.[1] ?? ''));
 }
 
 function lastSentence(text: string): string {
@@ -56,13 +68,14 @@ function callWithin(line: string, rest: string, tools: ReadonlySet<string>): boo
   if (!/[>\]}{]$/.test(line)) return false;
   const prose = line.replace(/`[^`]*`/g, '…');
   const text = `${prose}\n${rest}`;
-  for (const { index } of prose.matchAll(AFTER_SENTENCE)) {
-    if (startsCall(text.slice(index, index + WINDOW), tools)) return !QUOTING.test(lastSentence(prose.slice(0, index)));
+  const announced = announces(lastSentence(prose.slice(0, prose.search(/[<[{]/))));
+  for (const { index } of prose.matchAll(announced ? AFTER_WORD : AFTER_SENTENCE)) {
+    if (startsCall(text.slice(index, index + WINDOW), tools)) return !quotes(lastSentence(prose.slice(0, index)));
   }
   return false;
 }
 
-/** In a code block, a call is taken as meant only if it ends the text, and is announced or stands alone. */
+/** In a code block, a call is taken as meant only if it is announced or stands alone, and nothing but plans follows it. */
 export function holdsCall(whole: string, offered: readonly { name: string }[]): boolean {
   const tools = new Set(offered.map(({ name }) => name));
   const text = whole.trim();
@@ -77,15 +90,17 @@ export function holdsCall(whole: string, offered: readonly { name: string }[]): 
     const rest = text.slice(next, next + WINDOW).trimStart();
     if (block) {
       if (next > text.length) return block.isCall;
-      if (fence === line && fence.startsWith(block.fence)) block = undefined;
+      if (fence !== line || !fence.startsWith(block.fence)) continue;
+      if (block.isCall && announces(rest)) return true;
+      block = undefined;
     } else if (fence) {
-      const meant = leadIn === '' || (ANNOUNCING.test(leadIn) && !QUOTING.test(leadIn));
+      const meant = leadIn === '' || announces(leadIn);
       block = { fence, isCall: meant && startsCall(rest, tools) };
     } else if (line && !QUOTED_LINE.test(raw)) {
       // The lines of a quoted call are as little meant as its first.
-      if (QUOTING.test(leadIn) && !/^[\p{L}*#]/u.test(line)) continue;
+      if (quotes(leadIn) && !/^[\p{L}*#]/u.test(line)) continue;
       const from = text.slice(start, start + WINDOW).trimStart();
-      if ((!QUOTING.test(leadIn) && startsCall(from, tools)) || callWithin(line, rest, tools)) return true;
+      if ((!quotes(leadIn) && startsCall(from, tools)) || callWithin(line, rest, tools)) return true;
       leadIn = lastSentence(line);
     }
   }

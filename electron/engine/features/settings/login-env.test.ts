@@ -64,3 +64,13 @@ onPosix.each(['sleep 600', 'yes', 'exit 1'])('a profile that runs `%s` is given 
   expect(await loginEnv(env, 700)).toBeUndefined();
   await expect.poll(() => identify(Number(read('pid')))).toBeUndefined();
 });
+
+onPosix('a prompt that needs what a slow profile sets waits for it', async () => {
+  const rig = await startRig({}, { fromDock: true, env: { OPENAI_BASE_URL: '', OPENAI_API_KEY: '' } });
+  const variables = `OPENAI_BASE_URL=${rig.model.url} OPENAI_API_KEY=${KEY}`;
+  put(join(rig.user, '.bash_profile'), `while [ ! -e ~/go ]; do sleep 0.05; done; export ${variables}\n`);
+  await rig.restart();
+  const running = rig.run();
+  put(join(rig.user, 'go'), '');
+  expect(rig.session(await running).status.kind).toBe('done');
+});

@@ -28,6 +28,7 @@ export function loginEnvFeature({ host, publish, secrets, programs }: Deps): Fea
   let told = false;
   return {
     recover: async () => void (await started),
+    ready: async () => void (await read),
     beforeRun: async (run) => {
       const answered = await read;
       secrets.learn(run.session.project);

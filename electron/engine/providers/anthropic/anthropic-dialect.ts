@@ -34,7 +34,7 @@ function versionOf(target: Target): number {
 
 /** From version 5 on a model thinks unasked, and most cannot be stopped from it. */
 function thinkingMode(effort: Effort | undefined, { target, quirks }: Style): keyof typeof BETAS | undefined {
-  if (quirks.has('reasoning_effort')) return undefined;
+  if (quirks.has('reasoning_effort') || quirks.has('thinking_late')) return undefined;
   const version = versionOf(target);
   const asked = effort !== undefined && effort !== 'none';
   if (version >= 4.6 !== quirks.has('thinking_type')) return asked || version >= 5 ? 'adaptive' : undefined;

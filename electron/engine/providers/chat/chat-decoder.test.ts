@@ -122,6 +122,8 @@ test.each([
   ['Six sevens.\n</think>\n\n42', 'Six sevens.', '42'],
   ['Is `a` six?</think>42', 'Is `a` six?', '42'],
   ['</think>\n42', '', '42'],
+  ['Six sevens. </think> It is 42.', 'Six sevens.', 'It is 42.'],
+  ['A lone ` here.\n</think>\nIt is `42`.', 'A lone ` here.', 'It is `42`.'],
   ['It ends at `</think>` here.', '', undefined],
   ['It ends at </think>, as "</think>" says.', '', undefined],
   ['Like so:\n```\n</think>\n```', '', undefined],

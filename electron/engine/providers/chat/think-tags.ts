@@ -26,8 +26,10 @@ export function withTags(opening: string, reasoning: string, text: string): stri
 
 /** Whether the text speaks of the tag at `from`: in code, in quotes, or as a word of a sentence. */
 function isMention(text: string, from: number, to: number): boolean {
-  const inCode = text.slice(0, from).split('`').length % 2 === 0;
-  return inCode || /^(["'“‘]["'”’]| [ .,;:)])$/.test(`${text[from - 1]}${text[to]}`);
+  const before = text.slice(0, from);
+  const isOpen = (part: string, mark: string): boolean => part.split(mark).length % 2 === 0;
+  if (isOpen(before, '```') || isOpen(before.slice(before.lastIndexOf('\n') + 1), '`')) return true;
+  return !/[.!?。] $/.test(before.slice(-2)) && /^(["'“‘]["'”’]| [ .,;:)])$/.test(`${text[from - 1]}${text[to]}`);
 }
 
 /** Some templates put the opening tag in the prompt, so that only the closing one shows where the answer starts. */

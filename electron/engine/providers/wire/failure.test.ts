@@ -66,3 +66,12 @@ test.each([
 ])('the delay in %o or "%s" is %s ms', (headers, body, ms) => {
   expect(retryDelay(new Headers(headers), body, 0)).toBe(ms);
 });
+
+test.each([
+  'Failed to create new sequence: failed to process inputs: image: unknown format',
+  'failed to process inputs: png: invalid format: not enough pixel data',
+  'Failed to load image or audio file',
+])('a 500 that says %j refuses an image, which no retry would cure', (message) => {
+  const to = { provider: 'local', url: 'http://localhost/v1', hasKey: false };
+  expect(refusal(to, 500, JSON.stringify({ error: { message } })).kind).toBe('refused');
+});

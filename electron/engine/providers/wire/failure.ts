@@ -51,6 +51,7 @@ const BAD_KEY =
   /(invalid|incorrect|missing|expired)[ _](x-)?api[ _-]?key|api[ _]key (is )?(not valid|invalid|expired)/i;
 const BAD_MODEL =
   /model_not_found|not_found_error.{0,20}"model: |(unknown|invalid|no such|not a valid) model|model\b.{0,120}(not found|not exist|not available)/i;
+const CANNOT_TAKE = /not supported|must alternate|raise_exception|jinja|failed to (process inputs|load image)/i;
 
 export function isWebPage(body: string): boolean {
   return /^\s*</.test(body);
@@ -103,9 +104,8 @@ export function refusal(to: Addressee, status: number, body: string, headers?: H
   if (/request too large/i.test(said)) return fail('overflow', 'The request is too large for the model.');
   if (status === 429 || THROTTLED.test(said)) return fail('rate-limit', `${who} is limiting requests.`);
   if (status === 413 || OVERFLOW.test(said)) return fail('overflow', 'The request is too large for the model.');
-  // Local servers report what their chat template cannot do as their own failure.
-  if (status === 500 && /not supported|must alternate|raise_exception|jinja/i.test(said))
-    return fail('refused', `${who} refused the request.`);
+  // Local servers report what their chat template cannot do, or an image that they cannot read, as their own failure.
+  if (status === 500 && CANNOT_TAKE.test(said)) return fail('refused', `${who} refused the request.`);
   if (status === 408 || status === 409 || (status >= 500 && status !== 501)) return fail('transient', `${who} failed.`);
   if (/only.{0,40}\/responses/i.test(said)) return fail('refused', `${who} refused the request.`);
   if (to.model && BAD_MODEL.test(said)) return fail('settings', `${who} has no model "${to.model}".`);

@@ -150,3 +150,14 @@ test('no tool has a union with null in its schema, and null is still taken', asy
   expect(JSON.stringify(rig.model.requests[0]?.body.tools)).not.toMatch(/"null"|anyOf/);
   expect(rig.model.requests[1]?.results[0]).toContain('Apples');
 });
+
+test('Claude goes on without thinking where it refuses to think after a call that was made without', async () => {
+  const late = refuse(400, 'When `thinking` is enabled, a final `assistant` message must start with a thinking block');
+  const first = message({ type: 'tool_use', id: 'toolu_1', name: 'list_files', args: '' });
+  const server = await startServer({ '/v1/messages': (_body, count) => [first, late][count] ?? DONE });
+  const claude = { baseURL: server.origin, api: 'anthropic', reasoningEffort: 'high' };
+  const rig = await startRig({ model: 'claude/claude-haiku-4-5', providers: { claude } });
+  expect(rig.session(await rig.run()).status.kind).toBe('done');
+  await rig.run();
+  expect(server.at('/v1/messages').map(({ body }) => 'thinking' in body)).toEqual([true, true, false, true]);
+});

@@ -5,7 +5,7 @@ import { IMAGE_LEFT_OUT } from '../../providers/prompts.ts';
 import type { KeyValueTable, Store } from '../../store/store.ts';
 import type { Run } from '../run.ts';
 
-const ABOUT_IMAGES = /image|vision|multi-?modal/i;
+const ABOUT_IMAGES = /image|vision|multi-?modal|\b(png|jpeg|webp|gif):/i;
 const TAKES_NONE =
   /\bvision|multi-?modal|image(s|_url| inputs?)? (is |are )?(not |un|only )supported|support (for )?image(s| input)|(variant|type)\W+image_url/i;
 /** Each guess at which image is at fault costs a request, though a refused one is free. */
