@@ -1,5 +1,6 @@
 import type { CallResult, ToolCall } from '#shared/calls.ts';
 import { Fault, messageOf, traceOf } from '#shared/errors.ts';
+import type { Rule } from '#shared/rules.ts';
 import { quoteOutput } from '../base/engine-voice.ts';
 import type { Hooks, Soon } from '../base/hooks.ts';
 import type { Host } from '../base/host.ts';
@@ -27,6 +28,8 @@ const MAX_LABEL_CHARS = 500;
 
 /** The points in a call's life at which features are called. */
 export interface CallHooks {
+  /** Once for each valid call of our own loop, before it is judged. May replace its arguments, add rules, or throw a `Denial`. */
+  screen?(call: Call, access: Access[]): Soon<{ args?: object; rules?: Rule[] } | undefined>;
   /** The call is valid, and nobody has been asked yet. Throws a `Denial` to refuse it. */
   refuse?(call: Call, access: Access[]): Soon<void>;
   /** The call is allowed and about to run. */
@@ -52,6 +55,12 @@ export interface CallOrder {
   withResult?(): void;
 }
 
+interface ValidCall {
+  tool: Tool;
+  call: Call;
+  access: Access[];
+}
+
 /** The one way that a call takes, whoever makes it. */
 export class Pipeline {
   readonly #deps: Deps;
@@ -61,7 +70,8 @@ export class Pipeline {
   }
 
   /** Takes one call from its arguments to its one committed result. It throws only if that cannot be stored. */
-  async run(run: Caller, { made, replyId, tools, withResult }: CallOrder): Promise<void> {
+  async run(run: Caller, order: CallOrder): Promise<void> {
+    const { made, withResult } = order;
     const { hooks, store } = this.#deps;
     let additions: string[] = [];
     const commit = (output: ToolReturn): void =>
@@ -72,9 +82,7 @@ export class Pipeline {
       });
 
     try {
-      const { tool, input } = resolveCall(tools, made);
-      const call = this.open(run, { id: made.id, replyId, tool: tool.name, input });
-      const access = (await tool.access?.(input, call)) ?? [];
+      const { tool, call, access } = await this.#screened(run, order);
       await call.authorize(access);
       // The person may have paused the tree while they were being asked.
       await run.proceed();
@@ -84,7 +92,7 @@ export class Pipeline {
       try {
         await hooks.before((feature) => feature.beforeCall?.(call, access));
         this.#announce(call, tool);
-        returned = await tool.run(input, call, access);
+        returned = await tool.run(call.input, call, access);
       } finally {
         const result = returned === undefined || typeof returned === 'function' ? undefined : resultOf(returned);
         additions = await hooks.after((feature) => feature.afterCall?.(call, access, result));
@@ -112,6 +120,23 @@ export class Pipeline {
       },
     };
     return call;
+  }
+
+  async #screened(run: Caller, { made, replyId, tools }: CallOrder): Promise<ValidCall> {
+    const validate = async (given: ToolCall): Promise<ValidCall> => {
+      const { tool, input } = resolveCall(tools, given);
+      const call = this.open(run, { id: made.id, replyId, tool: tool.name, input });
+      return { tool, call, access: (await tool.access?.(input, call)) ?? [] };
+    };
+    const asMade = await validate(made);
+    const [{ args, rules } = {}] = await this.#deps.hooks.before((feature) =>
+      feature.screen?.(asMade.call, asMade.access),
+    );
+    const valid = args
+      ? await validate({ ...made, name: asMade.tool.name, args: JSON.stringify(args), freeform: false })
+      : asMade;
+    valid.call.rules = rules;
+    return valid;
   }
 
   #announce({ id, input, run }: Call, tool: Tool): void {

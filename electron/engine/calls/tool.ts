@@ -70,6 +70,8 @@ export interface Call {
   /** Its arguments, validated. */
   input: unknown;
   run: Caller;
+  /** Rules that hold for this call alone, beside the person's. */
+  rules?: Rule[];
 
   /** Resolves a path as the model gave it. No path is the session's folder. */
   locate(path: string | null | undefined): ResolvedPath;

@@ -87,9 +87,16 @@ describe('files', () => {
     expect(await action(write(path), { mode: 'auto' })).toBe('allow');
   });
 
-  test.each(['.git/config', 'sub/.git/hooks/pre-commit', '.coppice/config.jsonc', '.mcp.json'])(
-    '%s can be read freely but not written',
-    async (path) => expect([await action(read(path)), await action(write(path))]).toEqual(['allow', 'ask']),
+  test.each([
+    '.git/config',
+    'sub/.git/hooks/pre-commit',
+    '.coppice/config.jsonc',
+    '.mcp.json',
+    '.claude/settings.local.json',
+    '.claude/hooks/lint.sh',
+    '.claude',
+  ])('%s can be read freely but not written', async (path) =>
+    expect([await action(read(path)), await action(write(path))]).toEqual(['allow', 'ask']),
   );
 
   test('a broad allow rule opens neither secrets nor the outside, and one that names them does', async () => {

@@ -24,6 +24,9 @@ interface Deps {
   config: Config;
 }
 
+/** As much of a call as a ruling depends on. */
+type Judged = Pick<Call, 'tool' | 'rules'> & { run: Pick<Caller, 'session' | 'settings' | 'mode'> };
+
 /** Puts calls before the rules and the mode, and asks the person what those leave open. */
 export class Permissions {
   readonly #deps: Deps;
@@ -38,7 +41,7 @@ export class Permissions {
     const { mode, settings, session } = call.run;
     if (mode === 'auto' && settings.permissions.rules.length === 0 && session.cwd === session.project) return;
     for (;;) {
-      const ruling = await this.#rule(call, accesses);
+      const ruling = await this.rule(call, accesses);
       if (ruling.action === 'allow') return;
       if (ruling.action === 'deny') throw new Denial(`Refused: ${ruling.reason} Do not try to get round this.`);
       if (host.answers === 'nothing') {
@@ -86,7 +89,8 @@ export class Permissions {
     return this.#situationOf({ tool: 'shell', run: { session, settings, mode: 'sandbox' } });
   }
 
-  async #rule(call: Call, accesses: Access[]): Promise<Ruling> {
+  /** What the rules and the mode say. Nobody is asked. */
+  async rule(call: Judged, accesses: Access[]): Promise<Ruling> {
     const situation = this.#situationOf(call);
     const judged = accesses.length > 0 ? accesses : [undefined];
     return strictest(await Promise.all(judged.map((access) => judge(situation, access))));
@@ -98,7 +102,7 @@ export class Permissions {
     const { run } = call;
     const lapse = new AbortController();
     const reconsider = (): void => {
-      this.#rule(call, accesses).then(
+      this.rule(call, accesses).then(
         ({ action }) => action !== 'ask' && lapse.abort(),
         // Settings that are broken for the moment decide nothing.
         (error) => error instanceof Fault || host.log('error', traceOf(error)),
@@ -122,12 +126,12 @@ export class Permissions {
     }
   }
 
-  #situationOf({ run, tool }: { run: Pick<Caller, 'session' | 'settings' | 'mode'>; tool: string }): Situation {
+  #situationOf({ run, tool, rules = [] }: Judged): Situation {
     const { folders } = this.#deps.host;
     const { session } = run;
     return {
       mode: run.mode,
-      rules: run.settings.permissions.rules,
+      rules: [...run.settings.permissions.rules, ...rules],
       tool,
       agent: session.agent,
       root: realPath(session.cwd),

@@ -3,7 +3,8 @@ const SECRET_NAME =
 const SAMPLE_NAME = /[.-](example|sample|template|dist|defaults)(\.|$)/i;
 const SECRET_FOLDER = /(^|[\\/])\.(ssh|aws|gnupg|kube)([\\/]|$)/i;
 /** Windows drops the dots and spaces that end a name. */
-const CONTROLLING = /(^|[\\/])(\.git|\.coppice|\.mcp\.json)[. ]*([\\/]|$)/i;
+const CONTROLLING =
+  /(^|[\\/])(\.git|\.coppice|\.mcp\.json|\.claude[. ]*[\\/](hooks|settings(\.local)?\.json))[. ]*([\\/]|$)|(^|[\\/])\.claude[. ]*[\\/]?$/i;
 
 /** By its name, the file holds keys or passwords. */
 export function isSecret(path: string): boolean {

@@ -1,9 +1,9 @@
 import { Fault } from '#shared/errors.ts';
 import { isObject } from '#shared/json.ts';
+import { READING, toolsFor } from '../../config/tool-names.ts';
 import { mayUse } from '../../sessions/agents.ts';
 import type { Agent } from '../../sessions/run.ts';
 import { flagOf, lineOf } from './front-matter.ts';
-import { READING, toolsFor } from './tool-names.ts';
 
 export interface ToolLimits {
   /** Without a list, all. */
