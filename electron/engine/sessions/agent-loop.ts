@@ -53,9 +53,10 @@ async function promptOf({ hooks, secrets }: Deps, { session, agent }: Run): Prom
   const tools = offered.flat().filter((tool) => tool.offered === 'always' || mayUse(agent, tool.name));
   const sections = await hooks.before((feature) => feature.prompt?.(session, tools));
   const system = [agent.prompt, ...sections].filter(Boolean).join('\n\n');
+  const own = await hooks.before((feature) => feature.ownPrompt?.(session, tools));
   return {
     system: quoteOutput(secrets.redact(system)),
-    ownSystem: quoteOutput(secrets.redact(surroundings(session))),
+    ownSystem: quoteOutput(secrets.redact([surroundings(session), ...own].filter(Boolean).join('\n'))),
     tools,
   };
 }

@@ -12,6 +12,8 @@ export interface SessionHooks {
   tools?(session: Session): Soon<Tool[]>;
   /** A section of the system prompt, asked once a run. Keep it byte-stable, or providers' caches miss. */
   prompt?(session: Session, tools: readonly Tool[]): Soon<string | undefined>;
+  /** The same for what differs between siblings. It comes last, so that they share the cached rest. */
+  ownPrompt?(session: Session, tools: readonly Tool[]): Soon<string | undefined>;
   /** Turns what the person typed into what the model reads. */
   expand?(session: Session, text: string): Soon<string | undefined>;
 
