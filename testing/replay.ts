@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import type { Decoder } from '../electron/engine/providers/wire/decoder.ts';
-import { FrameReader } from '../electron/engine/providers/wire/frame-reader.ts';
+import { FrameReader } from '../electron/engine/providers/wire/response-body.ts';
 
 /** Cuts a text at the given lengths, used in turn. */
 export function cutUp(text: string, lengths: number[]) {

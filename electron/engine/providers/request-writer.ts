@@ -1,8 +1,8 @@
 import type { Dialect, Style } from './dialect.ts';
 import type { ModelInput, ToolDescription, Turn, UserTurn } from './input.ts';
+import { IMAGE_TOKENS, tokenUpperBound } from './limits.ts';
 import { BRIDGE, RESULT_IMAGES } from './prompts.ts';
 import { takenEffort } from './quirks.ts';
-import { IMAGE_TOKENS, tokenUpperBound } from './tokens.ts';
 
 export interface WrittenRequest extends Pick<Dialect, 'path' | 'decoder'> {
   /** A high estimate of its tokens. */

@@ -1,10 +1,11 @@
 import type { Json } from '#shared/calls.ts';
 import { type Block, flatten } from '../blocks.ts';
-import { asArguments, joinArguments } from '../wire/arguments.ts';
 import {
+  asArguments,
   type Counts,
   type Decoded,
   type Decoder,
+  joinArguments,
   type OutputListener,
   settleCall,
   type WireCall,

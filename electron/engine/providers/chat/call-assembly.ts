@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Json } from '#shared/calls.ts';
-import { asArguments, joinArguments } from '../wire/arguments.ts';
-import { settleCall, type WireCall } from '../wire/decoder.ts';
+import { asArguments, joinArguments, settleCall, type WireCall } from '../wire/decoder.ts';
 import { type JsonObject, objectOf, parseJson, stringOf } from '../wire/loose.ts';
 
 interface Slot {

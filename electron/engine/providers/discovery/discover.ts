@@ -6,7 +6,7 @@ import { MAX_RESPONSE_BYTES } from '../limits.ts';
 import type { Provider, Target } from '../target.ts';
 import { connectionFailure, Failure, isWebPage, refusal, webPage } from '../wire/failure.ts';
 import { countOf, type JsonObject, listOf, objectOf, parseJson, stringOf } from '../wire/loose.ts';
-import { readText } from '../wire/read-body.ts';
+import { readText } from '../wire/response-body.ts';
 import { type Discovered, kindOf, llamaCppModels, lmStudioModels, ollamaModels } from './local-servers.ts';
 
 const TIMEOUT_MS = 15_000;

@@ -1,11 +1,11 @@
 import type { Json } from '#shared/calls.ts';
 import { type Block, flatten } from '../blocks.ts';
-import { joinArguments } from '../wire/arguments.ts';
 import {
   type Counts,
   countsOf,
   type Decoded,
   type Decoder,
+  joinArguments,
   type OutputListener,
   settleCall,
   type WireCall,

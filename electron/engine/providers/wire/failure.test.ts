@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
-import { namedContext, refusal } from './failure.ts';
-import { retryDelay } from './retry-delay.ts';
+import { namedContext, refusal, retryDelay } from './failure.ts';
 
 const to = { provider: 'acme', url: 'http://127.0.0.1/v1/chat/completions', model: 'zebra', hasKey: true };
 const read = (status: number, message: string) => refusal(to, status, JSON.stringify({ error: { message } }));

@@ -3,9 +3,7 @@ import { MAX_CALLS, MAX_REPLY_CHARS } from '../../providers/limits.ts';
 import type { Model } from '../../providers/model.ts';
 import type { Counts, Decoded, Decoder, OutputListener } from '../../providers/wire/decoder.ts';
 import { connectionFailure, Failure, refusal } from '../../providers/wire/failure.ts';
-import { FrameReader } from '../../providers/wire/frame-reader.ts';
-import { readBody } from '../../providers/wire/read-body.ts';
-import { ResponseBuffer } from '../../providers/wire/response-buffer.ts';
+import { FrameReader, ResponseBuffer, readBody } from '../../providers/wire/response-body.ts';
 import type { Run } from '../run.ts';
 
 export interface Sending {

@@ -2,17 +2,16 @@ import type { ToolCall } from '#shared/calls.ts';
 import { Fault } from '#shared/errors.ts';
 import { NO_USAGE } from '#shared/usage.ts';
 import type { Turn } from '../../providers/input.ts';
+import { likelyTokens, tokenUpperBound } from '../../providers/limits.ts';
 import type { Model } from '../../providers/model.ts';
 import { summariserPrompt, summaryRequest } from '../../providers/prompts.ts';
-import { likelyTokens, tokenUpperBound } from '../../providers/tokens.ts';
 import type { Store } from '../../store/store.ts';
 import { backgroundWork } from '../hooks.ts';
 import { messageText } from '../message-text.ts';
 import type { Run } from '../run.ts';
 import { Overflow } from './admission.ts';
 import { askAside, exchange, type Services } from './exchange.ts';
-import { summaryText } from './summary-text.ts';
-import { clipToTokens, transcriptOf } from './transcript.ts';
+import { clipToTokens, summaryText, transcriptOf } from './summary-text.ts';
 import { type PlacedTurn, placedTurns, turnsOf } from './turns.ts';
 
 /** Shares of the context. */

@@ -1,14 +1,14 @@
 import type { Json } from '#shared/calls.ts';
 import { Fault } from '#shared/errors.ts';
+import { tokenUpperBound } from '../../providers/limits.ts';
 import type { Model } from '../../providers/model.ts';
 import { JUDGE, judgeQuestion } from '../../providers/prompts.ts';
 import { isOpenRouter } from '../../providers/target.ts';
-import { tokenUpperBound } from '../../providers/tokens.ts';
 import { type Counts, countsOf, type Decoded, type Decoder } from '../../providers/wire/decoder.ts';
 import { countOf, type JsonObject, listOf, objectOf } from '../../providers/wire/loose.ts';
 import type { Run } from '../run.ts';
 import { askAside, exchange, type Services } from './exchange.ts';
-import { clipToTokens } from './transcript.ts';
+import { clipToTokens } from './summary-text.ts';
 
 export interface Judgement {
   yes: boolean;

@@ -4,9 +4,9 @@ import type { Usage } from '#shared/usage.ts';
 import { isSelfHosted } from '../../providers/discovery/discover.ts';
 import type { LocalServer } from '../../providers/discovery/local-servers.ts';
 import type { ModelInput } from '../../providers/input.ts';
+import { likelyTokens } from '../../providers/limits.ts';
 import type { Model } from '../../providers/model.ts';
 import type { Registry } from '../../providers/registry.ts';
-import { likelyTokens } from '../../providers/tokens.ts';
 import type { Run } from '../run.ts';
 
 /** No server has a smaller context, so a lower count says that the server counts badly, not that it cuts. */

@@ -1,20 +1,22 @@
 // One model step: choose the model, make room, ask, and commit the reply.
+
+import { randomUUID } from 'node:crypto';
 import type { Reply, ToolCall } from '#shared/calls.ts';
 import { Fault } from '#shared/errors.ts';
-import type { EventBody } from '#shared/events.ts';
+import type { ConversationEvent, EventBody } from '#shared/events.ts';
 import { tokensOf } from '#shared/usage.ts';
+import { newId } from '../../base/ids.ts';
 import type { Secrets } from '../../base/secrets.ts';
 import { findTool } from '../../calls/arguments.ts';
 import type { Tool } from '../../calls/tool.ts';
 import { mapWords } from '../../providers/blocks.ts';
 import type { ModelInput } from '../../providers/input.ts';
+import { likelyTokens } from '../../providers/limits.ts';
 import type { Model } from '../../providers/model.ts';
-import { likelyTokens } from '../../providers/tokens.ts';
-import type { Decoded } from '../../providers/wire/decoder.ts';
+import type { Decoded, WireCall } from '../../providers/wire/decoder.ts';
 import type { Run } from '../run.ts';
 import { holdsCall } from '../text-calls.ts';
 import { Overflow } from './admission.ts';
-import { identifyCalls } from './call-ids.ts';
 import { requireChat, withModel } from './choice.ts';
 import { compact, type Occasion } from './compaction.ts';
 import { exchange, type ModelAnswer, measuredTokens, type Services } from './exchange.ts';
@@ -143,4 +145,22 @@ function forTool(call: ToolCall, tools: readonly Tool[]): ToolCall {
 function withoutKeys(call: ToolCall, secrets: Secrets): ToolCall {
   const args = secrets.redact(call.args);
   return args === call.args ? call : { ...call, args, broken: "Its arguments hold one of the person's keys." };
+}
+
+/** Nine letters and digits: the one form that every provider takes. */
+function mintWireId(): string {
+  return randomUUID().replace('-', '').slice(0, 9);
+}
+
+/** Gives each call an id of ours, and keeps the provider's for the wire if no other call in the history has it. */
+function identifyCalls(calls: readonly WireCall[], conversation: readonly ConversationEvent[]): ToolCall[] {
+  const free = new Set(calls.map(({ providerId }) => providerId).filter(Boolean));
+  for (const event of conversation) {
+    if (event.type === 'reply') for (const { wireId } of event.reply.calls) free.delete(wireId);
+  }
+  return calls.map(({ providerId, ...call }) => ({
+    id: newId('call'),
+    wireId: free.delete(providerId) ? providerId : mintWireId(),
+    ...call,
+  }));
 }
