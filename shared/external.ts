@@ -1,3 +1,5 @@
+import { z } from 'zod';
+
 /** Marks a session as an external agent's, and ties it to its counterpart there. */
 export interface ExternalLink {
   /** Missing until the agent has first started. */
@@ -6,7 +8,39 @@ export interface ExternalLink {
   remoteFolder?: string;
   /** The running total that the agent last gave for that session. */
   reportedUsd?: number;
+  /** It is one of the agent's own subagents, which works inside its parent's process. */
+  nested?: true;
+  /** What the person has chosen among the agent's options, by their ids. */
+  choices?: Record<string, string>;
+  /** The name of the model that it last worked with. */
+  model?: string;
+  /** The subscription that pays for it, so that its tokens have no price. */
+  plan?: string;
+  /** What it does without asking, where no rule can stop it. */
+  limits?: string;
+  /** Its background work that was ended at the end of its last run. */
+  ended?: string[];
 }
+
+export const agentOptionSchema = z.object({
+  id: z.string(),
+  name: z.string(),
+  /** ACP's `model`, `thought_level` or `mode`, or a word of the agent's own. */
+  category: z.string().optional(),
+  current: z.string(),
+  values: z.array(z.object({ value: z.string(), label: z.string(), description: z.string().optional() })),
+});
+export type AgentOption = z.infer<typeof agentOptionSchema>;
+
+/** What an external agent lets the person choose and type. */
+export const agentOfferSchema = z.object({
+  options: z.array(agentOptionSchema),
+  commands: z.array(z.object({ name: z.string(), description: z.string(), argumentHint: z.string().optional() })),
+});
+export type AgentOffer = z.infer<typeof agentOfferSchema>;
+
+/** The id of the option that holds an agent's own permission mode. */
+export const MODE_OPTION = 'mode';
 
 export const MAX_ENTRANTS = 6;
 

@@ -21,6 +21,7 @@ export type StaleTopic =
   | 'agents'
   | 'artifacts'
   | 'changes'
+  | 'external.offer'
   | 'library'
   | 'mcp'
   | 'memory'

@@ -3,7 +3,10 @@ import type { FileDiff } from './calls.ts';
 import type { Rule } from './rules.ts';
 
 export const planSchema = z.object({ summary: z.string(), steps: z.array(z.string()), risks: z.array(z.string()) });
-export type Plan = z.infer<typeof planSchema>;
+export type Plan = z.infer<typeof planSchema> & {
+  /** How far each step has got, where an external agent ticks them off. */
+  progress?: ('pending' | 'in_progress' | 'completed')[];
+};
 
 export interface Approval {
   kind: 'approval';

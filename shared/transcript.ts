@@ -89,9 +89,14 @@ function fold(entries: Entry[], event: SessionEvent): void {
         add({ kind: 'halt', status });
       break;
     }
-    case 'plan':
-      add({ kind: 'plan', plan: event.plan });
+    case 'plan': {
+      const { plan } = event;
+      const last = entries.findLast((entry) => entry.kind === 'plan');
+      const ticked = last && plan.progress && last.plan.steps.join() === plan.steps.join();
+      if (ticked) amend(entries, 'plan', last.key, { plan });
+      else add({ kind: 'plan', plan });
       break;
+    }
     case 'notice':
       add({ kind: 'notice', level: event.level, text: event.text });
       break;

@@ -6,6 +6,7 @@ import { readPrompt } from './prompt.ts';
 
 export interface RunArgs {
   prompt: string;
+  agent?: string;
   model?: string;
   effort?: Effort;
   cwd?: string;
@@ -50,6 +51,7 @@ export async function parseRunArgs(args: string[]): Promise<RunArgs> {
     args,
     allowPositionals: true,
     options: {
+      agent: text,
       model: text,
       effort: text,
       cwd: text,
@@ -68,10 +70,11 @@ export async function parseRunArgs(args: string[]): Promise<RunArgs> {
   const empty = Object.entries(values).find(([, value]) => typeof value === 'string' && !value.trim());
   if (empty) throw wrong(`--${empty[0]} needs a value.`);
   if (values.continue && values.session) throw wrong('Give --continue or --session, not both.');
+  if (values.agent && resumes) throw wrong('A session keeps its agent, so --agent is only for a new one.');
   if (values.check && !values.goal) throw wrong('--check goes with --goal.');
-  if (values.demo && (resumes || values.goal || values.model || values.effort)) {
+  if (values.demo && (resumes || values.goal || values.agent || values.model || values.effort)) {
     throw wrong(
-      '--demo plays a fixed script, so it cannot be used with --continue, --session, --goal, --model or --effort.',
+      '--demo plays a fixed script, so it cannot be used with --continue, --session, --goal, --agent, --model or --effort.',
     );
   }
   const effort = effortSchema.optional().safeParse(values.effort);

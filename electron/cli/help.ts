@@ -9,6 +9,7 @@ Usage
 A last "-" in PROMPT stands for stdin: git diff | coppice run "Review this" -
 
 Options of run
+  --agent NAME        A custom or external agent does the job, in place of the built-in lead.
   --model ID          The model, as ID or PROVIDER/ID. Also for acp.
   --effort LEVEL      How hard the model thinks: none, minimal, low, medium, high, xhigh or max.
   --mode MODE         plan, ask, edits (the default), sandbox or auto. What would ask is refused. Also for acp.

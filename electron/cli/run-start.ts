@@ -40,7 +40,8 @@ async function sendWork(deps: Deps, { id: sessionId, status }: Session, args: Ru
 }
 
 async function startNew(deps: Deps, project: string, args: RunArgs): Promise<string> {
-  const root = await deps.call('sessions.create', { project, model: args.model, effort: args.effort });
+  const { agent, model, effort } = args;
+  const root = await deps.call('sessions.create', { project, agent, model, effort });
   try {
     await sendWork(deps, root, args);
     return root.id;

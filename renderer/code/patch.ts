@@ -14,13 +14,15 @@ export interface Hunk {
   lines: PatchLine[];
 }
 
-const HEADER = /^@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@/;
+/** An excerpt whose place in its file is unknown has no numbers. */
+const HEADER = /^@@ (?:-(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? )?@@/;
 
 /** Reads the hunks of one file's unified diff. Anything before the first `@@` is skipped. */
 export function parsePatch(patch: string): Hunk[] {
   const hunks: Hunk[] = [];
   let before = 0;
   let after = 0;
+  const known = (number: number): number | undefined => (Number.isNaN(number) ? undefined : number);
   for (const raw of patch.replace(/\n$/, '').split('\n')) {
     const header = HEADER.exec(raw);
     const lines = hunks.at(-1)?.lines;
@@ -29,12 +31,12 @@ export function parsePatch(patch: string): Hunk[] {
       hunks.push({ header: raw, lines: [] });
       before = Number(header[1]);
       after = Number(header[2]);
-    } else if (raw.startsWith('+')) lines?.push({ kind: 'added', text, after: after++ });
-    else if (raw.startsWith('-')) lines?.push({ kind: 'removed', text, before: before++ });
+    } else if (raw.startsWith('+')) lines?.push({ kind: 'added', text, after: known(after++) });
+    else if (raw.startsWith('-')) lines?.push({ kind: 'removed', text, before: known(before++) });
     else if (raw.startsWith('\\')) {
       const last = lines?.at(-1);
       if (last) last.unterminated = true;
-    } else lines?.push({ kind: 'context', text, before: before++, after: after++ });
+    } else lines?.push({ kind: 'context', text, before: known(before++), after: known(after++) });
   }
   return hunks;
 }

@@ -23,7 +23,13 @@ export function priceFromSettings(rates: {
 }
 
 /** Finds a model in the bundled catalogue: at its endpoint's prices, or behind an unknown gateway at its maker's. */
-export async function lookUp({ provider, id }: Target): Promise<Listing | undefined> {
+export async function lookUp({
+  provider,
+  id,
+}: {
+  provider: { baseURL: string };
+  id: string;
+}): Promise<Listing | undefined> {
   const { calcPrice, findProvider } = await import('@pydantic/genai-prices');
   const seller = findProvider({ providerApiUrl: provider.baseURL });
   const name = seller ? id : id.slice(id.lastIndexOf('/') + 1);

@@ -110,10 +110,10 @@ export class LiveRun implements Run {
       this.#conversation?.push(event);
   }
 
-  /** A lead is never queued. A child that has begun goes before those that have not. */
+  /** A lead is never queued, nor an external agent's own subagent. A child that has begun goes before those that have not. */
   async takeSlot(priority = 0): Promise<void> {
-    const { parentId, project } = this.session;
-    if (parentId) {
+    const { parentId, project, external } = this.session;
+    if (parentId && !external?.nested) {
       this.#slot ??= this.#deps.pool.take(lanesFor(this.#deps.config, project, this.agent), this.signal, priority);
       try {
         this.#showStatus();
@@ -171,9 +171,9 @@ export class LiveRun implements Run {
     this.#post(this.id, message);
   }
 
-  takeMessages(): Message[] {
+  takeMessages(only: (message: Message) => boolean = () => true): Message[] {
     const { store } = this.#deps;
-    const messages = store.inbox.list(this.id);
+    const messages = store.inbox.list(this.id).filter(only);
     if (messages.length === 0) return messages;
     store.transact(() => {
       for (const message of messages) {

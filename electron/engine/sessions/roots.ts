@@ -77,8 +77,7 @@ export async function fork(
   if (prompt?.type !== 'message' || (prompt.message.from !== 'person' && prompt.message.from !== 'parent')) {
     throw new Fault('A session can only be forked at one of its prompts.', 'usage');
   }
-  if ((await deps.agents.of(source)).runner)
-    throw new Fault('An external agent keeps its own history, so it cannot be forked.', 'usage');
+  if (source.external?.nested) throw new Fault(`Only ${source.agent} can start its own subagents.`, 'usage');
   const { project, agent, model, provider, effort, mode, verbosity } = source;
   const history = store.events(sessionId, 'message', 'reply', 'call', 'result').filter((event) => event.index < index);
   const isolated = source.isolation !== undefined || source.cwd !== project;
@@ -95,6 +94,7 @@ export async function fork(
       effort,
       mode,
       verbosity,
+      external: source.external && { choices: source.external.choices },
       title: `Fork of ${source.title}`,
     });
     store.append(id, {

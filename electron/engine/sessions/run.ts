@@ -61,8 +61,8 @@ export interface Run extends Caller {
 
   /** Puts a message in this session's own inbox. */
   post(message: MessageBody): void;
-  /** Delivers the inbox into the conversation, and returns what was in it. */
-  takeMessages(): Message[];
+  /** Delivers the inbox into the conversation, or `only` some of it, and returns what was delivered. */
+  takeMessages(only?: (message: Message) => boolean): Message[];
   /** Whether the inbox holds something that calls for another step. */
   hasMail(): boolean;
   /** Resolves when the next message lands in the inbox, or on Stop. */

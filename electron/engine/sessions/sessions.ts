@@ -253,12 +253,14 @@ export class Sessions {
       run.agent = await agents.of(run.session);
       await run.takeSlot();
       secrets.learn(run.session.project);
-      await hooks.before((feature) => feature.beforeRun?.(run));
+      // An external agent's own subagent is only watched: its work is part of its parent's run.
+      const watched = run.session.external?.nested;
+      if (!watched) await hooks.before((feature) => feature.beforeRun?.(run));
       do {
         ending = await (run.agent.runner ?? loop)(run);
         // A feature that posts a message keeps the run going, and the rest wait for the next answer.
         await hooks.before(async (feature) => {
-          if (!feature.onIdle) return;
+          if (!feature.onIdle || watched) return;
           run.signal.throwIfAborted();
           if (ending.kind === 'done' && !run.hasMail()) ending = (await feature.onIdle(run, ending)) ?? ending;
         });

@@ -96,7 +96,9 @@ export function subagentTool(deps: RootDeps & { sessions: Sessions }): Tool {
       const { run } = call;
       const { id: parentId, project, cwd, depth } = run.session;
       const agent = await agents.find(project, name);
-      const chosen = agent.runner ? undefined : modelFor(model || agent.model, run.session.model);
+      // An external agent's models are its own, so none is inherited by it or from it.
+      const inherits = !agent.runner && !run.session.external;
+      const chosen = modelFor(model || agent.model, inherits ? run.session.model : undefined);
       const seed: SessionSeed = {
         parentId,
         project,
@@ -106,7 +108,7 @@ export function subagentTool(deps: RootDeps & { sessions: Sessions }): Tool {
         title: description.replace(/\s+/g, ' ').slice(0, 200),
         model: chosen,
         // An effort was chosen for one model, and may cost far more on another.
-        effort: !agent.runner && chosen === run.session.model ? run.session.effort : undefined,
+        effort: inherits && chosen === run.session.model ? run.session.effort : undefined,
         isolation: isolation ?? undefined,
         external: agent.runner ? {} : undefined,
       };

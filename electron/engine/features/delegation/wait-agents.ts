@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { CallResult } from '#shared/calls.ts';
 import type { Session } from '#shared/session.ts';
 import { isActive } from '#shared/status.ts';
+import { jsonSchemaOf } from '../../calls/arguments.ts';
 import { type Call, defineTool, type Tool } from '../../calls/tool.ts';
 import { COMMAND_WAIT_MS, childOf, onlyCommandsSince } from '../../sessions/family.ts';
 import { reportText } from '../../sessions/message-text.ts';
@@ -9,6 +10,11 @@ import type { Sessions } from '../../sessions/sessions.ts';
 import type { Store } from '../../store/store.ts';
 
 const LOOK_AGAIN_MS = 1000;
+
+const input = z.object({
+  sessionIDs: z.array(z.string()).nullish().describe('Default: all of your subagents.'),
+  any: z.boolean().nullish().describe('Return as soon as one of them has ended.'),
+});
 
 interface Deps {
   store: Store;
@@ -22,9 +28,16 @@ function unheard({ store }: Deps, { run }: Call): Session[] {
   return store.children(id).filter((child) => isActive(child.status) || reported.has(child.id));
 }
 
-async function waitFor({ store, sessions }: Deps, { run }: Call, ids: string[], any: boolean): Promise<void> {
+async function waitFor(
+  { store, sessions }: Deps,
+  { run }: Call,
+  ids: string[],
+  any: boolean,
+  seconds: number,
+): Promise<void> {
   const began = Date.now();
   const isOver = (): boolean => {
+    if (Date.now() - began >= seconds * 1000) return true;
     const active = ids.flatMap((id) => store.find(id) ?? []).filter(({ status }) => isActive(status));
     if (active.length === 0 || (any && active.length < ids.length) || store.inbox.holdsInstruction(run.session.id))
       return true;
@@ -76,19 +89,18 @@ export function waitAgentsTool(deps: Deps): Tool {
     name: 'wait_agents',
     description: `Wait until your subagents have ended, and get their reports in the order they were started. Use it only when your next step needs them: otherwise end your turn, and reports will wake you. A message from the user ends the wait, and background commands alone hold it for at most ${COMMAND_WAIT_MS / 1000} seconds.`,
     kind: 'other',
-    input: z.object({
-      sessionIDs: z.array(z.string()).nullish().describe('Default: all of your subagents.'),
-      any: z.boolean().nullish().describe('Return as soon as one of them has ended.'),
-    }),
+    // The bound is for external agents, which give up on a call that takes long.
+    input: input.extend({ seconds: z.number().positive().nullish() }),
+    parameters: jsonSchemaOf(input),
     aliases: { sessionIDs: ['sessionID', 'ids', 'task_id', 'task_ids', 'agent_ids'] },
     label: () => 'Waiting for subagents',
-    run: async ({ sessionIDs, any }, call) => {
+    run: async ({ sessionIDs, any, seconds }, call) => {
       const named = [...new Set(sessionIDs)].map((id) => childOf(deps.store, call.run.session, id));
       const ids = (named.length > 0 ? named.sort((a, b) => a.order - b.order) : unheard(deps, call)).map(
         ({ id }) => id,
       );
       if (ids.length === 0) return 'No subagent is running, and you have had every report.';
-      await waitFor(deps, call, ids, any ?? false);
+      await waitFor(deps, call, ids, any ?? false, seconds ?? Infinity);
       return () => collect(deps, call, ids);
     },
   });

@@ -24,6 +24,8 @@ export async function send(deps: SteeringDeps, sessionId: string, typed: string,
   const { store, sessions, secrets } = deps;
   if (!typed.trim() && !attached?.length) throw new Fault('The message is empty.', 'usage');
   const target = store.get(sessionId);
+  if (target.external?.nested)
+    throw new Fault(`Only ${target.agent} can speak to its own subagent. Write to its parent instead.`, 'usage');
   if (!(await deps.agents.of(target)).runner) await deps.models.checkSession(target);
   const fitted = attached && (await Promise.all(attached.map((image, at) => fitImage(image, `Image ${at + 1}`))));
   const images = fitted?.map(({ image }) => image);
@@ -43,7 +45,9 @@ export async function send(deps: SteeringDeps, sessionId: string, typed: string,
 export function broadcast({ store, sessions, secrets }: SteeringDeps, sessionId: string, text: string): number {
   if (!text.trim()) throw new Fault('The message is empty.', 'usage');
   return store.transact(() => {
-    const targets = store.subtree(sessionId).filter(({ id, status }) => id !== sessionId && isActive(status));
+    const targets = store
+      .subtree(sessionId)
+      .filter(({ id, status, external }) => id !== sessionId && isActive(status) && !external?.nested);
     for (const { id } of targets) sessions.post(id, { from: 'person', text: secrets.redact(text) });
     return targets.length;
   });
