@@ -10,7 +10,7 @@ const WASM = [
   'web-tree-sitter/web-tree-sitter.wasm',
   'tree-sitter-bash/tree-sitter-bash.wasm',
   '@silvia-odwyer/photon-node/photon_rs_bg.wasm',
-];
+].map((name) => createRequire(import.meta.url).resolve(name));
 
 const common = {
   bundle: true,
@@ -38,16 +38,12 @@ function lazyModules({ inputs, outputs }: esbuild.Metafile): Record<string, stri
   return Object.fromEntries(paths.map((path) => [path, chunks.get(path) ?? `node_modules/${path}/`]));
 }
 
-export async function build(): Promise<void> {
-  mkdirSync('dist', { recursive: true });
-  for (const name of readdirSync('dist')) if (name.endsWith('.js')) rmSync(join('dist', name));
-  const workers = readdirSync('electron', { recursive: true, encoding: 'utf8' })
-    .filter((path) => path.endsWith('.worker.ts'))
-    .map((path) => ({ in: join('electron', path), out: basename(path, '.ts') }));
-
+/** Bundles modules that hold the engine. `outdir` must be able to import the native packages. */
+export async function bundle(entryPoints: { in: string; out: string }[], outdir: string): Promise<esbuild.Metafile> {
   const { metafile } = await esbuild.build({
     ...common,
-    entryPoints: [{ in: 'electron/cli/main.ts', out: 'cli' }, { in: 'electron/main.ts', out: 'main' }, ...workers],
+    entryPoints,
+    outdir,
     format: 'esm',
     splitting: true,
     // Flat, so that every module finds workers and .wasm files beside `import.meta.url`.
@@ -62,6 +58,19 @@ export async function build(): Promise<void> {
     plugins: [rawText, englishZod, pricesAsJson, slimUndici, lazyPackages(common.external)],
     metafile: true,
   });
+  for (const file of WASM) copyFileSync(file, join(outdir, basename(file)));
+  return metafile;
+}
+
+export async function build(): Promise<void> {
+  mkdirSync('dist', { recursive: true });
+  for (const name of readdirSync('dist')) if (name.endsWith('.js')) rmSync(join('dist', name));
+  const workers = readdirSync('electron', { recursive: true, encoding: 'utf8' })
+    .filter((path) => path.endsWith('.worker.ts'))
+    .map((path) => ({ in: join('electron', path), out: basename(path, '.ts') }));
+
+  const entryPoints = [{ in: 'electron/cli/main.ts', out: 'cli' }, { in: 'electron/main.ts', out: 'main' }, ...workers];
+  const metafile = await bundle(entryPoints, 'dist');
   // A sandboxed preload cannot be an ES module.
   await esbuild.build({
     ...common,
@@ -70,10 +79,8 @@ export async function build(): Promise<void> {
     outExtension: { '.js': '.cjs' },
   });
 
-  const wasmFiles = WASM.map((name) => createRequire(import.meta.url).resolve(name));
-  for (const file of wasmFiles) copyFileSync(file, join('dist', basename(file)));
   copyFileSync('assets/icon.png', 'dist/icon.png');
   chmodSync('dist/cli.js', 0o755);
   writeFileSync('dist/.lazy.json', JSON.stringify(lazyModules(metafile)));
-  writeLicences('dist/THIRD-PARTY-LICENSES.txt', [...Object.keys(metafile.inputs), ...wasmFiles]);
+  writeLicences('dist/THIRD-PARTY-LICENSES.txt', [...Object.keys(metafile.inputs), ...WASM]);
 }
