@@ -142,7 +142,7 @@ export function createFeatures(parts: EngineParts): { features: Feature[]; handl
 
   const checks = checksFeature({ ...checkoutDeps, checkQueue });
 
-  const goals = goalsFeature({ store, models, sessions, checkouts, history, worktrees: register, checkQueue });
+  const goals = goalsFeature({ secrets, store, models, sessions, checkouts, history, worktrees: register, checkQueue });
 
   const review = reviewFeature({ ...checkoutDeps, publish });
 

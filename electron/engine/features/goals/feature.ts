@@ -1,6 +1,7 @@
 import { Fault } from '#shared/errors.ts';
 import { type Goal, hasUnlandedWork } from '#shared/landing.ts';
 import { plural } from '#shared/plural.ts';
+import type { Secrets } from '../../base/secrets.ts';
 import { ownSession } from '../../sessions/guards.ts';
 import type { Ending, Run } from '../../sessions/run.ts';
 import type { ServingFeature } from '../feature.ts';
@@ -8,9 +9,14 @@ import { type GoalDeps, judgeRound } from './judge-round.ts';
 import { goalPrompt, notMetText, resumeText } from './prompts.ts';
 import { afterRound } from './rounds.ts';
 
+/** Until a goal is met, paused or cleared, no answer counts as done without being judged. */
+function stands(goal: Goal | undefined): goal is Goal {
+  return goal?.state === 'open' || goal?.state === 'unmet';
+}
+
 /** Keeps a session going until its goal is met. All of a goal's state is one fact, so it survives a restart. */
-export function goalsFeature(deps: GoalDeps): ServingFeature<'goal'> {
-  const { store, sessions } = deps;
+export function goalsFeature(deps: GoalDeps & { secrets: Secrets }): ServingFeature<'goal'> {
+  const { secrets, store, sessions } = deps;
   const show = (sessionId: string, goal: Goal | undefined): void => store.set(sessionId, { key: 'goal', value: goal });
 
   function goalOf(sessionId: string): Goal {
@@ -28,7 +34,8 @@ export function goalsFeature(deps: GoalDeps): ServingFeature<'goal'> {
 
   /** A goal waits for the children, and for reports that the session has yet to read. */
   function isDue(run: Run): boolean {
-    return run.session.goal?.state === 'open' && !run.hasMail() && sessions.activeChildren(run.session.id).length === 0;
+    const { id, goal } = run.session;
+    return stands(goal) && !run.hasMail() && sessions.activeChildren(id).length === 0;
   }
 
   async function judge(run: Run, ending: Ending): Promise<Ending | undefined> {
@@ -60,8 +67,14 @@ export function goalsFeature(deps: GoalDeps): ServingFeature<'goal'> {
 
   return {
     handlers: {
-      'goal.set': ({ sessionId, text, check }) =>
-        show(ownSession(store, sessionId).id, { text, check, state: 'open', round: 0 }),
+      'goal.set': ({ sessionId, text, check }) => {
+        const { project } = ownSession(store, sessionId);
+        secrets.learn(project);
+        // Without the key the command would be another one, and with it the model would read the key.
+        if (check && secrets.redact(check) !== check)
+          throw new Fault('The check holds one of your keys. Have a script read it from a file instead.', 'usage');
+        show(sessionId, { text: secrets.redact(text), check, state: 'open', round: 0 });
+      },
       'goal.pause': ({ sessionId }) => {
         const goal = goalOf(sessionId);
         if (goal.state !== 'open') throw new Fault(`The goal is ${goal.state}, so it cannot be paused.`, 'usage');
@@ -79,8 +92,8 @@ export function goalsFeature(deps: GoalDeps): ServingFeature<'goal'> {
       },
       'goal.clear': ({ sessionId }) => show(ownSession(store, sessionId).id, undefined),
     },
-    prompt: ({ goal }) => (goal?.state === 'open' ? goalPrompt(goal) : undefined),
-    // A retry is no new task, so its answer is judged like the one that failed.
+    prompt: ({ goal }) => (stands(goal) ? goalPrompt(goal) : undefined),
+    // A retry is no new task, so it has all the rounds again. The answer to a new message has one.
     beforeRun: ({ session: { id, goal } }) => {
       if (goal?.state === 'unmet' && !store.inbox.holdsInstruction(id))
         show(id, { text: goal.text, check: goal.check, state: 'open', round: 0 });

@@ -136,3 +136,33 @@ test('Retry after an unmet goal runs the check again', async () => {
   rig.put('fixed', '');
   expect(await afterRetry()).toEqual(['done', 'met']);
 });
+
+test('the answer to a message after an unmet goal is judged once, and is done only if the check passes', async () => {
+  const rig = await startRig();
+  const sessionId = await startGoal(rig, 'test -f fixed');
+  const afterMessage = async () => {
+    await rig.idle(sessionId);
+    const asked = rig.model.requests.length;
+    await rig.call('sessions.send', { sessionId, text: 'Try again.' });
+    await rig.idle(sessionId);
+    const { status, goal } = rig.session(sessionId);
+    return [status.kind, goal?.state, rig.model.requests.length - asked];
+  };
+  expect(await afterMessage()).toEqual(['failed', 'unmet', 1]);
+  expect(rig.session(sessionId).status.cause).toContain('Goal still not met after 4 rounds');
+  rig.put('fixed', '');
+  expect(await afterMessage()).toEqual(['done', 'met', 1]);
+});
+
+test('a key is removed from the words of a goal, and refused in its check', async () => {
+  const rig = await startRig();
+  const key = rig.host.env.OPENAI_API_KEY;
+  const { id: sessionId } = await rig.call('sessions.create', { project: rig.project });
+  await expect(rig.call('goal.set', { sessionId, text: 'Go.', check: `echo ${key}` })).rejects.toThrow('your keys');
+  await rig.call('goal.set', { sessionId, text: `Sign in with ${key}.`, check: 'true' });
+  await rig.call('sessions.send', { sessionId, text: 'Go.' });
+  await rig.idle(sessionId);
+  const said = JSON.stringify([await rig.call('transcript.events', { sessionId }), rig.model.requests]);
+  expect(said).toContain('Sign in with');
+  expect(said).not.toContain(key);
+});

@@ -35,6 +35,8 @@ export function afterRound(goal: Goal, finding: Finding, maxRounds: number): Goa
     const how = goal.check ? `: \`${goal.check}\` exits 0.` : `, unchecked: a model judged it. ${finding.evidence}`;
     return { ...goal, round, state: 'met', streak: undefined, account: `Goal met after ${rounds}${how}` };
   }
+  if (goal.state === 'unmet')
+    return { ...goal, round, account: `Goal still not met after ${rounds}. ${lastWords(goal, finding)}` };
   const failure = signatureOf(goal, finding);
   const same = goal.streak?.failure === failure && goal.streak.tree === finding.treeBefore;
   const streak = { failure, tree: finding.treeAfter, rounds: same ? (goal.streak?.rounds ?? 0) + 1 : 1 };
