@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { spawnCli } from '#testing/cli.ts';
 import { edit, initRepository, shell } from '#testing/repository.ts';
 import { AUTO, startRig } from '#testing/rig.ts';
-import { call, chunk, delegate, frames, gate, refuse, say } from '#testing/scripted-model.ts';
+import { barrier, call, chunk, delegate, frames, gate, refuse, say } from '#testing/scripted-model.ts';
 
 async function withTree() {
   const rig = await startRig();
@@ -172,6 +172,30 @@ test('waiting for room in the budget is not time on the model', async () => {
 
   const { spans } = (await rig.call('records.timeline', { treeId })).find(({ sessionId }) => sessionId === id);
   expect(spans.find(({ label }) => label.includes('room in the budget')).kind).toBe('queued');
+  expect(rig.session(id).workedMs).toBe(lengthOf(spans.filter(({ kind }) => kind !== 'queued')));
+});
+
+test('waiting for a rate limit, or for a turn after it, is not time on the model', async () => {
+  const rig = await startRig();
+  const names = ['a', 'b', 'c', 'd'];
+  const [together, held] = [barrier(names.length), gate()];
+  rig.model.script(async ({ who, step }) => {
+    if (who === 'lead') return step === 0 ? call(...names.map((name) => delegate(name))) : undefined;
+    if (rig.model.of(who).length === 1) return together().then(() => refuse(429, 'Try again in 50ms.'));
+    await held.opened;
+  });
+  const treeId = await rig.start();
+  const waiter = () => rig.children(treeId).find(({ status }) => status.activity?.includes('its turn'));
+  await expect.poll(waiter).toBeDefined();
+  const { id } = waiter();
+  await sleep(20);
+  held.open();
+  await rig.idle(treeId);
+
+  const { spans } = (await rig.call('records.timeline', { treeId })).find(({ sessionId }) => sessionId === id);
+  const kindsOf = (words: string) =>
+    new Set(spans.filter(({ label }) => label.includes(words)).map(({ kind }) => kind));
+  expect([kindsOf('Waiting to retry'), kindsOf('its turn')]).toEqual([new Set(['queued']), new Set(['queued'])]);
   expect(rig.session(id).workedMs).toBe(lengthOf(spans.filter(({ kind }) => kind !== 'queued')));
 });
 

@@ -29,6 +29,7 @@ export async function send(deps: SteeringDeps, sessionId: string, typed: string,
   if (!(await deps.agents.of(target)).runner) await deps.models.checkSession(target);
   const fitted = attached && (await Promise.all(attached.map((image, at) => fitImage(image, `Image ${at + 1}`))));
   const images = fitted?.map(({ image }) => image);
+  secrets.learn(target.project);
   const text = secrets.redact(typed);
   const [expanded] = await deps.hooks.before((feature) => feature.expand?.(target, text));
 
