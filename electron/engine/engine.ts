@@ -22,6 +22,7 @@ import { Requests } from './sessions/requests.ts';
 import type { Runner } from './sessions/run.ts';
 import { Sessions } from './sessions/sessions.ts';
 import { databasePath, openDatabase } from './store/database.ts';
+import { showPresence } from './store/file-locks.ts';
 import { Neighbours } from './store/neighbours.ts';
 import type { Sqlite } from './store/sqlite.ts';
 import { Store } from './store/store.ts';
@@ -67,6 +68,7 @@ export const createEngine: (host: Host) => Promise<Engine> = openEngine;
 export async function openEngine(given: Host): Promise<Engine & { core: EngineParts }> {
   const listeners = new Set<Publish>();
   const sql = await openDatabase(databasePath(given.folders.data));
+  const leave = showPresence(sql);
   const parts = assemble(given, sql, publish);
   const { host, hooks, sessions, store } = parts;
 
@@ -120,6 +122,7 @@ export async function openEngine(given: Host): Promise<Engine & { core: EnginePa
       closing ??= sessions
         .close()
         .then(() => hooks.after((feature) => feature.close?.()))
+        .then(leave)
         .then(() => sql.checkpoint())
         .catch((error) => host.log('warn', `While closing: ${messageOf(error)}`))
         .finally(() => sql.close());

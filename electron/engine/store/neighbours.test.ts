@@ -1,4 +1,7 @@
-import { expect, test } from 'vitest';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { resolve } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
 import { spawnCli } from '#testing/cli.ts';
 import { startRig } from '#testing/rig.ts';
 import { gate } from '#testing/scripted-model.ts';
@@ -38,3 +41,27 @@ test('a tree whose process has just died is not taken over with its dead session
   await rig.restart();
   expect(rig.session(sessionId).status.kind).toBe('interrupted');
 });
+
+const CONTAINER = ['--map-root-user', '--pid', '--mount-proc', '--kill-child'];
+
+test.runIf(spawnSync('unshare', [...CONTAINER, 'true']).status === 0)(
+  'a process in a container, whose id means nothing here, keeps its tree until it dies',
+  async () => {
+    const rig = await startRig();
+    rig.model.script(() => gate().opened.then(() => undefined));
+    const command = [process.execPath, resolve('dist/cli.js'), 'run', 'Go.'];
+    const other = spawn('unshare', [...CONTAINER, ...command], {
+      cwd: rig.project,
+      env: rig.host.env,
+      stdio: 'ignore',
+    });
+    onTestFinished(() => void other.kill('SIGKILL'));
+    await expect.poll(() => rig.model.requests).toHaveLength(1);
+    await rig.restart();
+    const list = () => rig.call('sessions.list', {});
+    expect(await list()).toMatchObject([{ elsewhere: true, status: { kind: 'working' } }]);
+    other.kill('SIGKILL');
+    await once(other, 'exit');
+    await expect.poll(list).toMatchObject([{ status: { kind: 'interrupted' } }]);
+  },
+);

@@ -1,6 +1,7 @@
 import { Fault } from '#shared/errors.ts';
 import type { Session } from '#shared/session.ts';
 import { isAlive, ownIdentity, type ProcessIdentity } from '../base/process-identity.ts';
+import { showsPresence } from './file-locks.ts';
 import type { Sqlite } from './sqlite.ts';
 import { Tree } from './tree.ts';
 
@@ -41,11 +42,16 @@ export class Trees {
     return this.#summaries('');
   }
 
+  /** Whether a Coppice process that shares this home still runs. */
+  isAlive(owner: ProcessIdentity): boolean {
+    return isAlive(owner) || showsPresence(this.#sql, owner);
+  }
+
   /** The trees whose owner has died. */
   abandoned(): string[] {
     return this.#sql
       .all<{ id: string; owner: string }>('SELECT id, owner FROM trees WHERE owner IS NOT NULL')
-      .filter(({ owner }) => owner !== this.#self && !isAlive(JSON.parse(owner)))
+      .filter(({ owner }) => owner !== this.#self && !this.isAlive(JSON.parse(owner)))
       .map(({ id }) => id);
   }
 
@@ -63,7 +69,7 @@ export class Trees {
     // Taking over from a dead owner is left to recovery, or its sessions would show as running here for ever.
     if (owner) {
       throw new Fault(
-        isAlive(owner)
+        this.isAlive(owner)
           ? `Another Coppice process (${owner.pid}) is running this session, so it can only be read here.`
           : 'The Coppice process that ran this session has just ended. Try again in a moment.',
       );

@@ -1,25 +1,9 @@
-import { createHash } from 'node:crypto';
-import { mkdirSync } from 'node:fs';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Fault, messageOf } from '#shared/errors.ts';
 import { Locks } from '../base/locks.ts';
-import { Sqlite } from '../store/sqlite.ts';
+import { lockPath, tryLock } from '../store/file-locks.ts';
+import type { Sqlite } from '../store/sqlite.ts';
 
 const POLL_MS = 20;
-
-/** Node cannot lock a file, but SQLite can: a write transaction that is never committed locks an empty one. */
-function tryLock(path: string): Sqlite | undefined {
-  const file = new Sqlite(path);
-  try {
-    file.exec('PRAGMA busy_timeout = 0; PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE');
-    return file;
-  } catch (error) {
-    file.close();
-    if (error instanceof Fault && messageOf(error.cause).includes('database is locked')) return undefined;
-    throw error;
-  }
-}
 
 /** `Locks` for all processes that share a folder. The system frees them when their holder dies. They are not reentrant. */
 export class ProcessLocks {
@@ -46,8 +30,7 @@ export class ProcessLocks {
   }
 
   async #take(key: string, signal?: AbortSignal): Promise<Sqlite> {
-    mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
-    const path = join(this.#folder, createHash('sha1').update(key).digest('hex'));
+    const path = lockPath(this.#folder, key);
     for (;;) {
       signal?.throwIfAborted();
       const file = tryLock(path);

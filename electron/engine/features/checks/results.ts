@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { ChecksFact } from '#shared/landing.ts';
 import type { Session } from '#shared/session.ts';
-import { isAlive, ownIdentity, processIdentitySchema } from '../../base/process-identity.ts';
+import { ownIdentity, processIdentitySchema } from '../../base/process-identity.ts';
 import type { KeyValueTable, Store } from '../../store/store.ts';
 import type { Change } from '../../workspace/git/trees.ts';
 import { touchedTests } from './touched-tests.ts';
@@ -46,11 +46,11 @@ export function outdateChecks(store: Store, folder: string): void {
 
 export function isBeingChecked(store: Store, sessionId: string): boolean {
   const runner = current(store).get(sessionId)?.runner;
-  return runner !== undefined && isAlive(runner);
+  return runner !== undefined && store.trees.isAlive(runner);
 }
 
 export function dropCutOffChecks(store: Store): void {
   for (const { sessionId, runner } of current(store).list()) {
-    if (runner && !isAlive(runner)) showChecks(store, store.get(sessionId), undefined);
+    if (runner && !store.trees.isAlive(runner)) showChecks(store, store.get(sessionId), undefined);
   }
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { messageOf, rethrowBug } from '#shared/errors.ts';
 import type { LandingResult } from '#shared/landing.ts';
-import { isAlive, ownIdentity, processIdentitySchema } from '../../base/process-identity.ts';
+import { ownIdentity, processIdentitySchema } from '../../base/process-identity.ts';
 import type { Config } from '../../config/config.ts';
 import { isBusy } from '../../sessions/guards.ts';
 import type { Sessions } from '../../sessions/sessions.ts';
@@ -167,7 +167,7 @@ export async function recoverLandings(deps: LandingDeps): Promise<void> {
   const orphans = (): Journal[] =>
     journals(store)
       .list()
-      .filter(({ owner }) => !owner || !isAlive(owner));
+      .filter(({ owner }) => !owner || !store.trees.isAlive(owner));
   if (orphans().length === 0) return;
   const claimed = store.transact(() => {
     const taken = orphans().map((journal) => ({ ...journal, owner: ownIdentity() }));

@@ -1,7 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { Fault, messageOf } from '#shared/errors.ts';
 import type { Host } from '../../base/host.ts';
-import { isAlive } from '../../base/process-identity.ts';
 import type { Sessions } from '../../sessions/sessions.ts';
 import { retryWrite } from '../../store/retry-write.ts';
 import type { KeyValueTable } from '../../store/store.ts';
@@ -127,7 +126,7 @@ export class Commands {
     const ending: Promise<unknown>[] = [];
     for (const record of this.#records.list(sessionId)) {
       if (this.#background.has(record.id) || this.#elsewhere(record)) continue;
-      if (!record.background && record.engine && isAlive(record.engine)) continue;
+      if (!record.background && record.engine && this.#deps.store.trees.isAlive(record.engine)) continue;
       const process = CommandProcess.attach(record.process, this.folderOf(record.sessionId, record.id));
       if (record.background) this.#watch({ record, process });
       else ending.push(this.#endAbandoned({ record, process }));

@@ -8,7 +8,7 @@ import type { Session } from '#shared/session.ts';
 import type { Host } from '../../base/host.ts';
 import { Locks } from '../../base/locks.ts';
 import { isWithin } from '../../base/paths.ts';
-import { isAlive, ownIdentity } from '../../base/process-identity.ts';
+import { ownIdentity } from '../../base/process-identity.ts';
 import type { Config } from '../../config/config.ts';
 import type { KeyValueTable, Store } from '../../store/store.ts';
 import type { Checkouts } from '../../workspace/checkouts.ts';
@@ -167,7 +167,7 @@ export class Worktrees {
   /** Removes what dead processes left half made or half removed. */
   async sweep(): Promise<void> {
     const isOrphan = (worktree: Worktree): boolean =>
-      !isReady(worktree) && !(worktree.maker && isAlive(worktree.maker));
+      !isReady(worktree) && !(worktree.maker && this.#deps.store.trees.isAlive(worktree.maker));
     for (const { id } of this.all().filter(isOrphan)) await this.locks.hold(id, () => this.remove(id));
   }
 
