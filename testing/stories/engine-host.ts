@@ -43,7 +43,7 @@ const opening = openEngine({
 }).then((engine) => {
   engine.subscribe((push) => {
     if (push.type === 'alert') tell({ kind: 'bug', text: push.text });
-    if (push.type !== 'commit') return;
+    if (push.type !== 'commit' || push.events.length === 0) return;
     const trees = new Set(push.events.flatMap(({ type, treeId }) => (type === 'status' ? [treeId] : [])));
     for (const id of trees) if (engine.core.store.find(id)) tell({ kind: 'tree', tree: engine.core.store.subtree(id) });
     effect();

@@ -7,6 +7,7 @@ import type { Hooks } from '../base/hooks.ts';
 import { newId } from '../base/ids.ts';
 import { retryWrite } from '../store/retry-write.ts';
 import type { Agents } from './agents.ts';
+import { ownSession } from './guards.ts';
 import { backgroundWork, type SessionHooks } from './hooks.ts';
 import { isNewTask } from './last-turn.ts';
 import { LiveRun, type RunDeps } from './live-run.ts';
@@ -116,7 +117,7 @@ export class Sessions {
     if (this.#isBusy(sessionId) || this.#closed.signal.aborted) return;
     const { store } = this.#deps;
     store.transact(() => {
-      const { parentId, status } = store.get(sessionId);
+      const { parentId, status } = ownSession(store, sessionId);
       const starting = parentId ? ({ kind: 'queued' } as const) : THINKING;
       if (status.kind !== starting.kind) store.append(sessionId, { type: 'status', status: starting });
       this.#awaitAgain(parentId);

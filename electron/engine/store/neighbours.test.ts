@@ -1,10 +1,10 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { resolve } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { spawnCli } from '#testing/cli.ts';
 import { startRig } from '#testing/rig.ts';
-import { gate } from '#testing/scripted-model.ts';
+import { gate, refuse } from '#testing/scripted-model.ts';
 
 test("another process's tree shows live and read-only, and as interrupted once that process dies", async () => {
   const rig = await startRig();
@@ -40,6 +40,22 @@ test('a tree whose process has just died is not taken over with its dead session
   await expect(rig.call('sessions.update', { sessionId, title: 'Mine' })).rejects.toThrow('has just ended');
   await rig.restart();
   expect(rig.session(sessionId).status.kind).toBe('interrupted');
+});
+
+test('Retry in two processes at once starts one run', async () => {
+  const rig = await startRig();
+  rig.model.script(() => refuse(400, 'Out of luck'));
+  const sessionId = await rig.run();
+  const failed = rig.session(sessionId);
+  rig.model.script(() => gate().opened.then(() => undefined));
+  spawnCli(['run', '--continue', 'Again.'], { cwd: rig.project, env: rig.host.env });
+  await expect.poll(() => rig.model.requests).toHaveLength(2);
+
+  // This process looked just before the other one started the session.
+  const { store, sessions } = rig.engine.core;
+  vi.spyOn(store, 'get').mockReturnValueOnce(failed);
+  await expect(rig.call('sessions.retry', { sessionId })).rejects.toThrow('another Coppice process');
+  expect([sessions.runOf(sessionId), store.inbox.list(sessionId)]).toEqual([undefined, []]);
 });
 
 const CONTAINER = ['--map-root-user', '--pid', '--mount-proc', '--kill-child'];

@@ -252,12 +252,9 @@ test('a key that is typed as an answer is not stored', async () => {
   expect(await rig.call('records.export', { treeId: root, format: 'json' })).not.toContain(key);
 });
 
-test("another provider's key in the very first message is not stored", async () => {
+test("an external agent's key in the very first message is not stored", async () => {
   const key = 'sk-other-0123456789';
-  const rig = await startRig();
-  const providers = { main: { baseURL: rig.model.url }, other: { baseURL: rig.model.url, apiKey: key } };
-  rig.configure({ model: 'main/scripted', providers });
-  await rig.restart();
+  const rig = await startRig({ externalAgents: { other: { command: 'other', env: { API_KEY: key } } } });
   const sessionId = await rig.run(`Use ${key}.`);
   expect(JSON.stringify(await rig.call('transcript.events', { sessionId }))).not.toContain(key);
 });
