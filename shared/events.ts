@@ -26,7 +26,7 @@ export type EventBody =
   | { type: 'message'; message: Message }
   | { type: 'reply'; reply: Reply }
   /** With `carried`, it is the sum of what deleted descendants spent at those earlier times. */
-  | { type: 'usage'; usage: Usage; context?: ContextFill; carried?: Spending[] }
+  | { type: 'usage'; usage: Usage; model?: string; context?: ContextFill; carried?: Spending[] }
   /** The call passed validation and permissions. `label` reads like "Reading src/app.ts". */
   | { type: 'call'; callId: string; kind: CallKind; label: string }
   | { type: 'result'; callId: string; result: CallResult }

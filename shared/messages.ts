@@ -23,6 +23,7 @@ export interface Report {
 
 /** What an automatic message is about. */
 export type Topic =
+  | 'budget'
   | 'call-as-text'
   | 'carry-on'
   | 'checks'

@@ -7,7 +7,8 @@ type NeedBody =
   | { kind: 'interruption' }
   | { kind: 'budget'; cause: string };
 
-/** One thing that waits for the person, in one session or alike in several. */
+/** One thing that waits for the person, in one session or alike in several. */ import { budgetCause } from './status.ts';
+
 export type Need = NeedBody & {
   /** Equal for needs that one answer settles. */
   key: string;
@@ -34,7 +35,8 @@ function needsOfOne(session: Session): Need[] {
       requestIds: [request.id],
     }),
   );
-  if (pause?.reason === 'budget') needs.push({ ...one, kind: 'budget', key: `budget ${treeId}`, cause: pause.cause });
+  if (pause?.reason === 'budget')
+    needs.push({ ...one, kind: 'budget', key: `budget ${treeId}`, cause: budgetCause(pause) });
   if (dismissed) return needs;
   if (status.kind === 'failed')
     needs.push({ ...one, kind: 'failure', key: `failure ${treeId} ${status.cause}`, cause: status.cause });

@@ -136,7 +136,12 @@ export const settingsSchema = z.object({
     })
     .prefault({})
     .describe("What confined commands may do besides. A project's lists are added to your own."),
-  budget: budgetSchema.prefault({}).describe('The most that one lead and all its subagents may spend.'),
+  budget: budgetSchema
+    .extend({
+      dailyUsd: z.number().positive().optional().describe('US dollars on one local day, for all trees together.'),
+    })
+    .prefault({})
+    .describe('The most that one lead and all its subagents may spend.'),
   checks: z.array(text).default([]).describe('Commands that must exit 0 for work to count as checked.'),
   worktrees: z
     .object({

@@ -5,6 +5,11 @@ export interface Pause {
   until?: number;
 }
 
+/** Only the daily budget pauses a tree until a time. */
+export function budgetCause({ cause, until }: Pause): string {
+  return until ? `${cause} Work goes on at midnight.` : cause;
+}
+
 export type Status =
   /** Has not been asked for anything yet. */
   | { kind: 'idle' }

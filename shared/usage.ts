@@ -49,3 +49,8 @@ export function totalUsage(sessions: Iterable<{ usage: Usage }>): Usage {
 export function tokensOf({ input, output }: Usage): number {
   return input + output;
 }
+
+/** An external agent may spend without counting tokens. */
+export function hasSpent(usage: Usage): boolean {
+  return tokensOf(usage) > 0 || usage.usd > 0 || usage.unpriced;
+}

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { totalUsage } from '#shared/usage.ts';
 import { startScriptedMcp } from '#testing/mcp-servers.ts';
 import { landChanges } from '#testing/repository.ts';
 import { startRig } from '#testing/rig.ts';
@@ -71,6 +72,10 @@ test.skipIf(process.platform === 'win32').each(readdirSync(HOMES))('the home %s 
   expect(await rig.call('models.captures', { sessionId: ids.long })).toContainEqual(
     expect.objectContaining({ frames: expect.stringContaining('The first answer.') }),
   );
+
+  const spent = totalUsage(await rig.call('spending.list', { from: '2000-01-01' }));
+  expect(spent).toEqual(totalUsage(await rig.call('sessions.list', {})));
+  expect(spent.input).toBeGreaterThan(0);
 
   // Artifacts, terminals and review marks.
   const editor = { sessionId: ids.editor };

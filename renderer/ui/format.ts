@@ -1,6 +1,7 @@
 import { tokensOf, type Usage } from '#shared/usage.ts';
 
 export { plural } from '#shared/plural.ts';
+export { hasSpent } from '#shared/usage.ts';
 
 const MINUTE = 60;
 const HOUR = 60 * MINUTE;
@@ -64,11 +65,6 @@ export function formatSpend(usage: Usage, { brief = false } = {}): string {
   if (cost !== 'unknown') return cost;
   if (tokensOf(usage) === 0) return 'cost unknown';
   return `${formatUsedTokens(usage)} tokens${brief ? '' : ', cost unknown'}`;
-}
-
-/** An external agent spends without counting tokens. */
-export function hasSpent(usage: Usage): boolean {
-  return tokensOf(usage) > 0 || usage.usd > 0 || usage.unpriced;
 }
 
 export function baseName(path: string): string {

@@ -10,6 +10,7 @@ import { modelMethods } from './models.ts';
 import { recordMethods } from './records.ts';
 import { sessionMethods } from './sessions.ts';
 import { settingsMethods } from './settings.ts';
+import { spendingMethods } from './spending.ts';
 import { workbenchMethods } from './workbench.ts';
 import { workspaceMethods } from './workspace.ts';
 
@@ -17,6 +18,7 @@ export const engineMethods = {
   ...sessionMethods,
   ...recordMethods,
   ...modelMethods,
+  ...spendingMethods,
   ...settingsMethods,
   ...libraryMethods,
   ...workspaceMethods,

@@ -12,6 +12,7 @@ const CAPS = [
   ['subagents', 'toolCalls'],
   ['budget', 'tokens'],
   ['budget', 'usd'],
+  ['budget', 'dailyUsd'],
   ['goal', 'rounds'],
 ];
 

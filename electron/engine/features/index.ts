@@ -41,6 +41,7 @@ import { keysFeature, settingsFeature } from './settings/feature.ts';
 import { loginEnvFeature } from './settings/login-env.ts';
 import { projectsFeature } from './settings/projects.ts';
 import { shellFeature } from './shell/feature.ts';
+import { spendingFeature } from './spending/feature.ts';
 import { steeringFeature } from './steering/feature.ts';
 import { terminalsFeature } from './terminals/feature.ts';
 import { undoFeature } from './undo/feature.ts';
@@ -97,7 +98,9 @@ export function createFeatures(parts: EngineParts): { features: Feature[]; handl
 
   const records = recordsFeature({ host, store, sessions });
 
-  const modelList = modelsFeature({ store, config, pauses, sessions, models });
+  const modelList = modelsFeature({ store, sessions, models });
+
+  const spending = spendingFeature({ store, config, pauses, sessions, models });
 
   const writer = new Writer({ host, store });
 
@@ -185,6 +188,7 @@ export function createFeatures(parts: EngineParts): { features: Feature[]; handl
       settings,
       projects,
       records,
+      spending,
       files,
       shell,
       web,
@@ -217,6 +221,7 @@ export function createFeatures(parts: EngineParts): { features: Feature[]; handl
       ...steering.handlers,
       ...records.handlers,
       ...modelList.handlers,
+      ...spending.handlers,
       ...files.handlers,
       ...shell.handlers,
       ...sandbox.handlers,

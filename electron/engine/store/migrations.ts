@@ -41,4 +41,43 @@ export const MIGRATIONS: readonly string[] = [
   ) STRICT;
   CREATE INDEX shelves_by_session ON shelves (session_id, shelf);
   `,
+  `
+  -- No row names a session, so deleting one erases nothing here.
+  CREATE TABLE spending (
+    day TEXT NOT NULL,
+    project TEXT NOT NULL,
+    model TEXT NOT NULL,
+    agent TEXT NOT NULL,
+    usage TEXT NOT NULL,
+    PRIMARY KEY (day, project, model, agent)
+  ) STRICT, WITHOUT ROWID;
+
+  CREATE TABLE reservations (
+    owner TEXT PRIMARY KEY,
+    usd REAL NOT NULL
+  ) STRICT, WITHOUT ROWID;
+
+  INSERT INTO spending
+  SELECT
+    date(at / 1000, 'unixepoch', 'localtime'),
+    summary ->> 'project',
+    coalesce(
+      (SELECT body ->> '$.reply.model' FROM events AS reply
+        WHERE session_id = sessions.id AND position < spent.position AND type = 'reply' ORDER BY position DESC LIMIT 1),
+      summary ->> 'model',
+      ''
+    ),
+    summary ->> 'agent',
+    json_object(
+      'input', sum(body ->> '$.usage.input'),
+      'cached', sum(body ->> '$.usage.cached'),
+      'output', sum(body ->> '$.usage.output'),
+      'usd', sum(body ->> '$.usage.usd'),
+      'unpriced', json(iif(max(body ->> '$.usage.unpriced'), 'true', 'false')),
+      'estimated', json(iif(max(body ->> '$.usage.estimated'), 'true', 'false'))
+    )
+  FROM events AS spent JOIN sessions ON sessions.id = session_id
+  WHERE type = 'usage'
+  GROUP BY 1, 2, 3, 4;
+  `,
 ];

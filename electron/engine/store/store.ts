@@ -8,6 +8,7 @@ import { newId } from '../base/ids.ts';
 import { EventLog } from './event-log.ts';
 import { Inbox } from './inbox.ts';
 import { type KeyValueTable, openTable } from './key-value-table.ts';
+import { Spending } from './spending.ts';
 import type { Sqlite } from './sqlite.ts';
 import type { Tree } from './tree.ts';
 import { Trees } from './trees.ts';
@@ -27,6 +28,7 @@ export class Store {
   readonly log: EventLog;
   readonly inbox: Inbox;
   readonly trees: Trees;
+  readonly spending: Spending;
   readonly #sql: Sqlite;
   readonly #publish: Publish;
   readonly #log: Host['log'];
@@ -41,6 +43,7 @@ export class Store {
     this.log = new EventLog(sql);
     this.inbox = new Inbox(sql);
     this.trees = new Trees(sql);
+    this.spending = new Spending(sql);
   }
 
   /** One transaction, which may nest and must not span an await. */
@@ -89,6 +92,7 @@ export class Store {
           at: Date.now(),
         };
         this.log.add(event);
+        if (event.type === 'usage') this.spending.add(session, event);
         tree.put(foldSession(session, event));
         open.events.push(event);
       }

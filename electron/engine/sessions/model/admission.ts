@@ -1,12 +1,13 @@
 // When a request may be sent: within the budget and the rate limit, and again after a failure.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import { Fault } from '#shared/errors.ts';
 import type { Model } from '../../providers/model.ts';
 import { unpricedFault } from '../../providers/prices.ts';
 import type { Failure } from '../../providers/wire/failure.ts';
 import type { Run } from '../run.ts';
 import { Unavailable } from './choice.ts';
-import type { Ledger, Need } from './ledger.ts';
+import { type Ledger, type Need, needsPrice } from './ledger.ts';
 
 /** A longer rate limit pauses the tree. */
 const LONGEST_WAIT_MS = 5 * 60_000;
@@ -62,12 +63,12 @@ export async function admit(
 ): Promise<Admission> {
   const { throttle } = model;
   for (;;) {
-    const inDollars = ledger.budgetOf(run).usd !== undefined;
-    const price = inDollars ? await model.price() : undefined;
+    const budget = ledger.budgetOf(run);
+    const price = budget.usd || budget.dailyUsd ? await model.price() : undefined;
     await run.proceed();
     confirmModel();
-    if (inDollars !== (ledger.budgetOf(run).usd !== undefined)) continue;
-    if (inDollars && !price) throw unpricedFault(model.target);
+    if (!isDeepStrictEqual(budget, ledger.budgetOf(run))) continue;
+    if (!price && needsPrice(budget, model)) throw unpricedFault(model.target);
     if (throttle.until > Date.now()) {
       await sitOutCooldown(run, model, attempt);
       continue;
@@ -91,10 +92,10 @@ export async function admit(
       };
       return { maxOutput: decision.maxOutput, release };
     }
-    if (decision.kind === 'spent') await run.pauseTree({ reason: 'budget', cause: decision.cause });
+    if (decision.kind === 'spent') await run.pauseTree(decision.pause);
     else {
       run.show({ kind: 'working', phase: 'model', activity: 'Waiting for room in the budget', held: true });
-      await decision.settled.next(run.signal);
+      await decision.settled(run.signal);
     }
   }
 }

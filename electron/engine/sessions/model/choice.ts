@@ -9,7 +9,7 @@ import { DEFAULT_PROVIDER } from '../../providers/target.ts';
 import type { Store } from '../../store/store.ts';
 import type { Run } from '../run.ts';
 import type { Captures } from './captures.ts';
-import type { Ledger } from './ledger.ts';
+import { type Ledger, needsPrice } from './ledger.ts';
 
 interface Deps {
   store: Store;
@@ -117,7 +117,7 @@ function announce(run: Run, own: Model, model: Model): void {
 export async function requireUsable(registry: Registry, model: Model, budget: Settings['budget']): Promise<void> {
   await registry.surveyIfLocal(model);
   requireChat(model);
-  if (budget.usd !== undefined && !(await model.price())) throw unpricedFault(model.target);
+  if (needsPrice(budget, model) && !(await model.price())) throw unpricedFault(model.target);
 }
 
 export function requireChat({ discovered, target }: Model): void {

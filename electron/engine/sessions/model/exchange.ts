@@ -157,10 +157,12 @@ export async function exchange(
       begin?.();
     }
     const { result, counts } = made;
+    const named = (event: EventBody): EventBody =>
+      event.type === 'usage' ? { ...event, model: model.target.ref } : event;
     const commit = (...events: EventBody[]): void => {
       try {
         store.transact(() => {
-          if (events.length > 0) run.record(...events);
+          if (events.length > 0) run.record(...events.map(named));
           if (!(result instanceof Failure)) images.confirm();
           captures.keep(run, model.target.ref, made);
         });

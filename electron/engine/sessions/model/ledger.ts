@@ -1,9 +1,13 @@
-import type { Budget } from '#shared/settings.ts';
+import { startOfDay } from '#shared/days.ts';
+import { rethrowBug } from '#shared/errors.ts';
+import type { Settings } from '#shared/settings.ts';
+import type { Pause } from '#shared/status.ts';
 import { tokensOf, totalUsage } from '#shared/usage.ts';
 import { Signal } from '../../base/signal.ts';
+import type { Caller } from '../../calls/tool.ts';
+import type { Model } from '../../providers/model.ts';
 import type { Price } from '../../providers/prices.ts';
 import type { Store } from '../../store/store.ts';
-import type { Run } from '../run.ts';
 
 /** The least output that is worth a request, when nothing else is left to wait for. */
 const MIN_OUTPUT = 256;
@@ -11,6 +15,10 @@ const MIN_OUTPUT = 256;
 const FAIR_OUTPUT = 4096;
 /** With less of its room for thinking than this, a request would be cut off before it had said anything. */
 const MIN_THINKING_SHARE = 0.25;
+/** Another process gives no signal when its requests end. */
+const LOOK_AGAIN_MS = 500;
+
+type Spender = Pick<Caller, 'session' | 'settings'>;
 
 export interface Need {
   /** A high estimate of the prompt's tokens. */
@@ -29,11 +37,23 @@ interface Reservation {
 }
 
 export type BudgetDecision =
-  ({ kind: 'granted' } & Reservation) | { kind: 'wait'; settled: Signal } | { kind: 'spent'; cause: string };
+  | ({ kind: 'granted' } & Reservation)
+  | { kind: 'wait'; settled(signal: AbortSignal): Promise<unknown> }
+  | { kind: 'spent'; pause: Pause };
 
-interface Holds {
-  open: Set<{ tokens: number; usd: number }>;
-  settled: Signal;
+interface Hold {
+  treeId: string;
+  tokens: number;
+  usd: number;
+}
+
+/** One limit on spending, as it stands now. */
+export interface Cap {
+  unit: 'tokens' | 'usd';
+  /** It is for all trees of the home together, until midnight. */
+  daily: boolean;
+  limit: number;
+  spent: number;
 }
 
 const UNLIMITED: BudgetDecision = { kind: 'granted', maxOutput: undefined, release: () => {} };
@@ -54,59 +74,109 @@ function dollars(usd: number): string {
   return `$${usd.toLocaleString('en', { minimumFractionDigits: 2, maximumFractionDigits: 4 })}`;
 }
 
-/** Keeps each tree within its budget: a request starts only once the most that it can cost has been set aside. */
+function amountIn({ unit }: Cap, amount: number): string {
+  return unit === 'usd' ? dollars(amount) : amount.toLocaleString('en');
+}
+
+/** Such as "daily budget of $5.00". */
+export function capName(cap: Cap): string {
+  return `${cap.daily ? 'daily ' : ''}budget of ${amountIn(cap, cap.limit)}${cap.unit === 'tokens' ? ' tokens' : ''}`;
+}
+
+export function pauseAt(cap: Cap, detail: string): Pause {
+  const cause = `The ${capName(cap)} is reached: ${amountIn(cap, cap.spent)} spent${detail}`;
+  return { reason: 'budget', cause, ...(cap.daily && { until: startOfDay(Date.now(), 1) }) };
+}
+
+/** A model on the person's own machine adds nothing to the day's bill. */
+export function needsPrice({ usd, dailyUsd }: Settings['budget'], { local, target }: Model): boolean {
+  return usd !== undefined || (dailyUsd !== undefined && !local && !target.provider.fetch);
+}
+
+function sum(holds: Hold[], unit: Cap['unit']): number {
+  return holds.reduce((total, hold) => total + hold[unit], 0);
+}
+
+/** Keeps each tree and each day within its budget: a request starts only once the most that it can cost has been set aside. */
 export class Ledger {
   readonly #store: Store;
-  readonly #holds = new Map<string, Holds>();
+  readonly #holds = new Set<Hold>();
+  readonly #settled = new Signal();
 
   constructor(store: Store) {
     this.#store = store;
   }
 
-  budgetOf({ session, settings }: Run): Budget {
-    return this.#store.get(session.treeId).budget ?? settings.budget;
+  /** A tree's own budget replaces the one in the settings, but not the daily one. */
+  budgetOf({ session, settings }: Spender): Settings['budget'] {
+    return { ...(this.#store.get(session.treeId).budget ?? settings.budget), dailyUsd: settings.budget.dailyUsd };
   }
 
-  /** Checks and takes in one synchronous step, so that siblings cannot overshoot together. */
-  reserve(run: Run, need: Need): BudgetDecision {
-    const { tokens = Infinity, usd = Infinity } = this.budgetOf(run);
-    if (tokens === Infinity && usd === Infinity) return UNLIMITED;
-    const { treeId } = run.session;
-    const spent = totalUsage(this.#store.subtree(treeId));
-    const holds = this.#holds.get(treeId) ?? { open: new Set(), settled: new Signal() };
-    const left = { tokens: tokens - tokensOf(spent), usd: usd - spent.usd };
-    for (const hold of holds.open) {
-      left.tokens -= hold.tokens;
-      left.usd -= hold.usd;
+  capsOf(spender: Spender): Cap[] {
+    const { tokens, usd, dailyUsd } = this.budgetOf(spender);
+    const caps: Cap[] = [];
+    if (tokens || usd) {
+      const spent = totalUsage(this.#store.subtree(spender.session.treeId));
+      if (tokens) caps.push({ unit: 'tokens', daily: false, limit: tokens, spent: tokensOf(spent) });
+      if (usd) caps.push({ unit: 'usd', daily: false, limit: usd, spent: spent.usd });
     }
-    const byTokens = Math.min(need.output, left.tokens - need.input);
-    const maxOutput = Math.min(byTokens, usd === Infinity ? need.output : outputWithin(left.usd, need));
-    const least = Math.min(
-      need.output,
-      holds.open.size > 0 ? FAIR_OUTPUT + need.thinking : MIN_OUTPUT + need.thinking * MIN_THINKING_SHARE,
-    );
-    if (maxOutput >= least) {
-      const hold = { tokens: need.input + maxOutput, usd: costOf(need, maxOutput) };
-      holds.open.add(hold);
-      this.#holds.set(treeId, holds);
-      const release = (): void => {
-        holds.open.delete(hold);
-        if (holds.open.size === 0) this.#holds.delete(treeId);
-        holds.settled.emit();
-      };
-      return { kind: 'granted', maxOutput, release };
+    if (dailyUsd) caps.push({ unit: 'usd', daily: true, limit: dailyUsd, spent: this.#store.spending.usdToday() });
+    return caps;
+  }
+
+  /** Checks and takes in one synchronous step, and for a daily cap in one transaction, so that nobody can overshoot together. */
+  reserve(spender: Spender, need: Need): BudgetDecision {
+    const daily = spender.settings.budget.dailyUsd !== undefined;
+    return daily ? this.#store.transact(() => this.#decide(spender, need)) : this.#decide(spender, need);
+  }
+
+  #decide(spender: Spender, need: Need): BudgetDecision {
+    const caps = this.capsOf(spender).filter(({ unit }) => unit === 'tokens' || need.price);
+    if (caps.length === 0) return UNLIMITED;
+    const { treeId } = spender.session;
+    let maxOutput = need.output;
+    let waits = false;
+    for (const cap of caps) {
+      const open = [...this.#holds].filter((hold) => cap.daily || hold.treeId === treeId);
+      const held = sum(open, cap.unit) + (cap.daily ? this.#store.spending.reservedElsewhere() : 0);
+      const left = cap.limit - cap.spent - held;
+      const room = cap.unit === 'usd' ? outputWithin(left, need) : left - need.input;
+      const least = Math.min(
+        need.output,
+        held > 0 ? FAIR_OUTPUT + need.thinking : MIN_OUTPUT + need.thinking * MIN_THINKING_SHARE,
+      );
+      if (room < least && held === 0) {
+        const next = amountIn(cap, cap.unit === 'usd' ? costOf(need, least) : need.input + least);
+        return { kind: 'spent', pause: pauseAt(cap, `, and the next request needs up to ${next}.`) };
+      }
+      waits ||= room < least;
+      maxOutput = Math.min(maxOutput, room);
     }
-    if (holds.open.size > 0) return { kind: 'wait', settled: holds.settled };
-    const [cap, used, next] =
-      byTokens < least
-        ? [
-            `${tokens.toLocaleString('en')} tokens`,
-            ...[tokensOf(spent), need.input + least].map((count) => count.toLocaleString('en')),
-          ]
-        : [usd, spent.usd, costOf(need, least)].map(dollars);
-    return {
-      kind: 'spent',
-      cause: `The budget of ${cap} is reached: ${used} spent, and the next request needs up to ${next}.`,
+    const daily = caps.some((cap) => cap.daily);
+    if (!waits)
+      return this.#grant({ treeId, tokens: need.input + maxOutput, usd: costOf(need, maxOutput) }, maxOutput, daily);
+    const settled = async (signal: AbortSignal): Promise<void> => {
+      const timer = daily ? setTimeout(() => this.#settled.emit(), LOOK_AGAIN_MS) : undefined;
+      await this.#settled.next(signal);
+      clearTimeout(timer);
     };
+    return { kind: 'wait', settled };
+  }
+
+  #grant(hold: Hold, maxOutput: number, daily: boolean): BudgetDecision {
+    const { spending } = this.#store;
+    if (daily) spending.reserve(sum([...this.#holds, hold], 'usd'));
+    this.#store.afterCommit(() => this.#holds.add(hold));
+    const release = (): void => {
+      this.#holds.delete(hold);
+      this.#settled.emit();
+      try {
+        if (daily) spending.reserve(sum([...this.#holds], 'usd'));
+      } catch (error) {
+        // On a full disk too much stays set aside, until this process next writes its sum or ends.
+        rethrowBug(error);
+      }
+    };
+    return { kind: 'granted', maxOutput, release };
   }
 }

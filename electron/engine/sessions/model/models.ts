@@ -42,6 +42,8 @@ export interface Models {
   /** Lists the models of an endpoint that need not be saved yet. */
   test(name: string, provider: ProviderSettings, key?: string): Promise<ModelChoice[]>;
   captures(sessionId: string): WireCapture[];
+  /** The limits on what the session may spend. */
+  caps: Ledger['capsOf'];
 }
 
 interface Deps {
@@ -81,7 +83,7 @@ export function createModels({ host, publish, secrets, store, config, hooks }: D
     const settings = config.settings(project);
     providers.hideKeys(settings);
     const model = registry.model(settings, name);
-    await requireUsable(registry, model, budget ?? settings.budget);
+    await requireUsable(registry, model, { ...(budget ?? settings.budget), dailyUsd: settings.budget.dailyUsd });
     return model.target.provider.name;
   }
 
@@ -115,6 +117,7 @@ export function createModels({ host, publish, secrets, store, config, hooks }: D
       return Promise.all(providers.names(settings).map((name) => listOne(settings, name)));
     },
     test: (name, provider, key) => registry.list(providers.withKey(name, provider, key)),
+    caps: (spender) => services.ledger.capsOf(spender),
     captures: (sessionId) => services.captures.list(sessionId),
   };
 }
