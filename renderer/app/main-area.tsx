@@ -4,6 +4,7 @@ import { DigestPage } from '../digest/digest-page.tsx';
 import { InboxPage } from '../inbox/inbox-page.tsx';
 import { type Page, useView } from '../state/view.ts';
 import { Boundary } from '../ui/boundary.tsx';
+import { UsagePage } from '../usage/usage-page.tsx';
 import styles from './layout.module.css';
 import { SessionPane } from './session-pane.tsx';
 import { StartPane } from './start-pane.tsx';
@@ -42,6 +43,7 @@ const PAGES: Record<Page, ComponentType<MainProps>> = {
   overview: Sessions,
   inbox: InboxPage,
   digest: DigestPage,
+  usage: UsagePage,
 };
 
 export function MainArea(props: MainProps): ReactNode {

@@ -1,4 +1,5 @@
 import {
+  ChartColumn,
   Command,
   FolderPlus,
   History,
@@ -101,6 +102,7 @@ export function Sidebar(): ReactNode {
       <Tree />
       <div className={styles.bottom}>
         <Pool />
+        <CommandButton id="usage.open" icon={ChartColumn} label="Usage" />
         <CommandButton id="project.open" icon={FolderPlus} label="Open folder" />
         <CommandButton id="palette.open" icon={Command} label="Commands" />
         <CommandButton id="settings.open" icon={Settings} label="Settings" />

@@ -4,9 +4,8 @@ import type { TreeDigest } from '#shared/api/records.ts';
 import { totalUsage } from '#shared/usage.ts';
 import { goToNextNeed } from '../inbox/card-focus.ts';
 import { useNeeds } from '../inbox/use-needs.ts';
-import { usePacedRefetch } from '../state/paced-refetch.ts';
+import { Refetcher } from '../state/paced-refetch.ts';
 import { useCall } from '../state/query.ts';
-import { useSessions } from '../state/sessions.ts';
 import { Banner } from '../ui/banner.tsx';
 import { Button } from '../ui/button.tsx';
 import { formatNumber, formatSpend, formatTime, plural } from '../ui/format.ts';
@@ -53,14 +52,6 @@ function StillWaiting(): ReactNode {
   );
 }
 
-function Refetcher(): ReactNode {
-  usePacedRefetch(
-    useSessions(({ byId }) => [...byId.values()].reduce((sum, { eventCount }) => sum + eventCount, 0)),
-    'records.digest',
-  );
-  return null;
-}
-
 export function DigestPage(): ReactNode {
   const leftAt = useAbsence((absence) => absence.leftAt);
   const unread = useAbsence((absence) => absence.unread);
@@ -82,7 +73,7 @@ export function DigestPage(): ReactNode {
           onChange={setPeriod}
         />
       </TitleBar>
-      <Refetcher />
+      <Refetcher name="records.digest" />
       <Loaded query={digest}>
         {(digests) => (
           <Column>

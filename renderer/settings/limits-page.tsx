@@ -14,6 +14,17 @@ export function LimitsPage({ project }: { project?: string }): ReactNode {
         />
         <NumberRow setting="budget.tokens" label="Tokens" description="Input and output together, such as 2M." />
       </Section>
+      <Section
+        title="Daily budget"
+        description="For all trees together, in every window and terminal. Paused work goes on the next day."
+      >
+        <NumberRow
+          setting="budget.dailyUsd"
+          fractional
+          label="Dollars a day"
+          description="Every hosted model needs a known price."
+        />
+      </Section>
       <Section title="Subagents">
         <NumberRow setting="subagents.concurrency" label="Working at once" description="The rest queue." />
         <NumberRow setting="subagents.perTurn" label="Started in one reply" />

@@ -9,7 +9,19 @@ export function parseAmount(text: string, allow: { fractional?: boolean; zero?: 
     /^\$?\s*((?:[1-9]\d{0,2}(?:,\d{3})+|\d*)(?:\.\d+)?)\s*([km]?)$/i.exec(text.trim()) ?? [];
   if (!digits) throw new Fault(allow.fractional ? 'Enter a number, such as 2.50.' : 'Enter a number.', 'usage');
   const amount = Number((Number(digits.replaceAll(',', '')) * (SCALES[scale.toLowerCase()] ?? 1)).toPrecision(15));
+  if (!allow.fractional && text.includes('$')) throw new Fault('Enter a count, not dollars.', 'usage');
+  if (amount > Number.MAX_SAFE_INTEGER) throw new Fault('That is too large. Leave it empty for no limit.', 'usage');
   if (amount === 0 && !allow.zero) throw new Fault('It must be more than 0.', 'usage');
   if (!allow.fractional && !Number.isInteger(amount)) throw new Fault('Enter a whole number.', 'usage');
   return amount;
+}
+
+/** For a field that is checked as it is typed in. */
+export function readAmount(text: string, allow?: { fractional?: boolean }): { value?: number; error?: string } {
+  try {
+    return { value: parseAmount(text, allow) };
+  } catch (error) {
+    if (error instanceof Fault) return { error: error.message };
+    throw error;
+  }
 }

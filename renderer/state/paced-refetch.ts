@@ -1,6 +1,7 @@
 import { useEffect, useRef } from 'react';
 import type { MethodName } from '#shared/api/index.ts';
 import { refresh } from './query.ts';
+import { useSessions } from './sessions.ts';
 
 const PACE_MS = 1000;
 
@@ -18,4 +19,13 @@ export function usePacedRefetch(revision: number, name: MethodName): void {
     );
     return () => clearTimeout(timer);
   }, [revision, name]);
+}
+
+/** Keeps the method's answers up with every session's events. As a component of its own, it draws nothing else again. */
+export function Refetcher({ name }: { name: MethodName }): null {
+  usePacedRefetch(
+    useSessions(({ byId }) => [...byId.values()].reduce((sum, { eventCount }) => sum + eventCount, 0)),
+    name,
+  );
+  return null;
 }

@@ -1,29 +1,36 @@
 import { type ReactNode, useState } from 'react';
 import { tokensOf } from '#shared/usage.ts';
+import { readAmount } from '../settings/parse-amount.ts';
 import { call } from '../state/bridge.ts';
-import { useRollup } from '../state/sessions.ts';
+import { getSession, useRollup } from '../state/sessions.ts';
 import { closeOverlay } from '../state/view.ts';
 import { FormDialog } from '../ui/form-dialog.tsx';
 import { formatCost, formatNumber } from '../ui/format.ts';
 import { TextField } from '../ui/text-field.tsx';
-import { parseAmount } from './amount.ts';
+import { DailyBudgetDialog } from '../usage/daily-budget.tsx';
 import { useBudget } from './budget.ts';
 
+/** Offers the cap that holds the tree up, which may be the daily one. */
 export function BudgetDialog({ argument: treeId = '' }: { argument?: string }): ReactNode {
+  const [pause] = useState(() => getSession(treeId)?.pause);
+  return pause?.reason === 'budget' && pause.until ? <DailyBudgetDialog /> : <TreeBudgetDialog treeId={treeId} />;
+}
+
+function TreeBudgetDialog({ treeId }: { treeId: string }): ReactNode {
   const spent = useRollup(treeId);
   const current = useBudget(treeId);
   const [typed, setTyped] = useState<{ tokens?: string; usd?: string }>({});
   const tokensText = typed.tokens ?? (current?.tokens ? formatNumber(current.tokens) : '');
   const usdText = typed.usd ?? String(current?.usd ?? '');
-  const tokens = parseAmount(tokensText);
-  const usd = parseAmount(usdText);
-  const budget = { tokens: tokens && Math.ceil(tokens), usd };
+  const tokens = readAmount(tokensText);
+  const usd = readAmount(usdText, { fractional: true });
+  const budget = { tokens: tokens.value, usd: usd.value };
 
   return (
     <FormDialog
       title="Budget for this tree"
       action="Set budget"
-      isValid={current !== undefined && !Number.isNaN(tokens) && !Number.isNaN(usd)}
+      isValid={current !== undefined && !tokens.error && !usd.error}
       onSubmit={() => call('sessions.update', { sessionId: treeId, budget })}
       onClose={closeOverlay}
     >
@@ -33,7 +40,7 @@ export function BudgetDialog({ argument: treeId = '' }: { argument?: string }): 
         autoFocus
         placeholder="No cap"
         description={`Used so far: ${formatNumber(tokensOf(spent))}`}
-        error={Number.isNaN(tokens) ? 'Write a number such as 500,000 or 2M.' : undefined}
+        error={tokens.error}
         value={tokensText}
         onChange={(text) => setTyped({ ...typed, tokens: text })}
         onFocus={({ target }) => target.select()}
@@ -42,7 +49,7 @@ export function BudgetDialog({ argument: treeId = '' }: { argument?: string }): 
         label="Dollars"
         placeholder="No cap"
         description={`Spent so far: ${formatCost(spent)}`}
-        error={Number.isNaN(usd) ? 'Write an amount such as 5 or 2.50.' : undefined}
+        error={usd.error}
         value={usdText}
         onChange={(text) => setTyped({ ...typed, usd: text })}
       />

@@ -1,6 +1,6 @@
 import { Archive, CircleSlash, Coins, Eye, Flag, Pause } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { isActive } from '#shared/status.ts';
+import { budgetCause, isActive } from '#shared/status.ts';
 import type { SessionProps } from '../feature.ts';
 import { act } from '../state/act.ts';
 import { subtreeOf } from '../state/session-index.ts';
@@ -41,7 +41,7 @@ export function TreeBanner({
   if (pause?.reason === 'budget') {
     return (
       <Banner tone="attention" icon={Coins} actions={action('Raise budget…', () => openOverlay('budget', treeId))}>
-        {pause.cause}
+        {budgetCause(pause)}
       </Banner>
     );
   }

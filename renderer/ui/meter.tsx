@@ -3,8 +3,26 @@ import styles from './meter.module.css';
 
 const NEARLY_FULL = 0.9;
 
-export function Meter({ label, value, max }: { label: string; value: number; max: number }): ReactNode {
+/** It warns when it is nearly full, unless it is `plain`. */
+export function Meter({
+  label,
+  value,
+  max,
+  plain,
+}: {
+  label: string;
+  value: number;
+  max: number;
+  plain?: boolean;
+}): ReactNode {
   return (
-    <meter className={styles.meter} aria-label={label} value={value} max={max} high={max * NEARLY_FULL} optimum={0} />
+    <meter
+      className={styles.meter}
+      aria-label={label}
+      value={value}
+      max={max}
+      high={plain ? max : max * NEARLY_FULL}
+      optimum={0}
+    />
   );
 }
