@@ -20,6 +20,7 @@ export const WINDOW_TEST_PACKAGES: Packages = {
   libnotify4: 'libnotify.so.4',
   fontconfig: 'fc-list',
   git: 'git',
+  python3: 'python3',
   unzip: 'unzip',
   openssl: 'openssl',
   xvfb: 'xvfb-run',

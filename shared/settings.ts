@@ -145,6 +145,10 @@ export const settingsSchema = z.object({
   checks: z.array(text).default([]).describe('Commands that must exit 0 for work to count as checked.'),
   worktrees: z
     .object({
+      dependencies: z
+        .boolean()
+        .default(true)
+        .describe('Each new worktree gets a copy of the installed dependencies, such as node_modules or .venv.'),
       copy: z.array(text).default([]).describe('Ignored files to copy into each new worktree, such as .env.'),
       setup: text.optional().describe('A command to run in each new worktree, such as npm ci.'),
     })

@@ -62,13 +62,17 @@ export async function startInTerminal(program: Program, size: { cols: number; ro
   );
 }
 
-/** Runs a program to its end. Rejects only if it cannot be started. */
+/** Runs a program to its end. Rejects only if it cannot be started, or `signal` ends it. */
 export function runToEnd(
   program: Program,
-  { input, timeout = QUERY_TIMEOUT_MS }: Pick<StartOptions, 'timeout'> & { input?: string | Buffer } = {},
+  {
+    input,
+    signal,
+    timeout = QUERY_TIMEOUT_MS,
+  }: Pick<StartOptions, 'timeout' | 'signal'> & { input?: string | Buffer } = {},
 ): Promise<Exit> {
   return new Promise((resolve, reject) => {
-    const child = startProgram(program, { timeout });
+    const child = startProgram(program, { timeout, signal });
     const stdout: Buffer[] = [];
     const stderr: Buffer[] = [];
     child.stdout?.on('data', (chunk: Buffer) => stdout.push(chunk));

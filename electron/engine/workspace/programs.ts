@@ -13,6 +13,8 @@ const OURS =
 /** From a dock the keys depend on the answer, and the app may be starting along with the whole machine. */
 const LOGIN_TIMEOUT_MS = { dock: 10_000, terminal: 5000 };
 
+type Addition = (session: Session, env: NodeJS.ProcessEnv) => Record<string, string>;
+
 interface Deps {
   host: Pick<Host, 'env' | 'fromDock'>;
   secrets: Secrets;
@@ -22,7 +24,7 @@ interface Deps {
 /** Gives every program that Coppice starts its environment. */
 export class Programs {
   readonly #deps: Deps;
-  readonly #additions: ((session: Session) => Record<string, string>)[] = [];
+  readonly #additions: Addition[] = [];
   #login: Promise<string[]> | undefined;
 
   constructor(deps: Deps) {
@@ -30,7 +32,7 @@ export class Programs {
   }
 
   /** Adds variables to every command and terminal of a session. */
-  addEnv(variablesOf: (session: Session) => Record<string, string>): void {
+  addEnv(variablesOf: Addition): void {
     this.#additions.push(variablesOf);
   }
 
@@ -43,7 +45,7 @@ export class Programs {
       const extra = (env.PATH ?? '').split(delimiter).filter((folder) => folder && !login.includes(folder));
       env.PATH = [...new Set([...extra, ...login])].join(delimiter);
     }
-    if (session) for (const variablesOf of this.#additions) Object.assign(env, variablesOf(session));
+    if (session) for (const variablesOf of this.#additions) Object.assign(env, variablesOf(session, env));
     return env;
   }
 

@@ -3,6 +3,7 @@ import { Fault, messageOf, rethrowBug } from '#shared/errors.ts';
 import type { WorktreeUse } from '#shared/landing.ts';
 import type { Session } from '#shared/session.ts';
 import { Denial } from '../../calls/tool.ts';
+import type { Config } from '../../config/config.ts';
 import { restingSession } from '../../sessions/guards.ts';
 import type { Run } from '../../sessions/run.ts';
 import type { Sessions } from '../../sessions/sessions.ts';
@@ -10,20 +11,21 @@ import type { Programs } from '../../workspace/programs.ts';
 import type { ServingFeature } from '../feature.ts';
 import type { History } from '../undo/history.ts';
 import { bytesUnder } from './disk-use.ts';
+import { worktreeEnv } from './environment.ts';
 import { changesStash } from './git-commands.ts';
 import { type OpeningDeps, openWorktree } from './open-worktree.ts';
-import { IN_WORKTREE, SHARED_STASH, unlandedNote, WORKTREE_BRIEFING } from './prompts.ts';
+import { holdingsText, IN_WORKTREE, SHARED_STASH, unlandedNote, WORKTREE_BRIEFING } from './prompts.ts';
 import { isReady } from './worktree.ts';
-import { PORTS_EACH } from './worktrees.ts';
 
 interface Deps extends OpeningDeps {
+  config: Config;
   programs: Programs;
   sessions: Sessions;
   history: History;
 }
 
 export function worktreesFeature(deps: Deps): ServingFeature<'worktrees.discard' | 'worktrees.list'> {
-  const { store, programs, sessions, checkouts, history, worktrees } = deps;
+  const { store, config, programs, sessions, checkouts, history, worktrees } = deps;
 
   async function discard({ sessionId }: { sessionId: string }): Promise<void> {
     const path = worktrees.of(sessionId)?.path ?? sessionId;
@@ -62,13 +64,19 @@ export function worktreesFeature(deps: Deps): ServingFeature<'worktrees.discard'
     throw new Fault(`"${session.title}" has work that has not landed. Land or discard it first.`, 'usage');
   }
 
+  function holdingsOf(session: Session): string | undefined {
+    const worktree = worktrees.around(session);
+    return worktree && holdingsText(worktree, config.settings(session.project).worktrees.setup);
+  }
+
   /** An external agent has no system prompt of ours, so it is told once in a message. */
   function briefExternal({ session, conversation }: Run): void {
     const messages = conversation.flatMap((event) => (event.type === 'message' ? event.message : []));
     const told = [...messages, ...store.inbox.list(session.id)].some(
       (message) => message.from === 'engine' && message.topic === WORKTREE_BRIEFING.topic,
     );
-    if (!told) sessions.post(session.id, WORKTREE_BRIEFING);
+    const text = `${IN_WORKTREE}\n${holdingsOf(session)}`;
+    if (!told) sessions.post(session.id, { ...WORKTREE_BRIEFING, text });
   }
 
   /** A worktree that was kept after landing has unlanded work again once its files change. */
@@ -83,9 +91,9 @@ export function worktreesFeature(deps: Deps): ServingFeature<'worktrees.discard'
     if (id && store.find(id)?.worktree?.kept) worktrees.show(id, { kept: undefined });
   });
 
-  programs.addEnv((session): Record<string, string> => {
-    const port = worktrees.around(session)?.port;
-    return port ? { COPPICE_PORT: String(port), COPPICE_PORT_LAST: String(port + PORTS_EACH - 1) } : {};
+  programs.addEnv((session, env) => {
+    const worktree = worktrees.around(session);
+    return worktree ? worktreeEnv(worktree, env) : {};
   });
 
   return {
@@ -106,12 +114,16 @@ export function worktreesFeature(deps: Deps): ServingFeature<'worktrees.discard'
       if ((await changesStash(access)) && worktrees.around(run.session)) throw new Denial(SHARED_STASH);
     },
     prompt: (session) => (worktrees.around(session) ? IN_WORKTREE : undefined),
+    ownPrompt: holdingsOf,
     onIdle: ({ session }) => noticeNewWork(session),
     reportNotes: ({ worktree }) =>
       worktree?.state === 'open' && !worktree.kept ? [unlandedNote(worktree.branch)] : [],
     beforeDelete: keepUnlanded,
     onDelete: ({ id }) => worktrees.locks.hold(id, () => worktrees.remove(id)),
     recover: () => worktrees.sweep(),
-    close: () => worktrees.locks.settled(),
+    close: async () => {
+      await worktrees.locks.settled();
+      await worktrees.trash.empty();
+    },
   };
 }

@@ -65,7 +65,11 @@ async function make(deps: OpeningDeps, run: Run, owner: Session): Promise<void> 
   const worktree = await worktrees.make(owner.id, owner.project, worktrees.parentFolder(owner), {
     branch,
     tree: forked?.base,
+    signal: run.signal,
   });
+  if (worktree.missing?.length) {
+    run.record({ type: 'notice', level: 'warning', text: worktree.missing.join(' ') });
+  }
   const checkout = await worktrees.checkout(worktree);
   const { setup } = run.settings.worktrees;
   if (setup) {

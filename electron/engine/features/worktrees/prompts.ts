@@ -1,4 +1,5 @@
 import { listOf } from '#shared/landing.ts';
+import type { Worktree } from './worktree.ts';
 
 export const IN_WORKTREE = `# Your worktree
 You work in a git worktree of your own, which began as a copy of your parent's files, uncommitted changes included. \
@@ -6,11 +7,22 @@ Your changes reach those files only when they are landed, which Coppice does: le
 merge, rebase or switch branches. Never use \`git stash\`, which all worktrees share. Ignored files do not land. \
 Servers that you start should listen on ports from $COPPICE_PORT to $COPPICE_PORT_LAST, which nobody else uses.`;
 
+export function holdingsText({ copied = [], submodules = [], missing = [] }: Worktree, setup?: string): string {
+  const sentences = [
+    copied.length > 0
+      ? `Of the files that git ignores, your worktree was given its own copies of ${listOf(copied)}, and no others.`
+      : 'Your worktree was given none of the files that git ignores, such as build output.',
+    submodules.length > 0 && `These submodules are filled, but changes in them cannot land: ${listOf(submodules)}.`,
+    setup && `The set-up command \`${setup}\` has run in it.`,
+    ...missing,
+  ];
+  return sentences.filter(Boolean).join(' ');
+}
+
 export const WORKTREE_BRIEFING = {
   from: 'engine',
   topic: 'worktree-briefing',
   title: 'Told how to work in a worktree',
-  text: IN_WORKTREE,
   quiet: true,
 } as const;
 

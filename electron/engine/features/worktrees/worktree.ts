@@ -2,6 +2,8 @@ import { z } from 'zod';
 import { processIdentitySchema } from '../../base/process-identity.ts';
 import { entrySchema } from '../../workspace/git/trees.ts';
 
+export const PORTS_EACH = 10;
+
 const paths = z.array(z.string()).optional();
 
 export const worktreeSchema = z.object({
@@ -22,6 +24,10 @@ export const worktreeSchema = z.object({
   base: z.string().optional(),
   /** The ignored files and folders that it was given, such as dependencies. */
   copied: paths,
+  /** The submodules that were filled. */
+  submodules: paths,
+  /** Its folders that Python must import from, in place of those that an environment outside it names. */
+  pythonPath: paths,
   /** Sentences on what it could not be given. */
   missing: z.array(z.string()).optional(),
   /** Files in which a landing left conflict markers. */

@@ -15,18 +15,14 @@ import type { Checkouts } from '../../workspace/checkouts.ts';
 import type { Checkout } from '../../workspace/git/checkout.ts';
 import { isFile, type SnapshotOptions, snapshot } from '../../workspace/git/snapshot.ts';
 import { changesBetween, pin, readEntries, sideOf, treeOf, unpin } from '../../workspace/git/trees.ts';
-import {
-  addWorktree,
-  copyIgnored,
-  removeWorktree,
-  startingCommit,
-  workInSubmodules,
-} from '../../workspace/git/worktree.ts';
+import { addWorktree, removeWorktree, startingCommit, workInSubmodules } from '../../workspace/git/worktree.ts';
+import { editableFolders } from './environment.ts';
+import { furnish, missingPackages } from './furnish.ts';
 import { baseOfWork } from './inherited.ts';
-import { isReady, type ReadyWorktree, type Worktree, worktreeSchema } from './worktree.ts';
+import { Trash } from './trash.ts';
+import { isReady, PORTS_EACH, type ReadyWorktree, type Worktree, worktreeSchema } from './worktree.ts';
 
 const FIRST_PORT = 21_000;
-export const PORTS_EACH = 10;
 
 interface Deps {
   host: Pick<Host, 'folders'>;
@@ -40,11 +36,13 @@ interface Deps {
 export class Worktrees {
   /** Held by a worktree's id to make, land or remove it, and by a checkout's root to land in it. */
   readonly locks = new Locks();
+  readonly trash: Trash;
   readonly #deps: Deps;
   readonly #table: KeyValueTable<Worktree>;
 
   constructor(deps: Deps) {
     this.#deps = deps;
+    this.trash = new Trash(join(deps.host.folders.data, 'worktrees-removed'));
     this.#table = deps.store.table('worktrees', worktreeSchema);
   }
 
@@ -125,10 +123,14 @@ export class Worktrees {
     const path = join(realpathSync.native(home), id);
     const cwd = join(path, relative(source.root, realpathSync.native(folder)));
     const worktree = this.#enter({ id, project, path, cwd, origin: source.root, start, branch: how.branch });
-    await addWorktree(source, { path, commit: start, tree, branch: how.branch });
+    const checkout = await addWorktree(source, { path, commit: start, tree, branch: how.branch });
     await mkdir(cwd, { recursive: true });
-    await copyIgnored({ root: folder, env: source.env }, cwd, this.#deps.config.settings(project).worktrees.copy);
-    return worktree;
+    const settings = this.#deps.config.settings(project).worktrees;
+    const given = await furnish(source, checkout, tree, { settings, signal: how.signal });
+    given.missing.push(...(await missingPackages(worktree, settings)));
+    const pythonPath = await editableFolders(await this.#deps.checkouts.repository(project));
+    this.update(id, { ...given, pythonPath });
+    return { ...worktree, ...given, pythonPath };
   }
 
   /** From here on, whatever differs from `base` is the session's work. */
@@ -156,6 +158,7 @@ export class Worktrees {
     if (!worktree) return;
     this.update(id, { base: undefined, maker: ownIdentity() });
     const repository = await this.#deps.checkouts.findRepository(worktree.project);
+    await this.trash.add(worktree.path);
     await removeWorktree(repository, worktree);
     if (repository) await unpin(repository, `${id}/base`);
     this.#table.delete(id);
@@ -169,6 +172,7 @@ export class Worktrees {
     const isOrphan = (worktree: Worktree): boolean =>
       !isReady(worktree) && !(worktree.maker && this.#deps.store.trees.isAlive(worktree.maker));
     for (const { id } of this.all().filter(isOrphan)) await this.locks.hold(id, () => this.remove(id));
+    void this.trash.empty();
   }
 
   /** Where a session's worktree starts from, and where its work lands. */

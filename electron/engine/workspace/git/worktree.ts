@@ -1,5 +1,4 @@
-import { constants } from 'node:fs';
-import { cp, mkdir, readdir, rm } from 'node:fs/promises';
+import { mkdir, readdir, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { rethrowBug } from '#shared/errors.ts';
 import { Locks } from '../../base/locks.ts';
@@ -47,17 +46,6 @@ export async function resetFiles(worktree: Checkout, tree: string): Promise<void
   // Git writes nothing outside the folders of a sparse checkout, but uncommitted work there must be seen by the checks.
   const input = await gitBytes(worktree, ['diff-tree', '-r', '-z', '--name-only', '--diff-filter=d', 'HEAD', tree]);
   await git(worktree, ['checkout-index', '--force', '--ignore-skip-worktree-bits', '-z', '--stdin'], { input });
-}
-
-/** Copies the ignored files under `from` that match the globs, each of which may also name a folder. */
-export async function copyIgnored(from: Workdir, to: string, globs: readonly string[]): Promise<void> {
-  if (globs.length === 0) return;
-  const specs = globs.flatMap((glob) => [`:(glob)${glob}`, `:(glob)${glob.replace(/\/$/, '')}/**`]);
-  const args = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--', ...specs];
-  const options = { recursive: true, verbatimSymlinks: true, mode: constants.COPYFILE_FICLONE };
-  for (const path of splitNul(await git(from, args, { env: { GIT_LITERAL_PATHSPECS: '0' } }))) {
-    await cp(join(from.root, path), join(to, path), options);
-  }
 }
 
 /** Copes with a worktree that is half made or half removed, and with a repository that is gone. A branch with commits stays. */
