@@ -102,7 +102,7 @@ test("one child's trouble keeps only that child out", async () => {
   rig.model.script(
     inTurns({
       lead: [isolate('link', 'fine', 'hidden'), waitAgents(), landChanges()],
-      link: [shell(`ln -s '${rig.path('node_modules')}' node_modules; touch link`)],
+      link: [shell(`rm -r node_modules; ln -s '${rig.path('node_modules')}' node_modules; touch link`)],
       fine: [write('fine', '')],
       hidden: [shell('echo theirs > local.txt; git add -f local.txt; touch hidden')],
     }),
