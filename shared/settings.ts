@@ -73,7 +73,11 @@ const program = {
 const timeout = seconds.optional().describe('Seconds that a call may go without an answer or progress.');
 
 export const mcpServerSchema = z.union([
-  z.object({ ...program, timeout }),
+  z.object({
+    ...program,
+    cwd: text.optional().describe('Its working folder, from the project. Default: the project.'),
+    timeout,
+  }),
   z.object({
     url: text.describe('The address of a streamable HTTP server.'),
     headers: strings.default({}).describe('Sent with every request.'),
@@ -88,6 +92,24 @@ export const externalAgentSchema = z.object({
   concurrency: count.optional().describe('How many of its sessions may work at once.'),
 });
 export type ExternalAgentSettings = z.infer<typeof externalAgentSchema>;
+
+/** Claude Code's shape. What Coppice does not run is kept, so that it can be named. */
+export const hookGroupSchema = z.object({
+  matcher: z.string().optional().describe('Tool names such as Edit|Write, or a regular expression. Default: all.'),
+  hooks: z
+    .array(
+      z.looseObject({
+        type: z.string().default('command').describe('Only command is run.'),
+        command: text.optional().describe('A bash command line. It gets the event as JSON on stdin.'),
+        args: z.array(z.string()).optional().describe('Makes command a program, with these arguments.'),
+        timeout: z.number().positive().optional().describe('In seconds. Default: 60. At most 600 apply.'),
+        if: text.optional().describe('Run only for calls that this rule matches, such as Bash(git push *).'),
+        async: z.boolean().optional().describe('Do not wait for it. It then decides nothing.'),
+        statusMessage: z.string().optional().describe('What the session shows while it runs.'),
+      }),
+    )
+    .describe('What to run.'),
+});
 
 export const settingsSchema = z.object({
   model: text.optional().describe('The model for sessions that have no choice of their own: ID or PROVIDER/ID.'),
@@ -161,6 +183,12 @@ export const settingsSchema = z.object({
     })
     .prefault({})
     .describe('How goals are pursued.'),
+  hooks: z
+    .record(z.string(), z.array(hookGroupSchema))
+    .default({})
+    .describe(
+      "Commands by event: SessionStart, UserPromptSubmit, PreToolUse, PostToolUse, Stop or SubagentStop. A project's are added to your own.",
+    ),
   mcpServers: z.record(z.string(), mcpServerSchema).default({}).describe('MCP servers by name.'),
   externalAgents: z.record(z.string(), externalAgentSchema).default({}).describe('ACP agents by name.'),
   experimental: z

@@ -3,7 +3,7 @@ import { draftOf, readDraft } from './server-draft.ts';
 
 test('editing a server without a change gives back its settings', () => {
   for (const settings of [
-    { command: '/opt/My Tools/serve', args: ['--root', 'a b'], env: { DSN: 'a=b' }, timeout: 5 },
+    { command: '/opt/My Tools/serve', args: ['--root', 'a b'], env: { DSN: 'a=b' }, cwd: 'api', timeout: 5 },
     { url: 'https://example.com/mcp', headers: { 'X-Team': 'a: b' } },
   ]) {
     expect(readDraft(draftOf({ name: 'one', settings }), [])).toEqual({ name: 'one', settings, mistakes: {} });

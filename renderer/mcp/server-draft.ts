@@ -7,6 +7,7 @@ export interface Draft extends ProgramDraft {
   transport: 'stdio' | 'http';
   url: string;
   headers: string;
+  cwd: string;
   timeout: string;
 }
 
@@ -20,6 +21,7 @@ const EMPTY: Draft = {
   env: '',
   url: '',
   headers: '',
+  cwd: '',
   timeout: '',
 };
 
@@ -29,7 +31,7 @@ export function draftOf(server?: { name: string; settings: McpServerSettings }):
   const common = { ...EMPTY, name, timeout: String(settings.timeout ?? '') };
   return 'url' in settings
     ? { ...common, transport: 'http', url: settings.url, headers: writePairs(settings.headers, ': ') }
-    : { ...common, ...draftProgram(settings) };
+    : { ...common, ...draftProgram(settings), cwd: settings.cwd ?? '' };
 }
 
 /** The settings are of use only when there are no mistakes. `taken` are the names of the other servers. */
@@ -52,5 +54,6 @@ export function readDraft(
     return { name, mistakes, settings: { url, headers, ...timed } };
   }
   const read = readProgram(draft);
-  return { name, mistakes: { ...mistakes, ...read.mistakes }, settings: { ...read.program, ...timed } };
+  const placed = draft.cwd.trim() ? { cwd: draft.cwd.trim() } : undefined;
+  return { name, mistakes: { ...mistakes, ...read.mistakes }, settings: { ...read.program, ...placed, ...timed } };
 }

@@ -80,6 +80,7 @@ export function ServerForm({ project, server, taken, onDone }: ServerFormProps):
         <>
           <TextField label="Command" mono placeholder="npx -y some-mcp-server" {...bind('command')} />
           <TextArea label="Arguments" mono rows={1} description="One a line, without quotes." {...bind('args')} />
+          <TextField label="Working folder" mono placeholder="The project" {...bind('cwd')} />
           <TextArea
             label="Environment"
             mono

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { ListedHook } from '../hooks.ts';
 import type { JsonObject } from '../json.ts';
 import { type Rule, ruleSchema } from '../rules.ts';
 import type { Settings } from '../settings.ts';
@@ -8,6 +9,8 @@ import { method } from './method.ts';
 export interface Grant {
   /** The key that asks for it; empty for one from another file. */
   path: string[];
+  /** Where in that other file, as a notice names it. */
+  place?: string;
   /** Reads like "Run the check". */
   what: string;
   /** The command, address or value. */
@@ -29,10 +32,26 @@ export interface SettingsFileView {
   problem?: { text: string; keptLastGood: boolean };
 }
 
+/** One of Claude Code's settings files that exists. */
+export interface ClaudeFileView {
+  path: string;
+  scope: 'user' | 'project';
+  /** Its own, whether or not they apply. */
+  rules: Rule[];
+  /** Servers of `.mcp.json` that it switches off. */
+  disabledServers: string[];
+  /** What is not supported or not understood. */
+  notices: string[];
+  problem?: SettingsFileView['problem'];
+}
+
 export interface SettingsView {
   /** What applies: the home's settings, and the project's if one was named. A file that was never valid adds nothing. */
   settings: Settings;
   files: { home: SettingsFileView; project?: SettingsFileView };
+  claudeFiles: ClaudeFileView[];
+  /** From all files. */
+  hooks: ListedHook[];
   trust: 'undecided' | 'trusted' | 'declined';
   grants: Grant[];
   /** The project's "always allow" rules. */

@@ -10,11 +10,13 @@ import type { Settings } from '#shared/settings.ts';
 import type { Host } from '../base/host.ts';
 import { realPath } from '../base/paths.ts';
 import type { Store } from '../store/store.ts';
+import { ownClaudeFile, projectClaudeFiles } from './claude-settings.ts';
+import { fingerprintOf } from './hook-settings.ts';
 import { readMcpGrants } from './mcp-grants.ts';
 import { type ProjectRecord, readRecord, updateRecord, withRules } from './project-records.ts';
 import { checkProjectWrite } from './project-writes.ts';
 import { SettingsFile } from './settings-file.ts';
-import { noticesOf, type ProjectState, viewOf } from './view.ts';
+import { type HomeState, hooksOf, noticesOf, type ProjectState, viewOf } from './view.ts';
 
 /** Settings, trust and remembered approvals. */
 export interface Config {
@@ -26,6 +28,8 @@ export interface Config {
   /** What was skipped or not understood, and why. */
   notices(project: string): string[];
   trusted(project: string): boolean;
+  /** Trust covers the project's hooks as they are now, and all else as it may become. */
+  setTrust(project: string, trusted: boolean): void;
   /** Stores "always allow" rules for the project, outside it. */
   remember(project: string, rules: Rule[]): void;
   /** Returns the function that ends the subscription. */
@@ -51,21 +55,40 @@ export function createConfig({
   store: Store;
   publish: Publish;
 }): Config {
-  let homeFile: SettingsFile | undefined;
+  let homeState: HomeState | undefined;
   const projects = new Map<string, ProjectState>();
   const views = new Map<string | undefined, SettingsView>();
   const listeners = new Set<() => void>();
 
-  const home = (): SettingsFile => (homeFile ??= new SettingsFile(join(host.folders.config, 'config.jsonc')));
+  const home = (): HomeState =>
+    (homeState ??= {
+      file: new SettingsFile(join(host.folders.config, 'config.jsonc')),
+      claude: ownClaudeFile(host.folders.user),
+    });
+
+  /** What has no file object to watch it, and is read anew at each refresh. */
+  function look({
+    folder,
+    file,
+    claude,
+  }: Pick<ProjectState, 'folder' | 'file' | 'claude'>): Pick<ProjectState, 'record' | 'mcpGrants' | 'hooks'> {
+    return {
+      record: readRecord(store, folder),
+      mcpGrants: readMcpGrants(folder),
+      hooks: hooksOf(home(), file, claude).map((hook) => ({ hook, fingerprint: fingerprintOf(hook, folder) })),
+    };
+  }
 
   function stateOf(project: string): ProjectState {
     const folder = realPath(project);
-    const state = projects.get(folder) ?? {
+    const known = projects.get(folder);
+    if (known) return known;
+    const files = {
       folder,
       file: new SettingsFile(join(folder, '.coppice', 'config.jsonc')),
-      record: readRecord(store, folder),
-      mcpGrants: readMcpGrants(folder),
+      claude: folder === realPath(host.folders.user) ? [] : projectClaudeFiles(folder),
     };
+    const state = { ...files, ...look(files) };
     projects.set(folder, state);
     return state;
   }
@@ -77,10 +100,15 @@ export function createConfig({
   }
 
   function refresh(): void {
-    let changed = home().refresh();
+    const files = [
+      home().file,
+      home().claude,
+      ...[...projects.values()].flatMap(({ file, claude }) => [file, ...claude]),
+    ];
+    let changed = files.filter((file) => file.refresh()).length > 0;
     for (const state of projects.values()) {
-      const now = { record: readRecord(store, state.folder), mcpGrants: readMcpGrants(state.folder) };
-      if (state.file.refresh() || !isDeepStrictEqual(state, { ...state, ...now })) changed = true;
+      const now = look(state);
+      if (!isDeepStrictEqual(state, { ...state, ...now })) changed = true;
       Object.assign(state, now);
     }
     if (!changed) return;
@@ -107,6 +135,11 @@ export function createConfig({
     },
     notices: (project) => noticesOf(view(project)),
     trusted: (project) => view(project).trust === 'trusted',
+    setTrust: (project, trusted) =>
+      update(project, () => ({
+        trust: trusted ? 'trusted' : 'declined',
+        hooks: trusted ? stateOf(project).hooks.map(({ fingerprint }) => fingerprint) : [],
+      })),
     remember: (project, added) => update(project, ({ rules }) => ({ rules: withRules(rules, added) })),
     onChange(listener): () => void {
       listeners.add(listener);
@@ -116,7 +149,7 @@ export function createConfig({
       refresh();
       // The database's write lock keeps two processes from editing the file at once.
       store.transact(() => {
-        if (!project) return home().set(path, value);
+        if (!project) return home().file.set(path, value);
         const state = stateOf(project);
         state.file.set(path, value, (next) => checkProjectWrite(state, view(project).trust === 'trusted', next));
       });

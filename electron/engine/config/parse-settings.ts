@@ -1,8 +1,10 @@
 import { findNodeAtLocation, getNodeValue, type Node, type ParseError, parseTree } from 'jsonc-parser';
 import type { z } from 'zod';
 import { Fault } from '#shared/errors.ts';
+import type { Hook } from '#shared/hooks.ts';
 import { type JsonObject, type JsonPath, pathText, valueAt } from '#shared/json.ts';
 import { type Settings, settingsSchema } from '#shared/settings.ts';
+import { readHooks } from './hook-settings.ts';
 import { syntaxProblem } from './syntax-problem.ts';
 import { suggestFor, unknownKeys } from './unknown-keys.ts';
 
@@ -11,6 +13,7 @@ export interface Layer {
   /** As written, without defaults. */
   values: JsonObject;
   settings: Settings;
+  hooks: Hook[];
   notices: string[];
 }
 
@@ -47,7 +50,13 @@ export function parseSettings(file: string, text: string): Layer {
     .filter(([key]) => key !== '$schema')
     .slice(0, MAX_LISTED)
     .map((path) => `${at(path)} is not a setting, and is ignored.${suggestFor(path)}`);
-  return { values, settings: parsed.data, notices };
+  const { hooks, notices: unsupported } = readHooks(file, parsed.data.hooks);
+  return {
+    values,
+    settings: parsed.data,
+    hooks,
+    notices: [...notices, ...unsupported.map((text) => `${file}: ${text}`)],
+  };
 }
 
 export interface Mistake {
@@ -56,7 +65,7 @@ export interface Mistake {
   text: string;
 }
 
-function mistakesIn(issues: readonly z.core.$ZodIssue[], values: unknown, base: JsonPath = []): Mistake[] {
+export function mistakesIn(issues: readonly z.core.$ZodIssue[], values: unknown, base: JsonPath = []): Mistake[] {
   return issues.flatMap((issue) => {
     const path = [...base, ...issue.path.map((key) => (typeof key === 'number' ? key : String(key)))];
     if (issue.code === 'unrecognized_keys') {

@@ -5,7 +5,12 @@ import type { KeyValueTable, Store } from '../store/store.ts';
 
 /** What the person decided about a project. It is kept in the database, where the project cannot reach it. */
 export type ProjectRecord = z.infer<typeof recordSchema>;
-const recordSchema = z.object({ trust: z.enum(['undecided', 'trusted', 'declined']), rules: z.array(ruleSchema) });
+const recordSchema = z.object({
+  trust: z.enum(['undecided', 'trusted', 'declined']),
+  rules: z.array(ruleSchema),
+  /** The fingerprints of its hooks when it was trusted. */
+  hooks: z.array(z.string()).optional(),
+});
 
 const records = (store: Store): KeyValueTable<ProjectRecord> => store.table('project-records', recordSchema);
 

@@ -81,5 +81,10 @@ export function targetOf(server: McpServerSettings): string {
       return `${name}${mark}${isKey ? '…' : value}`;
     });
   if ('url' in server) return [server.url, ...shown(server.headers, ': ')].join(', ');
-  return [...shown(server.env, '='), server.command, ...server.args].join(' ');
+  return [
+    ...shown(server.env, '='),
+    server.command,
+    ...server.args,
+    ...(server.cwd ? [`(in ${server.cwd})`] : []),
+  ].join(' ');
 }

@@ -15,7 +15,7 @@ import { commandsOf, expandCommand } from './slash-commands.ts';
 export function libraryFeature(
   { store, config }: { store: Store; config: Config },
   libraries: Libraries,
-): ServingFeature<'library'> {
+): ServingFeature<'library' | 'settings.notices'> {
   let unsubscribe: (() => void) | undefined;
   const givenIn = new Map<string, string>();
   const warned = new Set<string>();
@@ -53,6 +53,7 @@ export function libraryFeature(
       return nestedInstructions(config, givenIn, call, access);
     },
     handlers: {
+      'settings.notices': ({ project }) => config.notices(project),
       'library.commands': async ({ project }) => commandsOf(await rescan(project)),
       'library.list': async ({ project }) => (await rescan(project)).entries,
     },

@@ -26,7 +26,10 @@ export function readDefinitions(config: Config, project: string | undefined): De
 function readFile(config: Config, project: string): Definitions {
   try {
     const bytes = config.trusted(project) && readMcpFile(project);
-    return bytes ? parseMcpJson(decodeText(bytes).text) : { servers: [], problems: [] };
+    if (!bytes) return { servers: [], problems: [] };
+    const { servers, problems } = parseMcpJson(decodeText(bytes).text, project);
+    const disabled = config.view(project).claudeFiles.flatMap(({ disabledServers }) => disabledServers);
+    return { servers: servers.filter(({ name }) => !disabled.includes(name)), problems };
   } catch (error) {
     return { servers: [], problems: [messageOf(error)] };
   }

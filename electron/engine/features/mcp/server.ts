@@ -5,9 +5,11 @@ import type { McpServerView, McpState } from '#shared/api/workbench.ts';
 import { Fault, messageOf, rethrowBug } from '#shared/errors.ts';
 import type { Publish } from '#shared/push.ts';
 import type { Host } from '../../base/host.ts';
+import { absolutePath, realFolder } from '../../base/paths.ts';
 import type { Secrets } from '../../base/secrets.ts';
 import type { Definition } from '../../config/mcp-json.ts';
 import { usableSettings } from '../../config/program-keys.ts';
+import { expandVariables } from '../../config/variables.ts';
 import type { Programs } from '../../workspace/programs.ts';
 import type { Account } from './account.ts';
 import { Refusal, SessionExpired, SignInNeeded } from './failures.ts';
@@ -144,7 +146,10 @@ export class Server extends EventEmitter<{ notification: [Notification]; down: [
   async #endpoint(): Promise<Endpoint> {
     const settings = usableSettings(this.#deps, this.definition.settings, this.definition.source === 'editor');
     if ('command' in settings) {
-      return { ...settings, cwd: this.#cwd, env: { ...(await this.#deps.programs.env()), ...settings.env } };
+      const cwd = realFolder(
+        absolutePath(expandVariables(this.#deps, settings.cwd ?? '.'), this.#cwd, this.#deps.host.folders.user),
+      );
+      return { ...settings, cwd, env: { ...(await this.#deps.programs.env()), ...settings.env } };
     }
     const hasToken = Object.keys(settings.headers).some((name) => name.toLowerCase() === 'authorization');
     this.account = hasToken ? undefined : await this.#accountOf(settings.url);

@@ -26,7 +26,7 @@ export function settingsFeature({
 }: {
   host: Pick<Host, 'log'>;
   config: Config;
-}): ServingFeature<'settings.get' | 'settings.notices' | 'settings.set' | 'settings.trust' | 'settings.remember'> {
+}): ServingFeature<'settings.get' | 'settings.set' | 'settings.trust' | 'settings.remember'> {
   let timer: NodeJS.Timeout | undefined;
 
   function poll(): void {
@@ -50,10 +50,8 @@ export function settingsFeature({
         config.refresh();
         return config.view(project);
       },
-      'settings.notices': ({ project }) => config.notices(project),
       'settings.set': ({ project, path, value }) => config.set(project, path, value),
-      'settings.trust': ({ project, trusted }) =>
-        config.update(project, () => ({ trust: trusted ? 'trusted' : 'declined' })),
+      'settings.trust': ({ project, trusted }) => config.setTrust(project, trusted),
       'settings.remember': ({ project, add, drop }) =>
         config.update(project, ({ rules }) => {
           const added = add ? [add] : [];
