@@ -29,6 +29,7 @@ export type StaleTopic =
   | 'models.list'
   | 'pool'
   | 'projects'
+  | 'proposals'
   | 'sandbox'
   | 'settings'
   | 'settings.keys'

@@ -1,10 +1,12 @@
 import type { ReactNode } from 'react';
-import { Section, TextRow } from './rows.tsx';
+import { OwnCommands } from '../proposals/own-commands.tsx';
+import { Section, SwitchRow, TextRow } from './rows.tsx';
 import { Scoped } from './scope.tsx';
 
 export function ChecksPage({ project }: { project?: string }): ReactNode {
   return (
     <Scoped project={project} initial="project">
+      {project && <OwnCommands project={project} />}
       <Section
         title="Checks"
         description="Run when a session that changed files ends, and on each merge before it lands."
@@ -18,11 +20,16 @@ export function ChecksPage({ project }: { project?: string }): ReactNode {
         />
       </Section>
       <Section title="New worktrees">
+        <SwitchRow
+          setting="worktrees.dependencies"
+          label="Copy installed dependencies"
+          description="Such as node_modules and .venv. Each worktree gets its own."
+        />
         <TextRow
           list
           setting="worktrees.copy"
           label="Ignored files to copy in"
-          description="One a line."
+          description="One a line. Those that .worktreeinclude names are copied too."
           example=".env"
         />
         <TextRow

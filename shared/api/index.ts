@@ -7,6 +7,7 @@ import { landingMethods } from './landing.ts';
 import { libraryMethods } from './library.ts';
 import type { Handlers, OutputOf } from './method.ts';
 import { modelMethods } from './models.ts';
+import { proposalMethods } from './proposals.ts';
 import { recordMethods } from './records.ts';
 import { sessionMethods } from './sessions.ts';
 import { settingsMethods } from './settings.ts';
@@ -20,6 +21,7 @@ export const engineMethods = {
   ...modelMethods,
   ...spendingMethods,
   ...settingsMethods,
+  ...proposalMethods,
   ...libraryMethods,
   ...workspaceMethods,
   ...landingMethods,

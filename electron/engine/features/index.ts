@@ -33,6 +33,7 @@ import { Libraries } from './library/libraries.ts';
 import { memoryFeature } from './library/memory.ts';
 import { mcpFeature } from './mcp/feature.ts';
 import { modelsFeature } from './models/feature.ts';
+import { proposalsFeature } from './proposals/feature.ts';
 import { recordsFeature } from './records/feature.ts';
 import { reviewFeature } from './review/feature.ts';
 import { sandboxFeature } from './sandbox/feature.ts';
@@ -145,6 +146,8 @@ export function createFeatures(parts: EngineParts): { features: Feature[]; handl
 
   const checks = checksFeature({ ...checkoutDeps, checkQueue });
 
+  const proposals = proposalsFeature({ ...checkoutDeps, publish, programs, checkQueue });
+
   const goals = goalsFeature({ secrets, store, models, sessions, checkouts, history, worktrees: register, checkQueue });
 
   const review = reviewFeature({ ...checkoutDeps, publish });
@@ -200,6 +203,7 @@ export function createFeatures(parts: EngineParts): { features: Feature[]; handl
       worktrees,
       undo,
       forecast,
+      proposals,
       // Changes are recorded before they are checked, and checked before the goal is judged.
       checks,
       goals,
@@ -229,6 +233,7 @@ export function createFeatures(parts: EngineParts): { features: Feature[]; handl
       ...worktrees.handlers,
       ...undo.handlers,
       ...forecast.handlers,
+      ...proposals.handlers,
       ...checks.handlers,
       ...goals.handlers,
       ...review.handlers,
