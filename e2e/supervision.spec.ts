@@ -51,6 +51,10 @@ test('five children work at once while the lead answers; one is steered, all are
     await expect(page.getByText('Sent to 5 agents.')).toBeVisible();
     await row(page, 'Task c3').click({ button: 'right' });
     await page.getByRole('menuitem', { name: 'Wrap up now' }).click();
+    await row(page, 'Task c3').click();
+    await expect(page.getByRole('main').getByText('Wrapping up: it starts nothing new')).toBeVisible();
+    await app.screenshot('wrapping-up');
+    await row(page, 'Split the work').click();
     await runCommand(page, 'Pause the whole tree');
     await expect(page.getByRole('main').getByText('You paused this tree.')).toBeVisible();
     await expect(row(page, 'Split the work')).toContainText(/paused/i);

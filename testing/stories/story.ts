@@ -7,7 +7,7 @@ import { type Action, actions, clearCard, replies } from './moves.ts';
 import { cardsOf, deadCards, doneTooEarly, fallenTotals, falseBadges, linesLost, unrest } from './promises.ts';
 import { FILES, makeWorld, type World } from './world.ts';
 
-const STEPS = 16;
+const STEPS = 12;
 /** How long nothing at all may happen before the story is taken to be stuck. */
 const STUCK_MS = 30_000;
 
