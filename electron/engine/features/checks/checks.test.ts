@@ -1,3 +1,4 @@
+import { spawnCli } from '#testing/cli.ts';
 import { expect, test } from 'vitest';
 import { after, initRepository, inTurns, isolate, shell, waitAgents, write } from '#testing/repository.ts';
 import { AUTO, startRig } from '#testing/rig.ts';
@@ -178,4 +179,19 @@ test('a "Checking" that nothing runs any more is cleared when the session is loo
   rig.engine.core.store.set(sessionId, { key: 'checks', value });
   await rig.call('checks.verify', { sessionId });
   expect(rig.session(sessionId).checks).toBeUndefined();
+});
+
+test('checks run after a command that a crash cut off', async () => {
+  const rig = await startRig({ ...AUTO, checks: ['! grep bad a.txt'] });
+  initRepository(rig, { 'a.txt': 'good\n' });
+  rig.model.script([shell('echo bad > a.txt; sleep 600')]);
+  const { child, ended } = spawnCli(['run', 'Go.'], { cwd: rig.project, env: rig.host.env });
+  await expect.poll(() => rig.read('a.txt')).toBe('bad\n');
+  child.kill('SIGKILL');
+  await ended;
+  await rig.restart();
+  const [{ id: sessionId }] = await rig.call('sessions.list', {});
+  await rig.call('sessions.resume', { sessionId });
+  await rig.idle(sessionId);
+  expect(rig.session(sessionId).checks).toMatchObject({ state: 'failed', stale: false });
 });

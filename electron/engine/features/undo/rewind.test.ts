@@ -1,6 +1,6 @@
-import { mkdirSync, readdirSync } from 'node:fs';
+import fs, { appendFileSync, mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { edit, initRepository, inTurns, numbered, shell, waitAgents, write } from '#testing/repository.ts';
 import { AUTO, startRig } from '#testing/rig.ts';
 import { call, delegate, say } from '#testing/scripted-model.ts';
@@ -182,4 +182,21 @@ test('large files are not stored around commands, and the person is told what a 
   expect(rig.events(id, 'notice').map(({ text }) => text)).toEqual([
     'Rewind leaves out files over 10 MB, so it cannot take back the changes to dev.db, grows.log, tracked.db.',
   ]);
+});
+
+test.each(['just before', 'just after'])("a save %s an edit is not taken for the agent's work", async (when) => {
+  const rig = await startRig(AUTO);
+  initRepository(rig, { 'a.txt': numbered() });
+  const save = () => appendFileSync(rig.path('a.txt'), 'mine\n');
+  const { renameSync } = fs;
+  const renames = vi.spyOn(fs, 'renameSync').mockImplementation((from, to) => {
+    renameSync(from, to);
+    if (when === 'just after' && String(to) === rig.path('a.txt')) queueMicrotask(save);
+  });
+  onTestFinished(() => renames.mockRestore());
+  rig.engine.core.store.onEvent(({ type }) => when === 'just before' && type === 'call' && save());
+  rig.model.script([edit('a.txt', 'line 5\n', 'five\n')]);
+  const sessionId = await rig.run();
+  expect(rig.read('a.txt')).toBe(`${numbered({ 5: 'five' })}mine\n`);
+  expect((await previewOf(rig, sessionId)).doubts).toEqual({ 'a.txt': 'overlap' });
 });
