@@ -5,7 +5,7 @@ import type { Session } from '#shared/session.ts';
 import { isActive, isAtWork, isHalted } from '#shared/status.ts';
 import { tokensOf, totalUsage } from '#shared/usage.ts';
 import { edit, landChanges, shell, write } from '../repository.ts';
-import { type Answer, call, delegate, refuse, say } from '../scripted-model.ts';
+import { type Answer, type Asked, call, delegate, refuse, say } from '../scripted-model.ts';
 import type { EngineProcess } from './engine-process.ts';
 import { cardsOf, subtree } from './promises.ts';
 import { BUG, CHECK, FILES, type World } from './world.ts';
@@ -22,8 +22,8 @@ export interface Action {
 
 type Weighted<Move> = [weight: number, move: Move][];
 
-/** What the model can answer to `agent`. No agent ever touches a line of the person's. */
-export function replies({ dice, next, sessions }: World, agent: string): Weighted<[string, Answer]> {
+/** What the model can answer. No agent ever touches a line of the person's. */
+export function replies({ dice, next, sessions }: World, { who: agent, step }: Asked): Weighted<[string, Answer]> {
   const [file, number, n] = [dice.pick(FILES), 1 + dice.below(9) * 3, next()];
   const text = dice.oneIn(6) ? BUG : 'work';
   const self = sessions.find(({ title }) => title.endsWith(agent));
@@ -39,8 +39,8 @@ export function replies({ dice, next, sessions }: World, agent: string): Weighte
   ];
   const unlanded = children.some((one) => hasWorktree(one) && !isActive(one.status));
   return [
-    [5, [`edits ${file}`, edit(file, `line ${number}\n`, `line ${number}\n${text} ${n}\n`)]],
-    [2, ['patches every file', call(['apply_patch', { patch: patch.join('\n') }])]],
+    [step % 2 ? 3 : 12, [`edits ${file}`, edit(file, `line ${number}\n`, `line ${number}\n${text} ${n}\n`)]],
+    [step % 2 ? 1 : 4, ['patches every file', call(['apply_patch', { patch: patch.join('\n') }])]],
     [2, ['writes a new file', write(`new${n % 2}.txt`, `${text} ${n}\n`)]],
     [2, ['writes by a command', shell(`echo ${text} ${n} > made${n % 2}.txt`)]],
     [1, ['starts a server', call(['shell', { command: 'sleep 300', background: true }])]],
@@ -50,10 +50,10 @@ export function replies({ dice, next, sessions }: World, agent: string): Weighte
     [child ? 3 : 0, ['waits', call(['wait_agents', {}])]],
     [child ? 1 : 0, [`follows up ${child.title}`, call(delegate('more', 'general', { sessionID: child.id }))]],
     [child ? 1 : 0, [`stops ${child.title}`, call(['stop_agent', { sessionID: child.id }])]],
-    [unlanded ? 12 : 0, ['lands', landChanges()]],
+    [unlanded ? 20 : 0, ['lands', landChanges()]],
     [1, ['asks', call(['ask_user', { question: 'Which?' }])]],
     [1, ['fails', refuse(400, 'Out of luck')]],
-    [7, ['answers', say(`Answer ${n}.`)]],
+    [step % 2 ? 20 : 4, ['answers', say(`Answer ${n}.`)]],
   ];
 }
 
@@ -91,12 +91,22 @@ export function clearCard({ dice, broken, sessions }: World, card: Need): Action
   };
 }
 
+/** The person leaves alone what is marked as perhaps not the agent's, and so must never lose a line. */
+const certain = <File extends { doubt?: string }>(files: File[]) => files.filter(({ doubt }) => !doubt);
+
+/** Back to the session's first prompt. */
+export async function rewind(call: Call, target: { sessionId: string }): Promise<Click> {
+  const index = (await call('transcript.prompts', target)).at(-1)?.index ?? 0;
+  const files = certain(await call('rewind.preview', { ...target, index }));
+  return (call) => call('rewind.apply', { ...target, index, files });
+}
+
 export function actions(world: World): Weighted<() => Action> {
   const { dice, sessions, project } = world;
   const roots = sessions.filter(({ parentId }) => !parentId);
   const running = (session: Session) => subtree(sessions, session).some(({ status }) => isActive(status));
   const resting = (session: Session) => !subtree(sessions, session).some(({ status }) => isAtWork(status));
-  const worked = (session: Session) => subtree(sessions, session).some(({ usage }) => usage.output > 0);
+  const worked = (session: Session) => subtree(sessions, session).some(({ usage }) => usage.output > 10);
 
   /** Mostly aimed at a session that the window offers it for, and now and then at one that it has just ceased to. */
   function on(
@@ -120,11 +130,6 @@ export function actions(world: World): Weighted<() => Action> {
   const button = (weight: number, name, offered: (session: Session) => unknown, more = (_: Session) => ({})) =>
     on(weight, name, offered, (_, target, session) => (call) => call(name, { ...target, ...more(session) }));
 
-  /** The person leaves alone what is marked as perhaps not the agent's, and so must never lose a line. */
-  const certain = <File extends { doubt?: string }>(files: File[]) => files.filter(({ doubt }) => !doubt);
-  const firstPrompt = async (call: Call, target: { sessionId: string }) =>
-    (await call('transcript.prompts', target)).at(-1)?.index ?? 0;
-
   function startRoot(): Action {
     const title = `r${world.next()}`;
     const isolation = dice.oneIn(3) ? 'worktree' : undefined;
@@ -139,7 +144,7 @@ export function actions(world: World): Weighted<() => Action> {
   return [
     [[100, 4, 1][roots.length] ?? 0, startRoot],
     [cards.length > 0 ? 25 : 0, () => clearCard(world, dice.pick(cards))],
-    button(world.asking.size > 0 ? 3 : 20, 'sessions.send', Boolean, () => ({ text: 'More.' })),
+    button(world.asking.size > 0 ? 2 : 12, 'sessions.send', Boolean, () => ({ text: 'More.' })),
     button(3, 'sessions.stop', running, () => ({ subtree: dice.oneIn(2) })),
     button(2, 'sessions.retry', ({ status }) => isHalted(status)),
     button(1, 'sessions.wrapUp', running),
@@ -188,18 +193,9 @@ export function actions(world: World): Weighted<() => Action> {
       const hunk = dice.oneIn(2) ? 0 : undefined;
       return file && ((call) => call('changes.revert', { ...target, file, hunk }));
     }),
+    on(6, 'rewinds', (one) => worked(one) && resting(one), rewind),
     on(
       4,
-      'rewinds',
-      (one) => worked(one) && resting(one),
-      async (call, target) => {
-        const index = await firstPrompt(call, target);
-        const files = certain(await call('rewind.preview', { ...target, index }));
-        return (call) => call('rewind.apply', { ...target, index, files });
-      },
-    ),
-    on(
-      2,
       'commits',
       (one) => !one.parentId && worked(one) && resting(one),
       async (call, target) => {

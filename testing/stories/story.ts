@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isActive } from '#shared/status.ts';
 import { say } from '../scripted-model.ts';
 import { type Mishap, Refusal } from './engine-process.ts';
-import { type Action, actions, clearCard, replies } from './moves.ts';
+import { type Action, actions, clearCard, replies, rewind } from './moves.ts';
 import { cardsOf, deadCards, doneTooEarly, fallenTotals, falseBadges, linesLost, unrest } from './promises.ts';
 import { FILES, makeWorld, type World } from './world.ts';
 
@@ -43,9 +43,9 @@ async function until(world: World, problems: () => string[]) {
 
 function reply(world: World) {
   const waiting = [...world.asking].sort(([, a], [, b]) => a.who.localeCompare(b.who));
-  const [response, { who }] = world.dice.pick(waiting);
-  const [says, answer] = choose(world, replies(world, who));
-  world.story.push(`  ${who} ${says}`);
+  const [response, asked] = world.dice.pick(waiting);
+  const [says, answer] = choose(world, replies(world, asked));
+  world.story.push(`  ${asked.who} ${says}`);
   world.asking.delete(response);
   answer(response);
 }
@@ -69,7 +69,7 @@ async function act(world: World, { says, about, look }: Action) {
 async function planMishap(world: World, kind: Mishap['kind']) {
   const { dice } = world;
   const engine = dice.pick(world.engines);
-  const [after, file, line] = [dice.below(dice.pick([8, 20, 60])), dice.pick(FILES), `mine ${world.next()}`];
+  const [after, file, line] = [dice.below(dice.pick([6, 15, 50])), dice.pick(FILES), `mine ${world.next()}`];
   const what = kind === 'kill' ? 'a kill' : `a save of "${line}" to ${file}`;
   world.story.push(`  ${what} after ${after} effects of ${world.engines.indexOf(engine)}`);
   await engine.order({ kind: 'plan', after, mishap: { kind, path: world.path(file), text: `${line}\n` } });
@@ -162,6 +162,9 @@ export async function playStory(host: string, seed: number) {
       await step(world);
     }
     await finish(world);
+    // A line of the person's that was taken for an agent's goes only now.
+    for (const { id: sessionId, title } of world.sessions.filter(({ parentId }) => !parentId))
+      await step(world, { says: `rewinds ${title}`, look: (call) => rewind(call, { sessionId }) });
   } catch (error) {
     error.message += `\nThe story, whose files are kept in ${world.root}:\n${world.story.join('\n')}`;
     throw error;
