@@ -56,6 +56,8 @@ export interface SettingsView {
   grants: Grant[];
   /** The project's "always allow" rules. */
   remembered: Rule[];
+  /** The commands that the person chose for themselves in the project. They are among `settings`. */
+  own?: { checks?: string[]; setup?: string };
 }
 
 export interface KeysView {

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { SettingsView } from '#shared/api/settings.ts';
 import type { Json } from '#shared/calls.ts';
 import { Fault } from '#shared/errors.ts';
-import type { JsonPath } from '#shared/json.ts';
+import { type JsonPath, valueAt } from '#shared/json.ts';
 import type { Publish } from '#shared/push.ts';
 import type { Rule } from '#shared/rules.ts';
 import type { Settings } from '#shared/settings.ts';
@@ -13,6 +13,7 @@ import type { Store } from '../store/store.ts';
 import { ownClaudeFile, projectClaudeFiles } from './claude-settings.ts';
 import { fingerprintOf } from './hook-settings.ts';
 import { readMcpGrants } from './mcp-grants.ts';
+import { afterTyping } from './own-commands.ts';
 import { type ProjectRecord, readRecord, updateRecord, withRules } from './project-records.ts';
 import { checkProjectWrite } from './project-writes.ts';
 import { SettingsFile } from './settings-file.ts';
@@ -151,7 +152,9 @@ export function createConfig({
       store.transact(() => {
         if (!project) return home().file.set(path, value);
         const state = stateOf(project);
+        const before = valueAt(state.file.layer?.values, path);
         state.file.set(path, value, (next) => checkProjectWrite(state, view(project).trust === 'trusted', next));
+        updateRecord(store, state.folder, (record) => afterTyping(record, path, before, value));
       });
       refresh();
     },

@@ -2,10 +2,11 @@ import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { type Rule, ruleSchema } from '#shared/rules.ts';
 import type { KeyValueTable, Store } from '../store/store.ts';
+import { ownCommandsSchema } from './own-commands.ts';
 
 /** What the person decided about a project. It is kept in the database, where the project cannot reach it. */
 export type ProjectRecord = z.infer<typeof recordSchema>;
-const recordSchema = z.object({
+const recordSchema = ownCommandsSchema.extend({
   trust: z.enum(['undecided', 'trusted', 'declined']),
   rules: z.array(ruleSchema),
   /** The fingerprints of its hooks when it was trusted. */

@@ -4,6 +4,7 @@ import { isObject, pathText, valueAt } from '#shared/json.ts';
 import { type Settings, settingsSchema } from '#shared/settings.ts';
 import type { Host } from '../base/host.ts';
 import type { ClaudeFile } from './claude-settings.ts';
+import { needsTrust, withOwnCommands } from './own-commands.ts';
 import type { ProjectRecord } from './project-records.ts';
 import type { SettingsFile } from './settings-file.ts';
 import { grantsOf, withoutGrants } from './trust.ts';
@@ -71,9 +72,11 @@ export function viewOf(
   const { file, record } = project;
   const trust = trustAll ? 'trusted' : record.trust;
   const trusted = trust === 'trusted';
-  const grants = file.layer ? grantsOf(file.layer, base.settings) : [];
+  const grants = file.layer
+    ? grantsOf(file.layer, base.settings).filter((grant) => needsTrust(grant, project.record))
+    : [];
   const values = file.layer && (trusted ? file.layer.values : withoutGrants(file.layer, grants));
-  const settings = merge(base.settings, values ?? {});
+  const settings = withOwnCommands(merge(base.settings, values ?? {}), project.record);
   const claudeFiles = claudeViews(project.claude, 'project');
   const claudeRules = claudeFiles.flatMap(({ rules }) => rules).filter(({ action }) => trusted || action !== 'allow');
   settings.permissions.rules.push(...claudeRules, ...record.rules);
@@ -92,6 +95,7 @@ export function viewOf(
     trust,
     grants: [...grants, ...hooks.map(hookGrant), ...claudeFiles.flatMap(allowGrants), ...project.mcpGrants],
     remembered: record.rules,
+    own: project.record.own,
   };
 }
 
