@@ -69,6 +69,7 @@ deb:
     - libgbm1
     - libnotify4
     - libsecret-1-0
+    - bubblewrap
   recommends: [git, xdg-utils]
 
 mac:

@@ -15,8 +15,12 @@ export const WINDOW_PACKAGES: Packages = {
   libgbm1: 'libgbm.so.1',
 };
 
+export const SANDBOX_PACKAGES: Packages = { bubblewrap: 'bwrap', 'util-linux': 'nsenter' };
+
 export const WINDOW_TEST_PACKAGES: Packages = {
   ...WINDOW_PACKAGES,
+  ...SANDBOX_PACKAGES,
+  curl: 'curl',
   libnotify4: 'libnotify.so.4',
   fontconfig: 'fc-list',
   git: 'git',

@@ -36,7 +36,16 @@ export async function startDesktop(folders: Folders, launch: WindowArgs): Promis
 
   const started = app.whenReady().then(async () => {
     const keys = openKeyFile(folders.data, systemCipher);
-    const host: Host = { folders, env: process.env, keys, secrets, answers: 'everything', openLink, log: log.write };
+    const host: Host = {
+      folders,
+      env: process.env,
+      keys,
+      secrets,
+      answers: 'everything',
+      defaultMode: 'sandbox',
+      openLink,
+      log: log.write,
+    };
     const engine = await createEngine({ ...host, fromDock: startedFromDock() });
     servePage();
     controller = new WindowController({ engine, host, log, secrets }, await engine.call('sessions.list', {}));

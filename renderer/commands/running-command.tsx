@@ -3,6 +3,7 @@ import { type ReactNode, useLayoutEffect, useRef, useState } from 'react';
 import { Button as PlainButton } from 'react-aria-components';
 import type { BackgroundCommand } from '#shared/commands.ts';
 import type { Session } from '#shared/session.ts';
+import { OpenServers } from '../sandbox/server-links.tsx';
 import { act } from '../state/act.ts';
 import { useCall } from '../state/query.ts';
 import { openSession } from '../state/view.ts';
@@ -65,6 +66,7 @@ export function RunningCommand({ owner, command }: { owner: Session; command: Ba
             <Elapsed since={command.startedAt} />
           </div>
         </div>
+        {owner.commands?.[0]?.id === command.id && <OpenServers sessionId={owner.id} />}
         <Button size="small" icon={Square} isDisabled={stopping || owner.elsewhere} onPress={stop}>
           {stopping ? 'Stopping…' : 'Stop'}
         </Button>

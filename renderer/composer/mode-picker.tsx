@@ -2,7 +2,9 @@ import { Box, NotebookPen, Shield, ShieldCheck, ShieldOff } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Session } from '#shared/session.ts';
 import type { PermissionMode } from '#shared/settings.ts';
+import { useSandboxProblem } from '../sandbox/unavailable.tsx';
 import { useCall } from '../state/query.ts';
+import { openOverlay } from '../state/view.ts';
 import { type Option, Select } from '../ui/select.tsx';
 
 /** From the strictest to the loosest. */
@@ -27,7 +29,14 @@ export function ModePicker({ project, choices, onChange }: ModePickerProps): Rea
   const fallback = useCall('settings.get', { project }).data?.settings.permissions.mode;
   const chain = [choices[0] ?? fallback, ...choices.slice(1)];
   const strictest = (modes: Session['mode'][]): number => MODES.findIndex(({ value }) => modes.includes(value));
-  const mode = MODES[strictest(chain)]?.value;
+  const problem = useSandboxProblem();
+  const chosen = MODES[strictest(chain)]?.value;
+  const mode = chosen === 'sandbox' && problem ? 'edits' : chosen;
+  const offered = (chain.length > 1 ? MODES.slice(0, strictest(chain.slice(0, -1)) + 1) : MODES).map((option) =>
+    option.value === 'sandbox' && problem
+      ? { ...option, description: 'Not available here. Choose it to see why' }
+      : option,
+  );
   return (
     <Select
       hideLabel
@@ -36,9 +45,11 @@ export function ModePicker({ project, choices, onChange }: ModePickerProps): Rea
       variant="ghost"
       size="small"
       icon={mode && ICONS[mode]}
-      options={chain.length > 1 ? MODES.slice(0, strictest(chain.slice(0, -1)) + 1) : MODES}
+      options={offered}
       value={mode}
-      onChange={onChange}
+      onChange={(next) =>
+        next === 'sandbox' && problem ? openOverlay('settings', { page: 'sandbox' }) : onChange(next)
+      }
     />
   );
 }

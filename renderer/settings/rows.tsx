@@ -82,11 +82,21 @@ export function NumberRow({ fractional, ...row }: RowProps & { fractional?: bool
   );
 }
 
-/** With `list`, each line is an item. */
-export function TextRow({ list, example, ...row }: RowProps & { list?: boolean; example: string }): ReactNode {
+/** With `list`, each line is an item. With `numbers`, one that is all digits is saved as a number. */
+export function TextRow({
+  list,
+  numbers,
+  example,
+  ...row
+}: RowProps & { list?: boolean; numbers?: boolean; example: string }): ReactNode {
   const { written, effective, save } = useSetting(row.setting);
   const textOf = (value: unknown): string => [value ?? []].flat().join('\n');
-  const linesOf = (text: string): string[] => text.split('\n').flatMap((line) => line.trim() || []);
+  const itemOf = (line: string): string | number => (numbers && /^\d+$/.test(line) ? Number(line) : line);
+  const linesOf = (text: string): (string | number)[] =>
+    text
+      .split('\n')
+      .flatMap((line) => line.trim() || [])
+      .map(itemOf);
   return (
     <Row {...row} stacked>
       <SavingField

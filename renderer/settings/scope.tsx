@@ -88,7 +88,7 @@ export function useSetting(key: string): Setting {
   const { project, view, whole } = useScope();
   const path = key.split('.');
   const withheld = whole?.trust !== 'trusted' && whole?.grants.some((grant) => grant.path.join('.') === key);
-  const overridden = !withheld && valueAt(whole?.files.project?.values, path) !== undefined;
+  const overridden = !withheld && path[0] !== 'sandbox' && valueAt(whole?.files.project?.values, path) !== undefined;
   return {
     written: valueAt((view.files.project ?? view.files.home).values, path),
     effective: valueAt(view.settings, path),

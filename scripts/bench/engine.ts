@@ -13,12 +13,15 @@ import { familyOf, residentMb } from './process-use.ts';
 
 const LATENCY_MS = 200;
 const CHILD_READS = 5;
+const COMMANDS = 40;
 const TIMEOUT_MS = 300_000;
 
 interface Workload {
   files: number;
   lines: number;
   width: number;
+  /** Further arguments of the command. */
+  flags?: string[];
   script(request: Request, file: (index: number) => string): Promise<string | Call[]>;
 }
 
@@ -29,7 +32,7 @@ interface Trial {
   databaseKb: number;
 }
 
-async function runTrial(contender: Contender, { files, lines, width, script }: Workload): Promise<Trial> {
+async function runTrial(contender: Contender, { files, lines, width, flags = [], script }: Workload): Promise<Trial> {
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'coppice-bench-')));
   const [home, cwd] = [join(root, 'home'), join(root, 'project')];
   const file = (index: number): string => join(cwd, `f${index}.ts`);
@@ -44,7 +47,7 @@ async function runTrial(contender: Contender, { files, lines, width, script }: W
       env,
     } = contender.launch({ home, url: server.url, prompt: '[as:lead] Begin.', width });
     const startedAt = performance.now();
-    const child = spawn(program, args, {
+    const child = spawn(program, [...args, ...flags], {
       cwd,
       env: { PATH: process.env.PATH, HOME: home, PWD: cwd, ...env },
       stdio: ['ignore', 'ignore', 'pipe'],
@@ -93,6 +96,32 @@ async function solo(contender: Contender, steps: number, lines: number): Promise
 export async function startAndStep(contender: Contender): Promise<Figures> {
   const { lead, startedAt, gaps } = await solo(contender, 50, 100);
   return { 'start to first request, ms': (lead[0]?.at ?? 0) - startedAt, 'overhead per step, ms': median(gaps) };
+}
+
+/** The time from a reply that runs a trivial command to the request that holds its output. */
+async function commandTimes(contender: Contender, mode: string): Promise<number[]> {
+  const { lead } = await runTrial(contender, {
+    files: 100,
+    lines: 10,
+    width: 1,
+    flags: ['--mode', mode],
+    script: async ({ who, step, body }) => {
+      if (who !== 'lead') return 'Aside.';
+      assert.ok(step === 0 || body.includes(`ran-${step}-`), 'a command did not run');
+      return step < COMMANDS ? [{ name: 'shell', args: { command: `echo ran-$((${step} + 1))-` } }] : 'Done.';
+    },
+  });
+  assert.equal(lead.length, COMMANDS + 1, 'it stopped early');
+  return lead.slice(1).map(({ at }, index) => at - (lead[index]?.repliedAt ?? 0));
+}
+
+export async function sandboxCost(contender: Contender): Promise<Figures> {
+  const [free, confined] = [await commandTimes(contender, 'auto'), await commandTimes(contender, 'sandbox')];
+  return {
+    'a command, unconfined, ms': median(free),
+    'the sandbox adds to a command, ms': median(confined) - median(free),
+    "the sandbox adds to a session's first command, ms": (confined[0] ?? 0) - (free[0] ?? 0),
+  };
 }
 
 export async function longRun(contender: Contender, steps: number): Promise<Figures> {

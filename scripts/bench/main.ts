@@ -3,9 +3,9 @@ import { cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
 import { Fault } from '#shared/errors.ts';
 import { BUILD, run, script, tool } from '../command.ts';
-import { needSystemPackages, onOwnDisplay, WINDOW_TEST_PACKAGES } from '../system.ts';
+import { needSystemPackages, onOwnDisplay, SANDBOX_PACKAGES, WINDOW_TEST_PACKAGES } from '../system.ts';
 import { type Contender, coppice, peers } from './contenders.ts';
-import { fanOut, longRun, startAndStep } from './engine.ts';
+import { fanOut, longRun, sandboxCost, startAndStep } from './engine.ts';
 import { type Figures, medians, table } from './figures.ts';
 
 type Measure = (contender: Contender) => Promise<Figures>;
@@ -27,6 +27,10 @@ const PARTS: Record<string, (amounts: { runs: number; minutes: number }) => Prom
   // A peer takes about a minute for this.
   wide: ({ runs }) => compare([coppice, ...peers], widths(200), peers.length > 0 ? 1 : runs),
   growth: ({ runs }) => compare([coppice], [...widths(50, 500), ...lengths(100, 1000)], runs),
+  sandbox: ({ runs }) => {
+    needSystemPackages(SANDBOX_PACKAGES);
+    return compare([coppice], [sandboxCost], runs);
+  },
   window: async ({ runs }) => (await import('./window/measure.ts')).measureWindow(runs),
   soak: async ({ minutes }) => (await import('./window/soak.ts')).soak(minutes),
 };

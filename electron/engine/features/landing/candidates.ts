@@ -7,10 +7,10 @@ import type { Session } from '#shared/session.ts';
 import { onDisk } from '../../workspace/file-names.ts';
 import type { Checkout } from '../../workspace/git/checkout.ts';
 import { mergeTrees } from '../../workspace/git/merge.ts';
+import { dirtySubmodules } from '../../workspace/git/nested.ts';
 import { obstacles } from '../../workspace/git/replacements.ts';
 import { entriesOnDisk, walkTo } from '../../workspace/git/snapshot.ts';
 import { type Change, changesBetween, touchesRepository } from '../../workspace/git/trees.ts';
-import { dirtySubmodules } from '../../workspace/git/worktree.ts';
 import type { Worktrees } from '../worktrees/worktrees.ts';
 import { stillInConflict } from './send-back.ts';
 

@@ -1,7 +1,8 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { devNull, tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { delimiter, dirname, isAbsolute, join, sep } from 'node:path';
 import { Fault } from '#shared/errors.ts';
+import { isWithin } from '../../base/paths.ts';
 import { type Exit, runToEnd } from '../../base/start-program.ts';
 import { decodeNames, encodeNames } from '../file-names.ts';
 
@@ -23,6 +24,9 @@ const QUIET = [
   'core.splitIndex=false',
   'core.safecrlf=false',
   'submodule.recurse=false',
+  // Or git would take its settings from a repository that a confined command has made in the project.
+  'diff.ignoreSubmodules=dirty',
+  'safe.bareRepository=explicit',
 ].flatMap((setting) => ['-c', setting]);
 
 const NETWORK_TIMEOUT_MS = 10 * 60_000;
@@ -42,8 +46,27 @@ export function outputOf(exit: Exit, what: string): Buffer {
   throw new Fault(`${what} failed: ${said || `exit code ${exit.code}`}`);
 }
 
+/** Without the folders in the checkout, such as an active virtualenv's, where a confined command could put a `git`. */
+function pathOutside({
+  root,
+  commonDir = join(root, '.git'),
+  env,
+}: Workdir & { commonDir?: string }): NodeJS.ProcessEnv {
+  if (env.PATH === undefined) return {};
+  const checkouts = [root, dirname(commonDir)].filter((folder) => !isWithin(folder, env.HOME ?? sep));
+  const outside = (folder: string): boolean =>
+    isAbsolute(folder) && !checkouts.some((checkout) => isWithin(checkout, folder));
+  return { PATH: env.PATH.split(delimiter).filter(outside).join(delimiter) };
+}
+
 export function tryGit(workdir: Workdir, args: string[], options: Options = {}): Promise<Exit> {
-  const env = { LC_ALL: 'C', GIT_OPTIONAL_LOCKS: '0', GIT_LITERAL_PATHSPECS: '1', ...options.env };
+  const env = {
+    LC_ALL: 'C',
+    GIT_OPTIONAL_LOCKS: '0',
+    GIT_LITERAL_PATHSPECS: '1',
+    ...pathOutside(workdir),
+    ...options.env,
+  };
   return runProgram(workdir, 'git', [...QUIET, ...args], { ...options, env });
 }
 

@@ -7,6 +7,7 @@ import { MAX_FILE_BYTES } from '../text-file.ts';
 import type { Checkout } from './checkout.ts';
 import { git, joinNul, outputOf, splitNul, tryGit, type Workdir } from './git.ts';
 import { withIndexCopy, withWarmIndex } from './index-copy.ts';
+import { nestedPaths } from './nested.ts';
 import { storeFile } from './plain-folder.ts';
 import { changesBetween, type Entries, putEntries, readEntries, sideOf } from './trees.ts';
 
@@ -35,6 +36,9 @@ export function isFile(root: string, path: string): boolean {
 
 /** Without `--sparse`, git refuses files outside the folders of a sparse checkout. */
 const ADD = ['add', '--sparse', '--pathspec-from-file=-', '--pathspec-file-nul'];
+
+/** Unlike `add`, it only reads which commit a nested repository is at. */
+const UPDATE_NESTED = ['update-index', '--remove', '--ignore-skip-worktree-entries', '-z', '--stdin'];
 
 async function addFiles(indexed: Workdir, paths: string[]): Promise<void> {
   await git(indexed, ['update-index', '--add', '--replace', '-z', '--stdin'], { input: joinNul(paths) });
@@ -81,10 +85,15 @@ export function snapshot(checkout: Checkout, options: SnapshotOptions = {}): Pro
     const leftOut = unstaged.filter((path) => isLarge(root, path));
     onLeftOut?.(leftOut);
     const addAll = async (): Promise<string> => {
-      const excluded = [`:(exclude,glob)**/${DRAFTS}`, ...leftOut.map((path) => `:(exclude,literal)${path}`)];
+      const nested = await nestedPaths(indexed);
+      const excluded = [
+        `:(exclude,glob)**/${DRAFTS}`,
+        ...[...leftOut, ...nested].map((path) => `:(exclude,literal)${path}`),
+      ];
       const how = { input: joinNul(excluded), env: { GIT_LITERAL_PATHSPECS: '0' } };
       const added = await tryGit(indexed, [...ADD, '--all', '--ignore-errors'], how);
       if (whole || added.code !== 1) outputOf(added, 'git add');
+      if (nested.length > 0) await git(indexed, UPDATE_NESTED, { input: joinNul(nested) });
       return git(indexed, ['write-tree']);
     };
     const tree = known && unstaged.length === leftOut.length ? known : await addAll();

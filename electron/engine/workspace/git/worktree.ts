@@ -4,6 +4,7 @@ import { rethrowBug } from '#shared/errors.ts';
 import { Locks } from '../../base/locks.ts';
 import { type Checkout, openCheckout } from './checkout.ts';
 import { askGit, git, gitBytes, splitNul, tryGit, type Workdir } from './git.ts';
+import { dirtySubmodules } from './nested.ts';
 import { looseCommit, treeOf } from './trees.ts';
 
 /** Git reads every worktree's records while it adds one, and fails on one that is half written. */
@@ -66,12 +67,6 @@ export async function removeWorktree(
 export async function submodulesOf(checkout: Checkout, tree: string): Promise<string[]> {
   const folders = splitNul(await git(checkout, ['ls-tree', '-r', '-d', '-z', tree]));
   return folders.flatMap((line) => /^160000 [^\t]*\t(.*)$/s.exec(line)?.[1] ?? []);
-}
-
-/** Submodules with uncommitted changes, which no snapshot holds. */
-export async function dirtySubmodules(worktree: Checkout): Promise<string[]> {
-  const status = await git(worktree, ['status', '--porcelain=v2', '-z', '--ignore-submodules=none', '--no-renames']);
-  return splitNul(status).flatMap((line) => /^1 .. S.(?:M.|.U)(?: \w+){5} (.*)$/s.exec(line)?.[1] ?? []);
 }
 
 /** Submodules with uncommitted changes, and what is in the folders of those that were never filled, where git does not look. */
