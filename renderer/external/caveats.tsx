@@ -31,7 +31,7 @@ function ownCaveat({ session: { agent, external, usage } }: SessionProps): strin
     usage.usd > 0
       ? 'Its cost is what it reports afterwards, so it can overrun a budget.'
       : 'It has reported no cost, so Coppice can neither count nor cap what it spends.';
-  return `${agent} is an external agent${where}. ${cost} Your permissions cover only what it chooses to ask. Its commands run in its own sandbox, if it has one, and never in Coppice’s.`;
+  return `${agent} is an external agent${where}. ${cost} Your permissions cover only what it chooses to ask.`;
 }
 
 export function Caveat({ session }: SessionProps): ReactNode {
@@ -46,7 +46,7 @@ export function Caveat({ session }: SessionProps): ReactNode {
       <Cable size={13} />
       {session.external
         ? ownCaveat({ session })
-        : `This tree holds external agents (${listOf(beneath)}). Their cost counts only if they report it, so the budget cannot cap it. Your permissions cover only what they choose to ask, and Coppice’s sandbox does not confine them.`}
+        : `This tree holds external agents (${listOf(beneath)}). Their cost counts only if they report it, so the budget cannot cap it. Your permissions cover only what they choose to ask.`}
     </p>
   );
 }

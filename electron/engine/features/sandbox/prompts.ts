@@ -1,6 +1,6 @@
 // What agents are told of the sandbox.
 export const SANDBOX_PROMPT = `# Sandbox
-Commands run unasked, in a sandbox. They write only to the working folder and $TMPDIR, which file tools cannot see. Installing packages and committing work. The user is asked about each new host. Commands reach each other's servers but not each other's processes. Empty .coppice and .mcp.json folders are the sandbox's; leave them.`;
+Commands run unasked, in a sandbox. They write only to the working folder and $TMPDIR, which file tools cannot see. Installing packages and committing work. The user is asked about each new host. Commands reach each other's servers but not each other's processes. Empty .coppice, .claude and .mcp.json folders are the sandbox's; leave them.`;
 
 const WAY_OUT =
   'If there is no way to do the job inside it, call shell again with outside_sandbox set to your reason, and the user is asked.';
@@ -9,7 +9,7 @@ const WAY_OUT =
 const SIGNS: [RegExp, string][] = [
   [
     /read-only file system|EROFS|resource busy|EBUSY/i,
-    "Only the working folder and $TMPDIR can be written, without git's settings and hooks, .coppice and .mcp.json.",
+    "Only the working folder and $TMPDIR can be written, without git's settings and hooks, .coppice, .claude and .mcp.json.",
   ],
   [
     /permission denied|operation not permitted|EACCES|EPERM|no new privileges/i,

@@ -33,6 +33,10 @@ export class Running {
     return this.#table.list().filter((command) => !sessionId || command.sessionId === sessionId);
   }
 
+  placeholders(): Set<string> {
+    return new Set(this.list().flatMap(({ placeholders }) => placeholders.map(({ path }) => path)));
+  }
+
   add(command: ConfinedCommand): void {
     // Not under its session, since placeholders must be removed even if that is deleted first.
     this.#table.put(command.id, command);
@@ -45,7 +49,7 @@ export class Running {
     if (ended.length === 0) return;
     this.#store.transact(() => {
       for (const { id } of ended) this.#table.delete(id);
-      const needed = new Set(this.list().flatMap(({ placeholders }) => placeholders.map(({ path }) => path)));
+      const needed = this.placeholders();
       for (const placeholder of ended.flatMap(({ placeholders }) => placeholders)) {
         if (!needed.has(placeholder.path)) removePlaceholder(placeholder);
       }

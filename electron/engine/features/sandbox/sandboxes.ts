@@ -20,7 +20,7 @@ import { sandboxSupport } from '../../workspace/sandbox/support.ts';
 import type { Network, SandboxSystem } from '../../workspace/sandbox/system.ts';
 import { HOST_CARD, type HostDeps, Hosts } from './hosts.ts';
 import { failureNote } from './prompts.ts';
-import { Running } from './running.ts';
+import { type ConfinedCommand, Running } from './running.ts';
 import { Servers } from './servers.ts';
 import { cacheFolder, type LayoutDeps, SessionLayouts, sandboxFolder } from './session-layout.ts';
 
@@ -43,6 +43,11 @@ interface Sandbox {
   attending: number;
   /** What its latest command could not see. */
   hidden: string[];
+}
+
+/** A background command, or a dev server of the person's. What a test run listens on must not take their ports. */
+function mayServe(session: Session | undefined, { id }: ConfinedCommand): boolean {
+  return id.startsWith('server_') || !!session?.commands?.some((command) => command.id === id);
 }
 
 export class Sandboxes implements CommandSandbox {
@@ -83,8 +88,7 @@ export class Sandboxes implements CommandSandbox {
     const npmSettings = join(folder, 'npmrc');
     copyNpmSettings(home, npmSettings);
 
-    const standing = this.#running.list().flatMap(({ placeholders }) => placeholders.map(({ path }) => path));
-    const layout = new Layout((path) => standing.includes(path));
+    const layout = new Layout((path) => this.#running.placeholders().has(path));
     const temp = (await this.#system()).layOut(layout, folder);
     await this.#layouts.fill(layout, session, env);
     layout.show(npmSettings);
@@ -158,7 +162,8 @@ export class Sandboxes implements CommandSandbox {
     for (const session of sessions.filter(({ id, elsewhere }) => !elsewhere && !this.#open.has(id))) {
       const left = session.requests.filter((request) => request.kind === 'approval' && request.tool === HOST_CARD);
       for (const { id } of left) store.append(session.id, { type: 'answer', requestId: id });
-      if (host.answers !== 'nothing' && session.commands) await this.#sandboxOf(session).catch(rethrowBug);
+      const serves = this.#running.list(session.id).some((command) => mayServe(session, command));
+      if (host.answers !== 'nothing' && serves) await this.#sandboxOf(session).catch(rethrowBug);
     }
   }
 
@@ -227,8 +232,8 @@ export class Sandboxes implements CommandSandbox {
     for (const [id, sandbox] of this.#open) {
       const session = store.find(id);
       const running = this.#running.list(id).filter(({ network }) => network === sandbox.network.id);
-      const inBackground = running.find((command) => session?.commands?.some((shown) => shown.id === command.id));
-      if (await sandbox.servers.update(inBackground?.process)) publish({ type: 'stale', topic: 'sandbox' });
+      const serving = running.find((command) => mayServe(session, command));
+      if (await sandbox.servers.update(serving?.process)) publish({ type: 'stale', topic: 'sandbox' });
       const unused = running.length === 0 && sandbox.attending === 0;
       if (unused || session?.wrappingUp) await this.#hosts.withdraw(id);
       if (unused && !(session && isActive(session.status)) && Date.now() - sandbox.usedAt > KEEP_MS)

@@ -59,6 +59,9 @@ export class SessionLayouts {
 
     hideKeys(layout, user, env);
     for (const path of [config, data]) layout.hide(path);
+    // These matter when the session's folder is the home folder.
+    for (const path of [config, join(user, '.config/git')]) layout.protect(path, {});
+    layout.protect(join(user, '.gitconfig'), { text: '' });
     layout.show(join(config, 'skills'));
     layout.show(outputFolder(data, session.id));
     const cache = cacheFolder(data, session.project);
@@ -68,7 +71,7 @@ export class SessionLayouts {
     if (checkout) await layOutRepository(layout, checkout, user, worktree);
     // A repository that a command made would bring its own settings to the git that Coppice runs here.
     if (checkout?.root !== realPath(session.cwd)) layout.protect(join(session.cwd, '.git'), {});
-    for (const name of ['.coppice', '.mcp.json']) layout.protect(join(session.cwd, name), {});
+    for (const name of ['.coppice', '.claude', '.mcp.json']) layout.protect(join(session.cwd, name), {});
     this.#applyRules(layout, session);
   }
 

@@ -34,14 +34,16 @@ interface Places {
   proxyPort: number;
 }
 
-/** Tidying up in the background would outlive the command, and needs files that it may not write. */
-function withoutGitUpkeep(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  const at = Number(env.GIT_CONFIG_COUNT) || 0;
-  return {
-    GIT_CONFIG_COUNT: String(at + 1),
-    [`GIT_CONFIG_KEY_${at}`]: 'maintenance.auto',
-    [`GIT_CONFIG_VALUE_${at}`]: 'false',
-  };
+/** Tidying up would outlive the command and needs files that it may not write, and signing needs the person's keys. */
+const GIT_SETTINGS_OFF = ['maintenance.auto', 'commit.gpgSign', 'tag.gpgSign'];
+
+function gitSettings(env: NodeJS.ProcessEnv): string[][] {
+  const given = Number(env.GIT_CONFIG_COUNT) || 0;
+  const added = GIT_SETTINGS_OFF.flatMap((key, at) => [
+    [`GIT_CONFIG_KEY_${given + at}`, key],
+    [`GIT_CONFIG_VALUE_${given + at}`, 'false'],
+  ]);
+  return [...added, ['GIT_CONFIG_COUNT', String(given + GIT_SETTINGS_OFF.length)]];
 }
 
 export function confinedEnv(
@@ -63,8 +65,7 @@ export function confinedEnv(
   ]);
   const ownCache = env.XDG_CACHE_HOME ?? join(home, process.platform === 'darwin' ? 'Library/Caches' : '.cache');
   return {
-    ...Object.fromEntries([...kept, ...caches, ...proxies]),
-    ...withoutGitUpkeep(env),
+    ...Object.fromEntries([...kept, ...caches, ...proxies, ...gitSettings(env)]),
     TMPDIR: temp,
     npm_config_userconfig: npmSettings,
     // Otherwise npm would ask for its registry on its own, in the middle of any script.

@@ -1,5 +1,5 @@
 // What a confined command may change of a repository: nothing that makes git run a program outside the sandbox later.
-import { mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { absolutePath } from '../../base/paths.ts';
 import type { Checkout } from '../git/checkout.ts';
@@ -8,7 +8,7 @@ import type { Layout } from './layout.ts';
 
 const AGENT_BRANCHES = 'refs/heads/coppice';
 /** What git in a worktree reads from the main repository. */
-const SHARED = ['HEAD', 'config', 'packed-refs', 'refs', 'reftable', 'logs', 'hooks', 'info', 'shallow', 'worktrees'];
+const SHARED = 'HEAD config packed-refs refs reftable logs hooks info shallow worktrees modules'.split(' ');
 
 /** What the repository's settings name outside its git folder. */
 interface NamedPaths {
@@ -87,6 +87,16 @@ function layOutAgents(layout: Layout, { gitDir, commonDir }: Checkout, branch: s
   }
 }
 
+/** Each submodule's `.git` file says where its settings and hooks are. */
+function protectSubmodules(layout: Layout, { root, gitDir }: Checkout): void {
+  layout.protect(join(gitDir, 'modules'), {});
+  const list = join(root, '.gitmodules');
+  if (!existsSync(list) || !statSync(list).isFile()) return;
+  for (const [, path = ''] of readFileSync(list, 'utf8').matchAll(/^[ \t]*path[ \t]*=[ \t]*"?([^"\r\n]*)/gm)) {
+    layout.protect(join(root, path.trim(), '.git'));
+  }
+}
+
 /** `agents` is given for a worktree that Coppice made. */
 export async function layOutRepository(
   layout: Layout,
@@ -102,6 +112,7 @@ export async function layOutRepository(
   if (gitDir !== join(root, '.git')) layout.protect(join(root, '.git'));
   if (gitDir !== commonDir) for (const name of ['commondir', 'gitdir']) layout.protect(join(gitDir, name));
   layout.protect(join(gitDir, 'config.worktree'), perWorktreeConfig ? { text: '' } : undefined);
+  protectSubmodules(layout, checkout);
   for (const folder of hooks) if (folder !== root) layout.protect(folder, {});
   for (const file of includes) layout.protect(file, { text: '' });
 }

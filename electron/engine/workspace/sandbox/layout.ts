@@ -31,7 +31,7 @@ export class Layout {
   readonly #isPlaceholder: (path: string) => boolean;
 
   /** `isPlaceholder` knows those that running commands have put there. */
-  constructor(isPlaceholder: (path: string) => boolean = () => false) {
+  constructor(isPlaceholder: (path: string) => boolean) {
     this.#isPlaceholder = isPlaceholder;
   }
 
@@ -68,7 +68,8 @@ export class Layout {
       if (!ifMissing) return;
       if (!existsSync(dirname(real))) return void this.protect(dirname(real), {});
     }
-    if (!existsSync(real) || this.#isPlaceholder(real)) this.placeholders.push({ path: real, ...ifMissing });
+    if (ifMissing && (!existsSync(real) || this.#isPlaceholder(real)))
+      this.placeholders.push({ path: real, ...ifMissing });
     this.#pin(real, 'read');
   }
 
