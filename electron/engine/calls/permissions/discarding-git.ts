@@ -30,6 +30,8 @@ export function discardsWork([program, verb, ...args]: string[], cwds: string[])
     case 'checkout-index':
     case 'submodule':
       return has('--force', 'f');
+    case 'apply':
+      return has('--reverse', 'R');
     case 'read-tree':
       return has('--reset');
     default:
