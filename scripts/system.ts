@@ -1,7 +1,8 @@
 // What Electron and its tests need from a Linux system.
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { tmpdir } from 'node:os';
+import { delimiter, join, resolve } from 'node:path';
 import { Fault } from '#shared/errors.ts';
 import { run } from './command.ts';
 
@@ -77,6 +78,15 @@ export function needSystemPackages(packages: Packages): void {
   // One source that is out of reach fails the update, but need not fail the install.
   spawnSync('apt-get', ['update'], { env, stdio: 'inherit' });
   run(install(), { env });
+}
+
+/** For root on Linux: as `nobody` or, if that user cannot read this folder, as a user without root's powers. */
+export function asOrdinaryUser(command: string[]): string[] {
+  const nobody = ['--reuid=65534', '--regid=65534', '--clear-groups', 'env', `HOME=${tmpdir()}`];
+  const reads =
+    spawnSync('setpriv', [...nobody, process.execPath, '--check', resolve('scripts/setup.js')]).status === 0;
+  const powerless = 'bwrap --unshare-user --uid 1000 --gid 1000 --cap-drop ALL --dev-bind / /'.split(' ');
+  return [...(reads ? ['setpriv', ...nobody] : powerless), ...command];
 }
 
 /** Even beside a real desktop: tests send real key presses, which go to whichever window has the focus. */

@@ -1,8 +1,22 @@
 // `npm test`, `npm run test:window` and `npm run test:package`. Further arguments go to Playwright.
 import { Fault } from '#shared/errors.ts';
 import { findRuntime } from '../electron/cli/runtime.ts';
+import { sandboxProblem } from '../electron/engine/workspace/sandbox/support.ts';
 import { BUILD, run, script, tool } from './command.ts';
-import { DEB_TEST_PACKAGES, needSystemPackages, onOwnDisplay, WINDOW_TEST_PACKAGES } from './system.ts';
+import { asOrdinaryUser, DEB_TEST_PACKAGES, needSystemPackages, onOwnDisplay, WINDOW_TEST_PACKAGES } from './system.ts';
+
+const SANDBOX_TESTS = 'electron/engine/features/sandbox';
+
+/** Root is refused nothing, so it would show little of what the sandbox does for an ordinary user. */
+function runUnitTests(): void {
+  const vitest = [...tool('vitest'), 'run'];
+  const problem = sandboxProblem(process.env);
+  if (problem) console.warn(`The sandbox's tests are skipped. ${problem}`);
+  const apart = !problem && process.platform === 'linux' && process.getuid?.() === 0;
+  run(apart ? [...vitest, `--exclude=${SANDBOX_TESTS}/**`] : vitest);
+  // Vite otherwise writes into node_modules.
+  if (apart) run(asOrdinaryUser([...vitest, '--no-cache', '--configLoader=runner', SANDBOX_TESTS]));
+}
 
 await script(async () => {
   const [suite, ...args] = process.argv.slice(2);
@@ -16,7 +30,7 @@ await script(async () => {
   }
   // Before the unit tests, some of which start the built command.
   run(BUILD);
-  if (suite === 'all') run([...tool('vitest'), 'run']);
+  if (suite === 'all') runUnitTests();
 
   const { executable } = await findRuntime(process.env);
   const project = suite === 'package' ? 'installed' : 'window';

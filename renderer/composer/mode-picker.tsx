@@ -47,9 +47,7 @@ export function ModePicker({ project, choices, onChange }: ModePickerProps): Rea
       icon={mode && ICONS[mode]}
       options={offered}
       value={mode}
-      onChange={(next) =>
-        next === 'sandbox' && problem ? openOverlay('settings', { page: 'sandbox' }) : onChange(next)
-      }
+      onChange={(next) => (next === 'sandbox' && problem ? openOverlay('settings', 'sandbox') : onChange(next))}
     />
   );
 }

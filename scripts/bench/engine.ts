@@ -108,7 +108,7 @@ async function commandTimes(contender: Contender, mode: string): Promise<number[
     script: async ({ who, step, body }) => {
       if (who !== 'lead') return 'Aside.';
       assert.ok(step === 0 || body.includes(`ran-${step}-`), 'a command did not run');
-      return step < COMMANDS ? [{ name: 'shell', args: { command: `echo ran-$((${step} + 1))-` } }] : 'Done.';
+      return step < COMMANDS ? [['shell', { command: `echo ran-$((${step} + 1))-` }]] : 'Done.';
     },
   });
   assert.equal(lead.length, COMMANDS + 1, 'it stopped early');

@@ -40,7 +40,7 @@ test('Stop ends all that a confined command started', async () => {
   rig.model.script(inTurns({ lead: [shell('setsid flock held sh -c "touch up; sleep 60" & wait')] }));
   const id = await rig.start();
   await expect.poll(() => rig.has('up')).toBe(true);
-  await rig.call('sessions.stop', { sessionId: id });
+  await rig.call('sessions.stop', { sessionId: id, subtree: true });
   await rig.idle(id);
   expect(await rig.commands('flock -n held echo free')).toEqual(['free\n[Exit code 0]']);
 });

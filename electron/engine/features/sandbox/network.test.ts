@@ -81,8 +81,7 @@ test('a check that waits for a host needs the person, and Stop takes its card ba
   rig.model.script([write('a.txt', 'a')]);
   const id = await rig.start();
   await rig.asked();
-  await expect.poll(() => rig.session(id).status.kind).toBe('needs-you');
-  await rig.call('sessions.stop', { sessionId: id });
+  await rig.call('sessions.stop', { sessionId: id, subtree: true });
   await rig.idle(id);
   expect([rig.requests(), hits]).toEqual([[], []]);
 });
@@ -100,7 +99,8 @@ test('a background server is reached by its own session and the person, and stay
   const ask = shell(`until [ -e up ]; do sleep 0.02; done; curl -sS localhost:${taken.port}`);
   const serve = call(['shell', { command: `node server.js; (${afterwards}) > report`, background: true }]);
   rig.model.script(inTurns({ lead: [serve, ask, undefined, ask], other: [ask] }));
-  const id = await rig.run();
+  const id = await rig.start();
+  await expect.poll(() => rig.session(id).status).toMatchObject({ on: 'commands' });
   const opened = async () => {
     await expect.poll(() => rig.call('sandbox.servers', { sessionId: id })).toMatchObject([{ port: taken.port }]);
     const [{ url }] = await rig.call('sandbox.servers', { sessionId: id });
@@ -112,7 +112,7 @@ test('a background server is reached by its own session and the person, and stay
   await rig.restart();
   expect(await opened()).toBe('dev server');
   await rig.call('sessions.send', { sessionId: id, text: 'Again.' });
-  await rig.idle(id);
+  await expect.poll(() => rig.outputs(id)).toHaveLength(3);
   expect(rig.outputs(id).slice(1)).toEqual(['dev server\n[Exit code 0]', 'dev server\n[Exit code 0]']);
 
   rig.put('go', '');

@@ -50,12 +50,12 @@ export class SessionLayouts {
     const folder = worktree?.path ?? session.cwd;
     const [checkout, own] = await Promise.all([folder, session.project].map((at) => checkouts.findRepository(at)));
 
+    layout.set(folder, 'write');
+    this.#addWritable(layout, session);
     // Any of these can lie in a temp folder, which the system hides.
     const programs = (env.PATH ?? '').split(delimiter).filter(isAbsolute);
     const tools = programs.filter((at) => ![session.project, data].some((writable) => isWithin(writable, at)));
     for (const path of [user, own?.root ?? session.project, ...tools, '/run/current-system']) layout.show(path);
-    layout.set(folder, 'write');
-    this.#addWritable(layout, session);
 
     hideKeys(layout, user, env);
     for (const path of [config, data]) layout.hide(path);

@@ -172,7 +172,7 @@ export function shellTool(deps: ShellDeps, commands: Commands, sessionId: string
         throw new Fault(`There is no folder ${folder.shown}, so the command was not run.`);
       const access = { kind: 'command', command, cwd: folder?.shown } as const;
       let confined = deps.sandbox.confines(run.session);
-      if (confined && outside_sandbox) return [{ ...access, outside: outside_sandbox }];
+      if (confined && outside_sandbox) return [{ ...access, outside: outside_sandbox, confined: false }];
       return [
         {
           ...access,
