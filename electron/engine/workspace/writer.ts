@@ -10,7 +10,7 @@ import { type Checkout, nearestRepository } from './git/checkout.ts';
 import { withReplacements } from './git/replacements.ts';
 import { type Change, reversed } from './git/trees.ts';
 import { ProcessLocks } from './process-locks.ts';
-import { checkBackup, cleanUp, prepare, type Replacement, replace, restore, swapSchema } from './swap.ts';
+import { checkBackup, cleanUp, prepare, type Replacement, replace, restore, stampOf, swapSchema } from './swap.ts';
 import { fileFault } from './text-file.ts';
 
 interface Deps {
@@ -22,6 +22,13 @@ const writeSchema = z.object({ id: z.string(), lock: z.string(), swaps: z.array(
 
 /** Stored for as long as drafts or backups exist. Whoever finds one under its lock has outlived its writer. */
 type Write = z.infer<typeof writeSchema>;
+
+/** The stamps of a file just before and just after a write. */
+export interface Written {
+  path: string;
+  from: string;
+  to: string;
+}
 
 /** A write failed, and some files could not be put back. */
 export class PartlyWritten extends Fault {}
@@ -48,12 +55,18 @@ export class Writer {
   readonly #host: Deps['host'];
   readonly #writes: KeyValueTable<Write>;
   readonly #copies: string;
+  readonly #listeners: ((written: Written) => void)[] = [];
 
   constructor({ host, store }: Deps) {
     this.locks = new ProcessLocks(join(host.folders.data, 'locks'));
     this.#host = host;
     this.#writes = store.table('writes', writeSchema);
     this.#copies = join(host.folders.data, 'writes');
+  }
+
+  /** Hears of each file of a write that has succeeded. */
+  onWrite(listener: (written: Written) => void): void {
+    this.#listeners.push(listener);
   }
 
   /** For work that decides on a change from the files as they are. `signal` ends only the wait for the lock. */
@@ -128,6 +141,7 @@ export class Writer {
     };
     // One rename is whole by itself, and needs no way back.
     const several = parts.length > 1;
+    const written: Written[] = [];
     this.#writes.put(id, write);
     try {
       await eachFile(async (swap, replacement) => {
@@ -138,6 +152,7 @@ export class Writer {
         // Thousands of files must not freeze the window.
         if (several) await setImmediate();
         replace(swap, replacement, this.#copies, several);
+        written.push({ path: swap.path, from: replacement.stamp, to: stampOf(swap.path) });
       });
       await eachFile(checkBackup);
       if (several) this.#writes.put(id, { ...write, done: true });
@@ -147,6 +162,7 @@ export class Writer {
       throw new PartlyWritten(`${messageOf(error)} These files could not be put back: ${listOf(changed)}.`);
     }
     this.#end({ ...write, done: true });
+    for (const file of written) for (const listener of this.#listeners) listener(file);
   }
 
   /** Takes back a write that is not done, and returns the files that stay changed. What fails is tried again later. */

@@ -11,12 +11,14 @@ import { firstNonFolder, MAX_SNAPSHOT_BYTES, snapshot } from '../../workspace/gi
 import { type Change, changesBetween } from '../../workspace/git/trees.ts';
 import { stampOf } from '../../workspace/swap.ts';
 import { megabytes } from '../../workspace/text-file.ts';
+import type { Writer } from '../../workspace/writer.ts';
 import type { History, Step } from './history.ts';
 
 export interface TrackerDeps {
   host: Pick<Host, 'folders'>;
   checkouts: Checkouts;
   history: History;
+  writer: Writer;
   worktrees: {
     /** The worktree that the session works in, if any. */
     around(session: Session): object | undefined;
@@ -30,7 +32,9 @@ interface Span {
   checkout: Checkout;
   /** The files that it writes. A command can change any. */
   paths?: string[];
-  /** Another session was at work on the same files meanwhile. */
+  /** By full path: the stamps that those files have unless something other than Coppice writes them. */
+  stamps: Map<string, string>;
+  /** Somebody else was at work on the same files meanwhile. */
   crowded: boolean;
   /** What others are known to have done meanwhile, by path. */
   others: Map<string, Change>;
@@ -53,6 +57,9 @@ export class Tracker {
   constructor(deps: TrackerDeps) {
     this.#deps = deps;
     deps.history.onChange((session, step) => this.#notice(session, step));
+    deps.writer.onWrite(({ path, from, to }) => {
+      for (const { stamps } of this.#spans.values()) if (stamps.get(path) === from) stamps.set(path, to);
+    });
   }
 
   /** `written` are the paths that a file tool names; without them, anything may change. */
@@ -63,14 +70,22 @@ export class Tracker {
     const paths = written?.flatMap(
       (path) => pathWithin(checkout.root, locate(path, session.cwd, host.folders.user).real) || [],
     );
-    const span: Span = { session, checkout, paths, crowded: false, others: new Map(), finish: async () => undefined };
+    const span: Span = {
+      session,
+      checkout,
+      paths,
+      stamps: new Map(),
+      crowded: false,
+      others: new Map(),
+      finish: async () => undefined,
+    };
     for (const other of this.#spans.values()) {
       if (!crowds(span, other)) continue;
       span.crowded = true;
       other.crowded = true;
     }
     this.#spans.set(id, span);
-    span.finish = await (paths ? this.#watchFiles(run, checkout, paths) : this.#watchAll(run, checkout));
+    span.finish = await (paths ? this.#watchFiles(run, span, paths) : this.#watchAll(run, checkout));
   }
 
   /** Returns what the call changed. */
@@ -129,15 +144,19 @@ export class Tracker {
     history.checkpoint(run.session, checkout, id, tree ?? (await snapshot(checkout, { warm: true })));
   }
 
-  async #watchFiles(run: Caller, checkout: Checkout, paths: string[]): Promise<Span['finish']> {
+  async #watchFiles(run: Caller, span: Span, paths: string[]): Promise<Span['finish']> {
+    const { checkout, stamps } = span;
     await this.#checkpoint(run, checkout);
     const versions = this.#versions.get(run.session.id) ?? new FileVersions();
     this.#versions.set(run.session.id, versions);
+    for (const full of paths.map((path) => join(checkout.root, path))) stamps.set(full, stampOf(full));
     const was = await versions.of(checkout, paths);
     const writtenAt = (path: string): number | undefined => firstNonFolder(checkout.root, path)?.stats.mtimeMs;
     const times = new Map(paths.map((path) => [path, writtenAt(path)]));
     return async () => {
       const now = await versions.of(checkout, paths);
+      // The person's editor may have saved between the two looks, and their lines would pass for the agent's.
+      if ([...stamps].some(([full, stamp]) => stampOf(full) !== stamp)) span.crowded = true;
       const touched = paths.filter((path) => !was.get(path) && writtenAt(path) !== times.get(path));
       this.#deps.worktrees.note(run.session, 'created', touched);
       const changes = [...now]
