@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { FileDiff } from './calls.ts';
-import type { Rule } from './rules.ts';
+import { type Rule, ruleSchema } from './rules.ts';
+import { type PermissionMode, permissionModeSchema } from './settings.ts';
 
 export const planSchema = z.object({ summary: z.string(), steps: z.array(z.string()), risks: z.array(z.string()) });
 export type Plan = z.infer<typeof planSchema> & {
@@ -23,16 +24,25 @@ export interface Approval {
 }
 
 export type RequestBody =
-  Approval | { kind: 'question'; question: string; options: string[] } | { kind: 'plan'; plan: Plan };
+  Approval | { kind: 'question'; question: string; options: string[] } 
+  /** `workIn` is the mode on offer to a tree that is in the mode `plan`. */
+  | { kind: 'plan'; plan: Plan; workIn?: PermissionMode };
 
 /** Something that a session cannot go on without. Each waits under its own id, so none can replace another. */
 export type PersonRequest = RequestBody & { id: string; at: number; callId?: string };
 
 export const answerSchema = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('allow'), always: z.boolean().optional() }),
+  z.object({
+ kind: z.literal('allow'), always: z.boolean().optional(),
+    /** With `always`: stored in place of the rules on offer. */
+    rules: z.array(ruleSchema).optional(),
+    /** With `always`: the rules hold only in the tree that asked. */
+    thisTree: z.boolean().optional(),
+  }),
   /** Refuses an approval, declines a question or sends a plan back. */
   z.object({ kind: z.literal('deny'), reason: z.string().optional() }),
   z.object({ kind: z.literal('reply'), text: z.string() }),
-  z.object({ kind: z.literal('accept'), plan: planSchema }),
+  /** With a `mode`, a tree that is in the mode `plan` goes on in that one. */
+  z.object({ kind: z.literal('accept'), plan: planSchema, mode: permissionModeSchema.optional() }),
 ]);
 export type Answer = z.infer<typeof answerSchema>;

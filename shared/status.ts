@@ -14,7 +14,7 @@ export type Status =
   /** Has not been asked for anything yet. */
   | { kind: 'idle' }
   | { kind: 'queued' }
-  /** A `held` request has not been sent yet: it waits for the budget or a rate limit. */
+  /** A `held` request or command has not started yet: it waits for the budget, a rate limit or the machine. */
   | { kind: 'working'; phase: 'model' | 'tool'; activity: string; held?: true }
   | { kind: 'waiting'; on: 'children' | 'commands' }
   | { kind: 'needs-you' }

@@ -26,7 +26,10 @@ import { showPresence } from './store/file-locks.ts';
 import { Neighbours } from './store/neighbours.ts';
 import type { Sqlite } from './store/sqlite.ts';
 import { Store } from './store/store.ts';
+import { Checkouts } from './workspace/checkouts.ts';
+import { CommandBound } from './workspace/command-bound.ts';
 import { Programs } from './workspace/programs.ts';
+import { backgroundIds } from './workspace/run-command.ts';
 
 const LOOK_AROUND_MS = 1500;
 
@@ -49,7 +52,9 @@ function assemble(given: Host, sql: Sqlite, publish: Publish): EngineParts {
   const store = new Store(sql, publish, host.log);
   const config = createConfig({ host, store, publish });
   const programs = new Programs({ host, secrets, config });
-  const permissions = new Permissions({ host, secrets, store, config });
+  const commandBound = new CommandBound(() => backgroundIds(store), host.limits);
+  const checkouts = new Checkouts({ host, programs });
+  const permissions = new Permissions({ host, secrets, store, config, programs, checkouts });
   const pipeline = new Pipeline({ host, secrets, store, permissions, hooks });
   const models = createModels({ host, publish, secrets, store, config, hooks });
   const loop: Runner = (run) => agentLoop({ secrets, hooks, models, pipeline }, run);
@@ -58,7 +63,8 @@ function assemble(given: Host, sql: Sqlite, publish: Publish): EngineParts {
   const pauses = new Pauses(store);
   const requests = new Requests(store);
   const shared = { host, publish, secrets, store, config, hooks, agents, pool, pauses, requests };
-  return { ...shared, programs, permissions, pipeline, models, sessions: new Sessions({ ...shared, loop }) };
+  const sessions = new Sessions({ ...shared, loop });
+  return { ...shared, programs, commandBound, checkouts, permissions, pipeline, models, sessions };
 }
 
 /** Opens the store and recovers what dead processes left. Throws a `Fault` of kind `storage` if the store is unusable. */

@@ -9,6 +9,7 @@ import type { Handlers, OutputOf } from './method.ts';
 import { modelMethods } from './models.ts';
 import { proposalMethods } from './proposals.ts';
 import { recordMethods } from './records.ts';
+import { ruleMethods } from './rules.ts';
 import { sessionMethods } from './sessions.ts';
 import { settingsMethods } from './settings.ts';
 import { spendingMethods } from './spending.ts';
@@ -22,6 +23,7 @@ export const engineMethods = {
   ...spendingMethods,
   ...settingsMethods,
   ...proposalMethods,
+  ...ruleMethods,
   ...libraryMethods,
   ...workspaceMethods,
   ...landingMethods,

@@ -209,10 +209,14 @@ export function shellMatcher(glob: string): Matcher {
   return (name) => (!name.startsWith('.') || /^[.[]/.test(glob)) && matches(name, [0]).includes(name.length);
 }
 
-/** Whether a name fits a pattern in which only `*` is special. Case does not matter. */
-export function matchesWildcard(pattern: string, given: string): boolean {
-  const name = given.toLowerCase();
-  const [head = '', ...pieces] = pattern.toLowerCase().split('*');
+/** As `fitsWildcard`, but case does not matter. */
+export function matchesWildcard(pattern: string, name: string): boolean {
+  return fitsWildcard(pattern.toLowerCase(), name.toLowerCase());
+}
+
+/** Whether a name fits a pattern in which only `*` is special. */
+export function fitsWildcard(pattern: string, name: string): boolean {
+  const [head = '', ...pieces] = pattern.split('*');
   const tail = pieces.pop();
   if (tail === undefined) return name === head;
   let at = head.length;

@@ -19,6 +19,17 @@ export interface KeyStore {
   set(name: string, key?: string): void;
 }
 
+/** How much the commands of all agents may take of the machine. */
+export interface MachineLimits {
+  /** How many heavy commands may be busy at once, and how many ordinary ones. */
+  places: number;
+  /** How many commands may run in the background. */
+  background: number;
+  /** How long a background command waits for others that neither end nor rest. */
+  patienceMs: number;
+  shortOfMemory(): boolean;
+}
+
 /** What a front end gives the engine. */
 export interface Host {
   folders: Folders;
@@ -34,6 +45,8 @@ export interface Host {
   mode?: PermissionMode;
   /** Stands in for the setting `permissions.mode` where the person has not set it. */
   defaultMode?: PermissionMode;
+  /** In place of what the machine's cores and memory give. */
+  limits?: Partial<MachineLimits>;
   /** Trusts every project for this process alone. */
   trust?: boolean;
   /** Opens a web address for the person, where there is a way to. */

@@ -26,7 +26,12 @@ export type Access =
   | { kind: 'fetch'; url: string }
   | { kind: 'agent'; name: string }
   /** A tool whose effects the engine cannot see, such as an MCP server's. */
-  | { kind: 'opaque'; subject: string };
+  | {
+      kind: 'opaque';
+      subject: string;
+      /** Allowing it says nothing of the tool's next call, so no rule is offered. */
+      once?: true;
+    };
 
 /** The run that makes a call, as far as tools and hooks may use it. */
 export interface Caller {

@@ -12,7 +12,8 @@ import type { Pool } from '../sessions/pool.ts';
 import type { Requests } from '../sessions/requests.ts';
 import type { Sessions } from '../sessions/sessions.ts';
 import type { Store } from '../store/store.ts';
-import { Checkouts } from '../workspace/checkouts.ts';
+import type { Checkouts } from '../workspace/checkouts.ts';
+import type { CommandBound } from '../workspace/command-bound.ts';
 import type { Programs } from '../workspace/programs.ts';
 import { Writer } from '../workspace/writer.ts';
 import { artifactsFeature } from './artifacts/feature.ts';
@@ -36,6 +37,7 @@ import { modelsFeature } from './models/feature.ts';
 import { proposalsFeature } from './proposals/feature.ts';
 import { recordsFeature } from './records/feature.ts';
 import { reviewFeature } from './review/feature.ts';
+import { rulesFeature } from './rules/feature.ts';
 import { sandboxFeature } from './sandbox/feature.ts';
 import { Sandboxes } from './sandbox/sandboxes.ts';
 import { keysFeature, settingsFeature } from './settings/feature.ts';
@@ -60,6 +62,8 @@ export interface EngineParts {
   store: Store;
   config: Config;
   programs: Programs;
+  commandBound: CommandBound;
+  checkouts: Checkouts;
   permissions: Permissions;
   pipeline: Pipeline;
   models: Models;
@@ -74,11 +78,13 @@ export interface EngineParts {
 /** Makes every feature, giving each the parts that it uses. A row of the IPC table that none answers fails to compile. */
 export function createFeatures(parts: EngineParts): { features: Feature[]; handlers: AllHandlers } {
   const { host, publish, secrets, store, config, models, hooks, agents, pool, pauses, requests, sessions } = parts;
-  const { programs, permissions, pipeline } = parts;
+  const { programs, commandBound, checkouts, permissions, pipeline } = parts;
 
   const settings = settingsFeature({ host, config });
 
   const keys = keysFeature({ host, publish, secrets, store, config });
+
+  const rules = rulesFeature({ config, permissions, agents });
 
   const projects = projectsFeature({ publish, store });
 
@@ -105,9 +111,8 @@ export function createFeatures(parts: EngineParts): { features: Feature[]; handl
 
   const writer = new Writer({ host, store });
 
-  const files = filesFeature({ host, secrets, store, writer });
+  const files = filesFeature({ host, secrets, store, writer, checkouts });
 
-  const checkouts = new Checkouts({ host, programs });
   const register = new Worktrees({ host, publish, store, config, checkouts });
   const sandboxes = new Sandboxes({
     host,
@@ -121,7 +126,7 @@ export function createFeatures(parts: EngineParts): { features: Feature[]; handl
   });
   const sandbox = sandboxFeature({ host, store, config }, sandboxes);
 
-  const shell = shellFeature({ host, secrets, store, programs, sessions, sandbox: sandboxes });
+  const shell = shellFeature({ host, secrets, store, programs, commandBound, sessions, sandbox: sandboxes });
 
   const webTools = [webFetch({ host, secrets })];
   const web: Feature = { tools: () => webTools };
@@ -129,7 +134,7 @@ export function createFeatures(parts: EngineParts): { features: Feature[]; handl
   const delegation = delegationFeature({ host, store, config, models, hooks, agents, sessions });
 
   const history = new History({ host, publish, store });
-  const checkQueue = new CheckQueue({ host, secrets, store, programs, sessions, sandbox: sandboxes });
+  const checkQueue = new CheckQueue({ host, secrets, store, programs, commandBound, sessions, sandbox: sandboxes });
   const checkoutDeps = { store, config, sessions, checkouts, writer, history, worktrees: register };
 
   const landing = landingFeature({ ...checkoutDeps, checkQueue });
@@ -189,6 +194,7 @@ export function createFeatures(parts: EngineParts): { features: Feature[]; handl
       // First, so that a session is admitted and run under the current variables and settings.
       loginEnvFeature({ host, publish, secrets, programs }),
       settings,
+      rules,
       projects,
       records,
       spending,
@@ -221,6 +227,7 @@ export function createFeatures(parts: EngineParts): { features: Feature[]; handl
     handlers: {
       ...settings.handlers,
       ...keys.handlers,
+      ...rules.handlers,
       ...projects.handlers,
       ...steering.handlers,
       ...records.handlers,

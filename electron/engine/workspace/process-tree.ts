@@ -5,6 +5,7 @@ import { runToEnd, windowsEnv } from '../base/start-program.ts';
 
 /** How long a process has between TERM and KILL. */
 const GRACE_MS = 2000;
+const TICK_MS = 10;
 
 interface ProcessRow {
   pid: number;
@@ -12,13 +13,19 @@ interface ProcessRow {
   group: number;
   /** Known on Linux only. */
   session?: number;
+  /** Processor time so far. On Linux, that of its ended children counts too. */
+  usedMs: number;
+  /** It has a processor or waits for one. */
+  running: boolean;
 }
 
 function linuxRow(pid: number): ProcessRow[] {
   try {
     const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
-    const [state, parent, group, session] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-    return state === 'Z' ? [] : [{ pid, parent: Number(parent), group: Number(group), session: Number(session) }];
+    const [state, ...fields] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    const [parent = 0, group = 0, session] = fields.map(Number);
+    const usedMs = fields.slice(10, 14).reduce((sum, ticks) => sum + Number(ticks) * TICK_MS, 0);
+    return state === 'Z' ? [] : [{ pid, parent, group, session, usedMs, running: state === 'R' }];
   } catch (error) {
     rethrowBug(error);
     return [];
@@ -31,23 +38,37 @@ function linuxRows(): ProcessRow[] {
 
 async function listProcesses(): Promise<ProcessRow[]> {
   if (process.platform === 'linux') return linuxRows();
-  const listed = await runToEnd({ command: '/bin/ps', args: ['-A', '-o', 'pid=,ppid=,pgid='], env: {} }).catch(
-    rethrowBug,
-  );
-  return [...(listed?.stdout.toString() ?? '').matchAll(/(\d+) +(\d+) +(\d+)/g)].map(([, pid, parent, group]) => ({
+  const args = ['-A', '-o', 'pid=,ppid=,pgid=,state=,time='];
+  const listed = await runToEnd({ command: '/bin/ps', args, env: {} }).catch(rethrowBug);
+  const rows = (listed?.stdout.toString() ?? '').matchAll(/(\d+) +(\d+) +(\d+) +(\S+) +(\S+)/g);
+  return [...rows].map(([, pid, parent, group, state = '', time = '']) => ({
     pid: Number(pid),
     parent: Number(parent),
     group: Number(group),
+    usedMs: 1000 * time.split(':').reduce((seconds, part) => seconds * 60 + Number.parseFloat(part), 0),
+    running: state.startsWith('R'),
   }));
 }
 
 /** Descendants count even when they have left the group, as those of `timeout` and `setsid` do. */
-async function membersOf(root: number, known: number[] = []): Promise<number[]> {
-  const rows = await listProcesses();
+function familyIn(rows: ProcessRow[], root: number, known: number[] = []): ProcessRow[] {
   const own = rows.filter(({ pid, group, session }) => [pid, group, session].includes(root) || known.includes(pid));
-  const members = new Set(own.map(({ pid }) => pid));
-  for (const member of members) for (const { pid, parent } of rows) if (parent === member) members.add(pid);
+  const members = new Set(own);
+  for (const member of members) for (const row of rows) if (row.parent === member.pid) members.add(row);
   return [...members];
+}
+
+async function membersOf(root: number, known?: number[]): Promise<number[]> {
+  return familyIn(await listProcesses(), root, known).map(({ pid }) => pid);
+}
+
+/** What each process has used so far, with its descendants. Windows tells nothing, so there all seem to rest. */
+export async function processorUse(): Promise<(root: number) => { ms: number; running: boolean }> {
+  const rows = process.platform === 'win32' ? [] : await listProcesses();
+  return (root) => {
+    const family = familyIn(rows, root);
+    return { ms: family.reduce((sum, { usedMs }) => sum + usedMs, 0), running: family.some(({ running }) => running) };
+  };
 }
 
 /** A negative id names a group. False if nothing was there to receive the signal. */

@@ -1,10 +1,12 @@
 import { z } from 'zod';
 import type { Session } from '#shared/session.ts';
+import type { Status } from '#shared/status.ts';
 import type { Host } from '../base/host.ts';
 import { newId } from '../base/ids.ts';
 import { ownIdentity, type ProcessIdentity, processIdentitySchema } from '../base/process-identity.ts';
 import type { Secrets } from '../base/secrets.ts';
 import type { KeyValueTable, Store } from '../store/store.ts';
+import type { CommandBound, Place, Weight } from './command-bound.ts';
 import { boundedOutput, commandFolder } from './command-files.ts';
 import { CommandProcess } from './command-process.ts';
 import type { Programs } from './programs.ts';
@@ -29,14 +31,17 @@ export interface CommandSandbox {
   explain(record: CommandRecord, output: string, failed: boolean): string | undefined;
 }
 
+type Working = Extract<Status, { kind: 'working' }>;
+
 export interface CommandDeps {
   host: Pick<Host, 'folders'>;
   secrets: Secrets;
   store: Store;
   programs: Programs;
+  commandBound: CommandBound;
   sandbox: CommandSandbox;
-  /** A command's output is a sign of life of its session. */
-  sessions: { runOf(sessionId: string): { pulse(): void } | undefined };
+  /** A command's output is a sign of life of its session, and its wait for a place is the session's status. */
+  sessions: { runOf(sessionId: string): { pulse(): void; show(status: Working): void } | undefined };
 }
 
 const recordSchema = z.object({
@@ -60,6 +65,12 @@ export function commandRecords(store: Store): KeyValueTable<CommandRecord> {
   return store.table('commands', recordSchema);
 }
 
+export function backgroundIds(store: Store): string[] {
+  return commandRecords(store)
+    .list()
+    .flatMap(({ id, background }) => (background ? id : []));
+}
+
 export interface CommandRequest {
   session: Session;
   command: string;
@@ -68,6 +79,10 @@ export interface CommandRequest {
   timeoutMs?: number;
   /** Without this, the session's mode decides. */
   confined?: boolean;
+  /** Without this it is heavy, as checks and set-up are. */
+  weight?: Weight;
+  /** It is about to be moved to the background. */
+  background?: boolean;
 }
 
 export interface StartedCommand {
@@ -75,8 +90,44 @@ export interface StartedCommand {
   process: CommandProcess;
 }
 
-/** Starts a command on record as a foreground one, which the next engine would end. */
+/** Shows a wait in place of what the session was doing, and then that again. */
+function waitingStatus({ store, sessions }: CommandDeps, id: string): { show(cause: string): void; end(): void } {
+  let doing: Working | undefined;
+  return {
+    show(cause): void {
+      const status = store.find(id)?.status;
+      if (status?.kind !== 'working' || status.phase !== 'tool') return;
+      if (!status.held) doing = status;
+      if (doing) sessions.runOf(id)?.show({ ...doing, activity: `Waiting for ${cause} · ${doing.activity}`, held: true });
+    },
+    end(): void {
+      const status = doing && store.find(id)?.status;
+      if (doing && status?.kind === 'working' && status.held) sessions.runOf(id)?.show(doing);
+      doing = undefined;
+    },
+  };
+}
+
+/** Waits for a place, and starts the command on record as a foreground one, which the next engine would end. */
 export async function startCommand(deps: CommandDeps, id: string, request: CommandRequest): Promise<StartedCommand> {
+  const { session, signal, weight = 'heavy', background = false } = request;
+  const wait = waitingStatus(deps, session.id);
+  let place: Place | undefined;
+  try {
+    place = await deps.commandBound.enter({ id, weight, background, signal, onWait: wait.show });
+    wait.end();
+    const started = await launch(deps, id, request);
+    place.follow(started.process.identity.pid);
+    void started.process.ended.then(place.leave);
+    return started;
+  } catch (error) {
+    place?.leave();
+    wait.end();
+    throw error;
+  }
+}
+
+async function launch(deps: CommandDeps, id: string, request: CommandRequest): Promise<StartedCommand> {
   const { session, command, cwd, signal, confined = deps.sandbox.confines(session) } = request;
   const env = await deps.programs.env(session);
   const sandbox = confined ? await deps.sandbox.confine(session, id, cwd, env) : undefined;

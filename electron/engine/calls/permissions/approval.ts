@@ -1,4 +1,6 @@
-import type { Approval } from '#shared/requests.ts';
+import type { Answer, Approval } from '#shared/requests.ts';
+import type { Rule } from '#shared/rules.ts';
+import type { Session } from '#shared/session.ts';
 import type { Secrets } from '../../base/secrets.ts';
 import { quoteWord } from '../../base/shell-words.ts';
 import type { Access } from '../tool.ts';
@@ -44,4 +46,10 @@ export function approvalFor(
     diffs: diffs.length > 0 ? diffs : undefined,
     always: always && { label: always.map(({ label }) => label).join(', '), rules: always.map(({ rule }) => rule) },
   };
+}
+
+/** What "Always allow" stores: the rules on offer, or the person's own version of them. */
+export function rulesToKeep(offered: Rule[], answer: Extract<Answer, { kind: 'allow' }>, { treeId }: Session): Rule[] {
+  const rules = answer.rules ?? offered;
+  return rules.map((rule) => ({ ...rule, action: 'allow', ...(answer.thisTree && { tree: treeId }) }));
 }

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { initRepository } from '#testing/repository.ts';
 import { startRig } from '#testing/rig.ts';
 import { call, delegate } from '#testing/scripted-model.ts';
 
@@ -87,4 +88,64 @@ test("in auto too, a session in another folder than its project's cannot write t
   await rig.idle(id);
   expect(rig.model.of('lead')[1]?.results[0]).toContain('another checkout');
   expect([rig.has('b.txt'), rig.has('../worktree/b.txt')]).toEqual([false, true]);
+});
+
+const commands = (...lines: string[]) => call(...lines.map((command): [string, object] => ['shell', { command }]));
+
+test('git shows no denied file, secret or token that a command does not name', async () => {
+  const rules = [{ action: 'deny', path: 'private' }];
+  const rig = await startRig({ permissions: { mode: 'edits', rules } }, { answers: 'nothing' });
+  initRepository(rig, { 'private/p.txt': 'HIDDEN 1\n', 'secrets.yaml': 'old\n', 'src/a.ts': 'old\n' });
+  for (const name of ['private/p.txt', 'secrets.yaml']) rig.put(name, 'HIDDEN 2\n');
+  rig.put('src/a.ts', 'visible\n');
+  rig.git('remote', 'add', 'origin', 'https://me:HIDDEN@example.invalid/a.git');
+  const refused = [
+    'git diff',
+    "git diff -- ':!private'",
+    'cd src && git diff --stat -p',
+    'git show',
+    'git log -p --oneline',
+    'git status -vv',
+    'git remote -v',
+    'cat .git/config',
+    'grep -r HIDDEN .git',
+  ];
+  const free = ['git diff src', "git diff -- ':!private' ':!secrets.yaml'", 'git diff --stat', 'git log', 'git remote'];
+  rig.model.script([commands(...refused, ...free), call(['read_file', { path: '.git/config' }])]);
+  await rig.run();
+  const results = rig.model.of('lead')[1]?.results ?? [];
+  expect([...refused, ...free].filter((_, at) => results[at]?.startsWith('Refused'))).toEqual(refused);
+  expect(results[0]).toContain('It would show private/p.txt');
+  expect(results[refused.length + 1]).toContain('+visible');
+  expect(rig.model.of('lead')[2]?.heard).not.toMatch(/HIDDEN[ @]\w/);
+});
+
+test("a hook under core.hooksPath is guarded as git's own folder is", async () => {
+  const rules = [{ action: 'allow', command: 'rm' }];
+  const rig = await startRig({ permissions: { mode: 'edits', rules } }, { answers: 'nothing' });
+  initRepository(rig, { 'tools/hooks/pre-commit': 'true\n' });
+  rig.git('config', 'core.hooksPath', 'tools/hooks');
+  const write = (path: string): [string, object] => ['write_file', { path, content: 'x' }];
+  rig.model.script([call(write('tools/hooks/pre-push'), ['shell', { command: 'rm -r tools' }], write('tools/a.sh'))]);
+  await rig.run();
+  expect(['hooks/pre-push', 'hooks/pre-commit', 'a.sh'].map((name) => rig.has(`tools/${name}`))).toEqual([false, true, true]);
+});
+
+test('an edited rule is stored in place of the offer, and one for a tree holds only there and goes with it', async () => {
+  const rig = await startRig(EDITS);
+  rig.model.script([commands('mkdir -p a', 'mkdir -p b', 'mkdir c')]);
+  const id = await rig.start();
+  await expect.poll(rig.requests).toMatchObject([{ subject: 'mkdir -p a' }]);
+  await rig.call('requests.answer', {
+    requestIds: rig.requests().map(({ id }) => id),
+    answer: { kind: 'allow', always: true, thisTree: true, rules: [{ action: 'allow', command: 'mkdir -p' }] },
+  });
+  await expect.poll(rig.requests).toMatchObject([{ subject: 'mkdir c' }]);
+  const other = await rig.start();
+  await expect.poll(() => rig.session(other).requests).toMatchObject([{ subject: 'mkdir -p a' }]);
+
+  const remembered = async () => (await rig.call('settings.get', { project: rig.project })).remembered;
+  expect(await remembered()).toEqual([{ action: 'allow', command: 'mkdir -p', tree: id }]);
+  await rig.call('sessions.delete', { sessionId: id });
+  expect(await remembered()).toEqual([]);
 });

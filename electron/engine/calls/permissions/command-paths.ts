@@ -7,6 +7,15 @@ import { listFiles, PROJECT_FILES } from '../../workspace/ripgrep.ts';
 import { withoutGitOptions } from './programs.ts';
 import type { Word } from './shell-line.ts';
 
+/** One command of a line. */
+export interface SimpleCommand {
+  words: string[];
+  /** Every command that the words could start, themselves first. */
+  readings: string[][];
+  /** Every folder that it could run in. */
+  cwds: string[];
+}
+
 export interface Operand {
   real: string;
   named: string;
@@ -55,7 +64,8 @@ export function expandWords(words: Word[], cwds: string[], home: string): string
 
 /** A path can be a word, the value of a flag (`--file=x`, `-fx`), or follow a git revision (`HEAD:x`). */
 function candidates(word: string): string[] {
-  if (word.length > 1024 || word.includes('\0')) return [];
+  // `:!.env` tells git to leave that file out.
+  if (word.length > 1024 || word.includes('\0') || /^:([!^]|\(exclude\))/.test(word)) return [];
   const values = [/^[^=]*=(.+)/.exec(word)?.[1], /^[^/]*:(?!\/\/)(.+)/.exec(word)?.[1]];
   const letters = /^-[a-zA-Z]+/.exec(word)?.[0].length ?? 0;
   const attached = Array.from({ length: Math.max(0, letters - 1) }, (_, at) => word.slice(at + 2));
@@ -108,14 +118,20 @@ export async function searchedBy(words: string[], operands: Operand[], cwds: str
   const simple = plain.every((arg) => !arg.startsWith('-') || /^(-[rniIlwFEHhcovsS]+|--\S+=.*)$/.test(arg));
   const targets = plain.filter((arg) => !arg.startsWith('-')).length - 1;
   const aimed = words[0] === 'diff' || (simple && targets > 0 && operands.length > 0);
-  const folders = [...operands.map(({ real }) => real), ...(aimed ? [] : cwds)].filter(
-    (path) => kindOf(path) === 'folder',
-  );
+  const folders = [...operands.map(({ real }) => real), ...(aimed ? [] : cwds)];
+  const { files, whole } = await filesIn(folders, flags);
+  // Of git's own files, only its settings can hold a secret.
+  const settings = flags === EVERY_FILE ? folders.map((folder) => join(folder, '.git', 'config')).filter(kindOf) : [];
+  return whole ? [...files, ...settings] : undefined;
+}
+
+/** The files below those of the paths that are folders. */
+export async function filesIn(paths: string[], flags = EVERY_FILE): Promise<{ files: string[]; whole: boolean }> {
   const found: string[][] = [];
-  for (const folder of new Set(folders)) {
+  for (const folder of new Set(paths.filter((path) => kindOf(path) === 'folder'))) {
     const { files, whole } = await listFiles(folder, { flags });
-    if (!whole) return undefined;
     found.push(files.map((file) => join(folder, file)));
+    if (!whole) return { files: found.flat(), whole };
   }
-  return found.flat();
+  return { files: found.flat(), whole: true };
 }

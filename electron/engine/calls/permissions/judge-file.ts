@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
-import { dirname, sep } from 'node:path';
+import { dirname, resolve, sep } from 'node:path';
 import type { Rule } from '#shared/rules.ts';
 import { isWithin, pathWithin } from '../../base/paths.ts';
 import { restriction, rulesFor, type Situation } from './rule-matching.ts';
 import { literalGlob } from './rule-paths.ts';
-import { ALLOW, ask, type Ruling } from './ruling.ts';
-import { isControlling, isSecret } from './sensitive-paths.ts';
+import { ALLOW, ask, onlyPlanning, type Ruling } from './ruling.ts';
+import { isControlling, isGitSettingsWithToken, isSecret } from './sensitive-paths.ts';
 
 export interface FileUse {
   use: 'read' | 'write';
@@ -14,6 +14,8 @@ export interface FileUse {
   named?: string;
   /** A folder that has been allowed already, and so counts as inside. */
   granted?: string;
+  /** The readings of the command that names it. */
+  commands?: string[][];
 }
 
 /** A broad rule such as `src/**` is not meant to cover a secret that happens to lie there. */
@@ -21,15 +23,16 @@ function names({ path = '' }: Rule, sensitive: (path: string) => boolean): boole
   return sensitive(path.replace(/\*+$/, '').replace(/\\(.)/g, '$1'));
 }
 
-export function judgeFile(situation: Situation, { use, real, named = real, granted }: FileUse): Ruling {
-  const { root, project, mode } = situation;
+export function judgeFile(situation: Situation, { use, real, named = real, granted, commands }: FileUse): Ruling {
+  const { root, project, mode, gitControls = [] } = situation;
   if (use === 'read' && isWithin(situation.output, real)) return ALLOW;
-  const restricted = restriction(situation, { file: { paths: [...new Set([real, named])], use } });
+  const restricted = restriction(situation, { file: { paths: [...new Set([real, named])], use }, commands });
+  if (use === 'write' && mode === 'plan' && restricted?.action !== 'deny') return onlyPlanning('No file can be changed');
   if (restricted) return restricted;
 
   const inside = pathWithin(root, real) ?? (use === 'read' ? pathWithin(project, real) : undefined);
   const shown = inside ?? real.split(sep).join('/');
-  const allowing = rulesFor('allow', situation, { file: { paths: [real], use } });
+  const allowing = rulesFor('allow', situation, { file: { paths: [real], use }, commands });
   const askFor = (reason: string, target = shown): Ruling =>
     ask(reason, {
       label: `${use === 'read' ? 'reading' : 'editing'} ${target}`,
@@ -39,7 +42,12 @@ export function judgeFile(situation: Situation, { use, real, named = real, grant
   // The sandbox hides the person's own keys, but leaves the project's to the programs that need them.
   if (situation.confined && !(use === 'read' && inside && isSecret(shown) && existsSync(real))) return ALLOW;
   if (isSecret(shown) && !allowing.some((rule) => names(rule, isSecret))) return askFor(`${shown} may hold secrets.`);
-  if (use === 'write' && isControlling(shown) && !allowing.some((rule) => names(rule, isControlling))) {
+  if (use === 'read' && isGitSettingsWithToken(real) && !allowing.some((rule) => names(rule, isControlling))) {
+    return askFor(`${shown} holds a password or token.`);
+  }
+  const controls = (path: string): boolean =>
+    isControlling(path) || gitControls.some((control) => isWithin(control, resolve(root, path)));
+  if (use === 'write' && controls(shown) && !allowing.some((rule) => names(rule, controls))) {
     return askFor(`${shown} controls what git or Coppice runs and allows.`);
   }
   // A worktree can lie inside the folder of Coppice's settings, and that folder inside a project.

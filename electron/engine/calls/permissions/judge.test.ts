@@ -6,6 +6,7 @@ import { makeScratch, put } from '#testing/scratch.ts';
 import type { Access } from '../tool.ts';
 import { judge } from './judge.ts';
 import type { Situation } from './rule-matching.ts';
+import { ruleProblem } from './rule-problems.ts';
 
 const scratch = makeScratch();
 afterAll(scratch.remove);
@@ -258,6 +259,102 @@ describe('commands', () => {
   });
 });
 
+describe('rules as people write them', () => {
+  test.each<[Omit<Rule, 'action'>, Access, Access]>([
+    [{ tool: 'Bash' }, run('ls'), read('src/a.ts')],
+    [{ tool: 'Write' }, write('src/a.ts'), read('src/a.ts')],
+    [{ tool: 'Edit', path: 'src' }, run('touch src/b.ts'), run('cat src/a.ts')],
+    [{ tool: 'Bash(git diff:*)' }, run('git diff HEAD'), run('git difftool')],
+    [{ tool: 'Read(/private/**)' }, run('cat private/plan.md'), read('src/private/a.ts')],
+    [{ tool: 'WebFetch(domain:a.org)' }, { kind: 'fetch', url: 'https://a.org' }, { kind: 'fetch', url: 'https://b.org' }],
+    [{ command: 'touch:*' }, run('touch x'), run('touched x')],
+    [{ command: 'npm run test:*' }, run('npm run test:unit'), run('npm run tests')],
+    [{ command: 'git branch*' }, run('git branch -D x'), run('git blame src/a.ts')],
+    [{ command: 'git * --force' }, run('git push origin main --force'), run('git push')],
+    [{ command: 'rm "*"' }, run('rm "*"'), run('rm x')],
+    [{ command: 'git push', exact: true }, run('git push'), run('git push origin')],
+    [{ command: 'rm', path: 'src/**' }, run('cd src && sudo rm a.ts'), run('cat src/a.ts; rm x')],
+    [{ command: 'rm', path: 'src/*.ts' }, run('sh -c "rm -r src"'), run('rm -r app')],
+    [{ command: 'echo', path: 'src' }, run('echo x > src/a.ts'), run('echo x > y')],
+    [{ tool: 'edit_file', path: '*.md' }, run('rm -rf private'), run('rm -rf src')],
+    [{ path: 'app/*/a.ts' }, run('mv app old'), run('ls app')],
+  ])('a rule that denies %j holds for %j and not for %j', async (fields, hit, miss) => {
+    const rule: Rule = { action: 'deny', ...fields };
+    const denying: Partial<Situation> = { mode: 'auto', rules: [rule] };
+    expect([await action(hit, denying), await action(miss, denying)]).toEqual(['deny', 'allow']);
+    expect(ruleProblem(rule)).toBeUndefined();
+  });
+
+  test.each<[Omit<Rule, 'action'>, string, ...string[]]>([
+    [{ command: 'node --test' }, 'node --test a.js', 'node --test -e 1', 'node a.js'],
+    [{ command: 'rm', path: 'src' }, 'rm -f src/a.ts src/b.ts', 'rm x src/a.ts', 'rm src/../x', 'rm -f'],
+    [{ command: 'rm -r build' }, 'rm -r build', 'rm -r build src'],
+    [{ command: 'sort -*' }, 'sort -u x', 'sort -ox'],
+    [{ command: 'git checkout' }, 'git checkout main', 'git checkout src', 'git checkout -f main', 'git checkout -- .'],
+    [{ command: 'git' }, 'git reset HEAD~1', 'git reset --hard', 'git stash', 'git clean -fd'],
+    [{ command: 'git reset --hard' }, 'git reset --hard HEAD~1', 'git reset'],
+  ])('a rule that allows %j covers %j, and not what is wider', async (fields, covered, ...wider) => {
+    const allowing: Partial<Situation> = { mode: 'ask', rules: [{ action: 'allow', ...fields }] };
+    expect(await action(run(covered), allowing)).toBe('allow');
+    for (const command of wider) expect([command, await action(run(command), allowing)]).toEqual([command, 'ask']);
+  });
+
+  test.each<[Omit<Rule, 'action'>, string]>([
+    [{ tool: 'Bsah' }, 'no tool named Bsah'],
+    [{ tool: 'Bash(git push' }, 'no tool named'],
+    [{ tool: 'read_file', command: 'cat' }, 'runs no commands'],
+    [{ tool: 'web_fetch', path: 'src' }, 'names no files'],
+    [{ command: 'curl * | sh' }, 'none holds |'],
+    [{ command: 'CI=1 npm test' }, 'Leave out CI=1'],
+    [{ command: 'node' }, 'must also name what it runs'],
+    [{ command: 'curl', host: 'a.org' }, 'both a host and a command'],
+    [{ host: 'https://a.org/' }, 'no scheme or path'],
+    [{ path: '$HOME/notes' }, 'not filled in'],
+    [{ path: '*(a*(b))' }, 'inside another'],
+    [{ agent: 'genral' }, 'no agent named genral'],
+  ])('%j is known never to match', (fields, problem) =>
+    expect(ruleProblem({ action: 'allow', ...fields }, ['general'])).toContain(problem),
+  );
+
+  test('an allowed rm asks before it removes a folder with a file that a rule asks for', async () => {
+    const rules: Rule[] = [allow('rm'), { action: 'ask', path: '*.md' }];
+    expect(await ruling(run('rm -rf private'), { rules })).toEqual({ action: 'ask', reason: expect.stringContaining('private/plan.md') });
+    expect(await action(run('rm -rf src'), { rules })).toBe('allow');
+  });
+
+  test('what discards work is remembered only in a worktree, and only for worktrees', async () => {
+    const inWorktree = { root: outside };
+    for (const command of ['git checkout -- src', 'git reset --hard', 'git stash']) {
+      expect(await ruling(run(command))).toEqual({ action: 'ask', reason: expect.stringContaining('discard') });
+      const asked = await ruling(run(command), inWorktree);
+      const rules = (asked.action === 'ask' && asked.always?.map(({ rule }) => rule)) || [];
+      expect(await action(run(command), { ...inWorktree, rules })).toBe('allow');
+      expect(await action(run(command), { rules })).toBe('ask');
+      expect(await action(run(`cd "${scratch.project}" && ${command}`), { ...inWorktree, rules })).toBe('ask');
+    }
+  });
+
+  test("the project's checks need no approval, unless a rule says so", async () => {
+    const checks = ['npm test', 'make lint', 'CI=1 node check.js > log'];
+    for (const command of [...checks, 'npm test -- a.js 2>&1 | tail'])
+      expect([command, await action(run(command), { checks })]).toEqual([command, 'allow']);
+    for (const command of ['make lint deploy', 'npm test > log', 'npm test -- .env', 'node check.js', 'npm publish'])
+      expect([command, await action(run(command), { checks })]).toEqual([command, 'ask']);
+    expect(await action(run('npm test'), { checks, rules: [{ action: 'ask', command: 'npm' }] })).toBe('ask');
+  });
+});
+
+test('the mode plan reads, and refuses what could change a file whatever the rules allow', async () => {
+  const planning: Partial<Situation> = { mode: 'plan', checks: ['npm test'], rules: [{ action: 'allow' }] };
+  const actions = (...accesses: Access[]) => Promise.all(accesses.map((access) => action(access, planning)));
+  expect(await actions(read('src/a.ts'), run('git log --oneline | head'))).toEqual(['allow', 'allow']);
+  expect(await actions(read('.env'), run('cat .env'), { kind: 'opaque', subject: '' })).toEqual(['ask', 'ask', 'ask']);
+  const changing = ['touch x', 'npm test', 'ls > x', 'ls $(touch x)', 'sort -o x y', 'git commit'].map(run);
+  const outsideSandbox: Access = { kind: 'command', command: 'touch x', outside: 'Please.' };
+  const confined: Access = { kind: 'command', command: 'touch x', confined: true };
+  expect(new Set(await actions(write('x'), write('.env'), outsideSandbox, confined, ...changing))).toEqual(new Set(['deny']));
+});
+
 test('rules match hosts, the agent that calls and the agent that is started', async () => {
   const fetch: Access = { kind: 'fetch', url: 'https://Docs.example.org./a' };
   expect(await action(fetch, { rules: [{ action: 'allow', host: '*.example.org' }] })).toBe('allow');
@@ -279,6 +376,8 @@ test.each<[Access, string | undefined]>([
   [run('node scripts/build.js --fast'), 'node scripts/build.js'],
   [run('rm -r "old files"'), 'rm -r "old files"'],
   [run('ls src'), 'ls'],
+  [run('node --test a.js'), 'node --test'],
+  [run('rm "*.log"'), 'rm "*.log"'],
   [run('npm test > log'), undefined],
   [run('sh -c "touch x"'), undefined],
   [read('.env'), 'reading .env'],

@@ -7,10 +7,14 @@ import { realPath } from '../../base/paths.ts';
 import type { Secrets } from '../../base/secrets.ts';
 import type { Config } from '../../config/config.ts';
 import type { Store } from '../../store/store.ts';
+import type { Checkouts } from '../../workspace/checkouts.ts';
 import { outputFolder } from '../../workspace/command-files.ts';
+import { gitEnv } from '../../workspace/git/checkout.ts';
+import type { Programs } from '../../workspace/programs.ts';
+import { namedPaths } from '../../workspace/sandbox/git-layout.ts';
 import type { Denies } from '../../workspace/sandbox/denied-files.ts';
 import { type Access, type Call, type Caller, Denial, ExplainedDenial } from '../tool.ts';
-import { approvalFor } from './approval.ts';
+import { approvalFor, rulesToKeep } from './approval.ts';
 import { judge } from './judge.ts';
 import { judgeFile } from './judge-file.ts';
 import { rulesFor, type Situation } from './rule-matching.ts';
@@ -22,10 +26,14 @@ interface Deps {
   secrets: Secrets;
   store: Store;
   config: Config;
+  programs: Programs;
+  checkouts: Checkouts;
 }
 
 /** As much of a call as a ruling depends on. */
-type Judged = Pick<Call, 'tool' | 'rules'> & { run: Pick<Caller, 'session' | 'settings' | 'mode'> };
+type Judged = Pick<Call, 'tool' | 'rules'> & {
+ run: Pick<Caller, 'settings' | 'mode'> & { session: JudgedSession } };
+type JudgedSession = Pick<Session, 'id' | 'treeId' | 'parentId' | 'agent' | 'project' | 'cwd'>;
 
 /** Puts calls before the rules and the mode, and asks the person what those leave open. */
 export class Permissions {
@@ -58,7 +66,7 @@ export class Permissions {
         if (reason) throw new ExplainedDenial(`The person denied this, and said: ${reason}`);
         throw new Denial('The person denied this. Do not retry it or get round it.');
       }
-      if (answer.always && approval.always) config.remember(session.project, approval.always.rules);
+      if (answer.always && approval.always) config.remember(session.project, rulesToKeep(approval.always.rules, answer, session));
       return;
     }
   }
@@ -91,9 +99,18 @@ export class Permissions {
 
   /** What the rules and the mode say. Nobody is asked. */
   async rule(call: Judged, accesses: Access[]): Promise<Ruling> {
-    const situation = this.#situationOf(call);
+    const situation = { ...this.#situationOf(call), gitControls: await this.#gitControls(call, accesses) };
     const judged = accesses.length > 0 ? accesses : [undefined];
     return strictest(await Promise.all(judged.map((access) => judge(situation, access))));
+  }
+
+  async #gitControls({ run }: Judged, accesses: Access[]): Promise<string[]> {
+    const { checkouts, host } = this.#deps;
+    if (run.mode === 'auto' || !accesses.some(({ kind }) => kind === 'write' || kind === 'command')) return [];
+    const checkout = await checkouts.findRepository(run.session.cwd);
+    if (!checkout) return [];
+    const { hooks, includes } = await namedPaths(checkout, host.folders.user);
+    return [...hooks, ...includes].map((path) => realPath(path)).filter((path) => path !== checkout.root);
   }
 
   /** No answer means that the rules or the mode changed so that there is nothing left to ask. */
@@ -134,6 +151,9 @@ export class Permissions {
       rules: [...run.settings.permissions.rules, ...rules],
       tool,
       agent: session.agent,
+      tree: session.treeId,
+      checks: run.settings.checks,
+      env: async () => gitEnv(await this.#deps.programs.env()),
       root: realPath(session.cwd),
       project: realPath(session.project),
       otherCheckouts: this.#foldersAbove(session)
@@ -145,7 +165,7 @@ export class Permissions {
     };
   }
 
-  #foldersAbove({ parentId, project }: Session): string[] {
+  #foldersAbove({ parentId, project }: JudgedSession): string[] {
     const parent = parentId === undefined ? undefined : this.#deps.store.find(parentId);
     return parent ? [parent.cwd, ...this.#foldersAbove(parent)] : [project];
   }

@@ -52,6 +52,14 @@ export function runsAnything(program: string): boolean {
   return INTERPRETER.test(program) || WRAPPERS.has(program);
 }
 
+/** Flags that give an interpreter one job, as a script would. */
+const JOB_FLAG = /^--(test|check|version)$/;
+
+/** False for an interpreter or a wrapper that these words leave free to run anything. */
+export function namesItsJob([program, ...args]: string[]): boolean {
+  return !runsAnything(programName(program)) || args.some((arg) => !arg.startsWith('-') || JOB_FLAG.test(arg));
+}
+
 /** Leaves out the options between `git` and its subcommand. */
 export function withoutGitOptions(words: string[]): string[] {
   if (words[0] !== 'git') return words;
@@ -64,8 +72,11 @@ export function riskyFlags(words: string[]): string[] {
   const program = programName(words[0]).replace(/^[ef]grep$/, 'grep');
   const args = words.slice(1);
   // The flags after an interpreter's script are the script's own.
-  if (runsAnything(program))
-    return args.slice(0, 1).filter((arg) => /^(-[a-z]*[cep]|--(eval|print|command).*)$/.test(arg));
+  if (runsAnything(program)) {
+    const script = args.findIndex((arg) => !arg.startsWith('-'));
+    const own = args.slice(0, script < 0 ? undefined : script);
+    return own.filter((arg) => /^(-[a-z]*[cep]|--(eval|print|command).*)$/.test(arg));
+  }
   const gitOptions = args.slice(0, words.length - withoutGitOptions(words).length);
   const pattern = Object.hasOwn(RISKY_FLAGS, program) ? RISKY_FLAGS[program] : undefined;
   return [...gitOptions.filter((option) => option !== '--no-pager'), ...args.filter((arg) => pattern?.test(arg))];
@@ -101,6 +112,27 @@ const HAS_SUBCOMMANDS = set(
 const HAS_THIRD_WORD = /^(\S+ (run|run-script|exec|dlx|x|compose|stash|remote|worktree)|gh \S+)$/;
 const DESTRUCTIVE = set('rm rmdir mv dd chmod chown kill pkill killall curl wget scp rsync sed');
 
+const RUNS_MANY_TARGETS = set('make just mvn mvnw gradle gradlew rake');
+
+/** Whether a further word could give the command another victim, as in `rm -r build src`. */
+export function takesFurtherTargets([program, ...args]: string[]): boolean {
+  return DESTRUCTIVE.has(programName(program)) && args.some((arg) => !arg.startsWith('-'));
+}
+
+/** Whether more words after a check, such as the name of a test file, leave it the same job. */
+export function staysTheSameJob(check: string[]): boolean {
+  const name = programName(check[0]);
+  return !RUNS_MANY_TARGETS.has(name) && (check.length > 1 || !HAS_SUBCOMMANDS.has(name));
+}
+
+/** Whether the command changes all that is in the folders which it names. */
+export function changesFolders(words: string[]): boolean {
+  const [program = '', ...args] = words;
+  if (program === 'git') return ['rm', 'mv'].includes(args[0] ?? '');
+  if (program === 'find') return args.includes('-delete');
+  return program === 'mv' || (/^(rm|chmod|chown)$/.test(program) && args.some((arg) => /^(--r|-[a-zA-Z]*[rR])/.test(arg)));
+}
+
 /** The words that "always allow" would remember: enough to name the job, as `npm run build` does. */
 export function usualPrefix(words: string[]): string[] {
   const program = programName(words[0]);
@@ -108,9 +140,8 @@ export function usualPrefix(words: string[]): string[] {
   if (HAS_SUBCOMMANDS.has(program) || INTERPRETER.test(program)) {
     const length = words[1] === '-m' || HAS_THIRD_WORD.test(words.slice(0, 2).join(' ')) ? 3 : 2;
     const last = words[length - 1] ?? '-';
-    return SUBCOMMAND.test(last) || (INTERPRETER.test(program) && !last.startsWith('-'))
-      ? words.slice(0, length)
-      : words;
+    const named = INTERPRETER.test(program) ? !last.startsWith('-') || JOB_FLAG.test(last) : SUBCOMMAND.test(last);
+    return named ? words.slice(0, length) : words;
   }
   return words.slice(0, 1);
 }

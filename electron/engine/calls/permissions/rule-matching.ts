@@ -1,6 +1,7 @@
 import type { Rule } from '#shared/rules.ts';
 import type { PermissionMode } from '#shared/settings.ts';
 import { matchesWildcard } from '../../base/globs.ts';
+import { EDIT_TOOLS, matchedLength, namesTool, spelledOut } from './rule-forms.ts';
 import { matchesPath } from './rule-paths.ts';
 import { ask, type Ruling } from './ruling.ts';
 
@@ -12,6 +13,14 @@ export interface Situation {
   rules: readonly Rule[];
   tool: string;
   agent: string;
+  /** The id of the session's root. */
+  tree?: string;
+  /** The project's checks, which need no approval. */
+  checks?: readonly string[];
+  /** Real paths outside `.git` from which git takes hooks or settings. */
+  gitControls?: readonly string[];
+  /** The environment in which git is asked what a command would show. */
+  env?(): Promise<NodeJS.ProcessEnv>;
   /** The session's own folder. */
   root: string;
   project: string;
@@ -27,33 +36,27 @@ export interface Situation {
 /** What a rule is held against. A rule that names a field which is missing here does not apply. */
 export interface Subject {
   file?: { paths: string[]; use: 'read' | 'write' };
-  /** Each way to read one simple command, as its words. */
+  /** Each way to read one simple command, as its words. The first is as it is written. */
   commands?: string[][];
   host?: string;
   /** The agent that would be started. */
   starts?: string;
 }
 
-const EDIT_TOOLS = ['write_file', 'edit_file', 'apply_patch'];
-
 /** A rule about a file would mean little if the next tool along could get round it. */
 function matchesTool({ tool, path }: Rule, situation: Situation, { file }: Subject): boolean {
-  if (!tool || matchesWildcard(tool, situation.tool)) return true;
-  if (!path || !file) return false;
-  return file.use === 'read' ? tool === 'read_file' : EDIT_TOOLS.includes(tool);
+  if (!tool || namesTool(tool, situation.tool)) return true;
+  if (!path || !file || tool.includes('*')) return false;
+  return (file.use === 'read' ? ['read_file'] : EDIT_TOOLS).some((own) => namesTool(tool, own));
 }
 
-/** The words of a rule's `command`. Quotes group words, and a last `*` adds nothing to a prefix. */
-export function ruleWords(command: string): string[] {
-  const words = [...command.matchAll(/"([^"]*)"|'([^']*)'|\S+/g)].map(
-    ([word, double, single]) => double ?? single ?? word,
-  );
-  return words.at(-1) === '*' ? words.slice(0, -1) : words;
+function matchesCommand(rule: Rule, { commands = [] }: Subject): boolean {
+  const readings = rule.action === 'allow' ? commands.slice(0, 1) : commands;
+  return !rule.command || readings.some((words) => matchedLength(rule, words) !== undefined);
 }
 
-function matchesCommand(command: string, readings: string[][]): boolean {
-  const prefix = ruleWords(command);
-  return readings.some((words) => prefix.every((word, at) => word === words[at]));
+export function inWorktree({ root, project }: Situation): boolean {
+  return root !== project;
 }
 
 function matchesAgent({ action, agent, tool }: Rule, situation: Situation, { starts }: Subject): boolean {
@@ -64,14 +67,16 @@ function matchesAgent({ action, agent, tool }: Rule, situation: Situation, { sta
 }
 
 export function rulesFor(action: Rule['action'], situation: Situation, subject: Subject): Rule[] {
-  return situation.rules.filter((rule) => {
-    const { path, command, host } = rule;
+  return situation.rules.map(spelledOut).filter((rule) => {
+    const { path, host, tree, worktrees } = rule;
     return (
       rule.action === action &&
+      (!tree || tree === situation.tree) &&
+      (!worktrees || inWorktree(situation)) &&
       matchesTool(rule, situation, subject) &&
       matchesAgent(rule, situation, subject) &&
       (!path || (subject.file?.paths ?? []).some((each) => matchesPath(rule, situation, each))) &&
-      (!command || (subject.commands !== undefined && matchesCommand(command, subject.commands))) &&
+      matchesCommand(rule, subject) &&
       (!host ||
         (subject.host !== undefined &&
           [subject.host, subject.host.replace(/:\d+$/, '')].some((name) => matchesWildcard(host, name))))

@@ -13,6 +13,10 @@ export function ask(reason: string, always?: { label: string; rule: Omit<Rule, '
   return { action: 'ask', reason, always: [{ label: always.label, rule: { action: 'allow', ...always.rule } }] };
 }
 
+export function onlyPlanning(what: string): Ruling {
+  return { action: 'deny', reason: `${what} in the mode plan, which is for reading and planning.` };
+}
+
 /** A whole is allowed only if every part is. */
 export function strictest(rulings: Ruling[]): Ruling {
   const denied = rulings.find(({ action }) => action === 'deny');

@@ -4,6 +4,7 @@ import type { Host } from '../../base/host.ts';
 import { isWithin, locate, realPath } from '../../base/paths.ts';
 import type { Secrets } from '../../base/secrets.ts';
 import type { Store } from '../../store/store.ts';
+import type { Checkouts } from '../../workspace/checkouts.ts';
 import { listFiles } from '../../workspace/ripgrep.ts';
 import { countLines, withPlainEnds } from '../../workspace/splice.ts';
 import { readTextFile } from '../../workspace/text-file.ts';
@@ -24,6 +25,7 @@ interface Deps {
   secrets: Secrets;
   store: Store;
   writer: Writer;
+  checkouts: Checkouts;
 }
 
 /** One listing serves the keystrokes of one mention. */
@@ -50,7 +52,7 @@ async function readCited(
 export function filesFeature(deps: Deps): ServingFeature<'files'> {
   const editing = { ...deps, seen: new SeenFiles(deps.store) };
   const tools = [
-    readFileTool(editing.seen),
+    readFileTool(editing.seen, deps.checkouts),
     listFilesTool,
     searchCodeTool(deps.host),
     directoryTreeTool,

@@ -8,8 +8,10 @@ import type { ResolvedPath } from '../../base/paths.ts';
 import { isBinary } from '../../base/text.ts';
 import { jsonSchemaOf } from '../../calls/arguments.ts';
 import { defineTool, type Tool } from '../../calls/tool.ts';
+import type { Checkouts } from '../../workspace/checkouts.ts';
 import { withPlainEnds } from '../../workspace/splice.ts';
 import { MAX_FILE_BYTES, megabytes, missingFile, readBytes, statFile } from '../../workspace/text-file.ts';
+import { readHistory } from './git-history.ts';
 import { LineWindow, readStart, streamInto } from './line-window.ts';
 import { FILE_ALIASES } from './listing.ts';
 import { isPdf, MAX_PDF_BYTES, readPdf } from './pdf.ts';
@@ -22,6 +24,7 @@ const listed = z.object({
   offset: z.int().min(0).nullish().describe('The first line to read, counted from 1.'),
   limit: z.int().min(1).nullish().describe('How many lines to read.'),
   pages: z.string().nullish().describe('Of a PDF, such as "3-7".'),
+  history: z.string().nullish().describe('From git, for a file or folder: "log", "blame", or a commit for its changes.'),
 });
 const input = listed.extend({
   pages: z.union([z.string(), z.int().transform(String)]).nullish(),
@@ -57,7 +60,15 @@ function describe(window: LineWindow, first: number, counted: boolean): string {
   return `${shown.join('\n')}\n\n[${range}. Continue with offset ${next}.]`;
 }
 
-export function readFileTool(seen: SeenFiles): Tool {
+function windowOn(text: string, args: z.infer<typeof input>): string {
+  const { first, count } = linesOf(args);
+  const window = new LineWindow(first, count);
+  window.push(text);
+  window.end();
+  return describe(window, first, true);
+}
+
+export function readFileTool(seen: SeenFiles, checkouts: Checkouts): Tool {
   return defineTool({
     name: 'read_file',
     kind: 'read',
@@ -78,6 +89,7 @@ Very long lines are cut; read one with limit 1 to get more of it. Ask for all th
     access: ({ path }) => [{ kind: 'read', path }],
     async run(args, call) {
       const place = call.locate(args.path);
+      if (args.history) return windowOn(await readHistory(checkouts, call, place, args.history), args);
       const stats = statFile(place);
       if (!stats) throw missingFile(place);
       const huge = stats.size > MAX_FILE_BYTES;
@@ -94,9 +106,7 @@ Very long lines are cut; read one with limit 1 to get more of it. Ask for all th
       if (isPdf(bytes)) {
         const whole = huge ? await readWhole(place, stats, 'a PDF', MAX_PDF_BYTES) : bytes;
         const { text, note } = await readPdf(whole, place.shown, args.pages || '1-', call.run.signal);
-        window.push(text);
-        window.end();
-        return describe(window, first, true) + (note ? `\n\n${note}` : '');
+        return windowOn(text, args) + (note ? `\n\n${note}` : '');
       }
       if (isBinary(bytes)) throw new Fault(`${place.shown} is a binary file of ${stats.size} bytes, not text.`);
       if (args.pages) throw new Fault(`pages is for PDFs, and ${place.shown} is text. Use offset and limit.`);

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { noteNameSchema } from '#shared/api/library.ts';
 import { Fault } from '#shared/errors.ts';
-import { defineTool, type Tool } from '../../calls/tool.ts';
+import { Denial, defineTool, type Tool } from '../../calls/tool.ts';
 import type { ServingFeature } from '../feature.ts';
 import { firstLine } from './front-matter.ts';
 import { changeNote, listNotes, type NoteDeps, readNote } from './notes.ts';
@@ -27,6 +27,10 @@ function memoryTool(deps: NoteDeps): Tool {
     kind: 'other',
     input,
     label: ({ action, name }) => (name ? `${VERBS[action]} the note ${name}` : 'Listing notes'),
+    access: ({ action }, { run }) => {
+      if (run.mode === 'plan' && action !== 'read') throw new Denial('Refused: no note is changed in the mode plan.');
+      return [];
+    },
     run: ({ action, name, content }, { run }) => {
       const { project } = run.session;
       const index = (): string =>

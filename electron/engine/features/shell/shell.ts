@@ -8,6 +8,7 @@ import { type Access, type Call, defineTool, type Tool } from '../../calls/tool.
 import { boundedOutput, exitCodeIn } from '../../workspace/command-files.ts';
 import { OUTPUT_CHARS, startCommand } from '../../workspace/run-command.ts';
 import { brief } from './command-notices.ts';
+import { weightOf } from './command-weight.ts';
 import type { Commands, ShellDeps } from './commands.ts';
 import { patchIn } from './patch-command.ts';
 
@@ -93,14 +94,16 @@ export function shellTool(deps: ShellDeps, commands: Commands, sessionId: string
   ): Promise<CallResult> {
     const { session, signal } = run;
     const timeout = given.timeout_ms ? given.timeout_ms / 1000 : given.timeout;
-    const deadline = timeout ? Date.now() + timeout * 1000 : undefined;
     const started = await startCommand(deps, id, {
       session,
       command,
       cwd: otherFolder(cwd)?.real ?? session.cwd,
       signal,
       confined: allowed?.kind === 'command' && allowed.confined,
+      weight: await weightOf(command, Boolean(background)),
+      background: Boolean(background),
     });
+    const deadline = timeout ? started.record.startedAt + timeout * 1000 : undefined;
     const output = (): Promise<string> => boundedOutput(deps.secrets, started.process.folder, OUTPUT_CHARS);
     if (background && !signal.aborted) {
       commands.moveToBackground(started, deadline);

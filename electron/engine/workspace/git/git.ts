@@ -15,6 +15,7 @@ export interface Workdir {
 interface Options {
   input?: string | Buffer;
   env?: NodeJS.ProcessEnv;
+  timeout?: number;
 }
 
 /** Bookkeeping must not set off the person's hooks, or leave anything behind in their repository. */
@@ -36,7 +37,7 @@ export function runProgram(workdir: Workdir, program: string, args: string[], op
   const env = { ...workdir.env, ...options.env };
   return runToEnd(
     { command: program, args, cwd: workdir.root, env },
-    { input: options.input, timeout: NETWORK_TIMEOUT_MS },
+    { input: options.input, timeout: options.timeout ?? NETWORK_TIMEOUT_MS },
   );
 }
 

@@ -40,7 +40,7 @@ async function readNamedPaths(checkout: Checkout, home: string): Promise<NamedPa
 const known = new WeakMap<Checkout, { stamp: string; paths: NamedPaths }>();
 
 /** Asks git only when a settings file has changed, since that costs as much as the rest of the sandbox. */
-async function namedPaths(checkout: Checkout, home: string): Promise<NamedPaths> {
+export async function namedPaths(checkout: Checkout, home: string): Promise<NamedPaths> {
   const last = known.get(checkout);
   const files = [
     join(checkout.commonDir, 'config'),
