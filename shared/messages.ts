@@ -32,6 +32,7 @@ export type Topic =
   | 'cut-off'
   | 'denied'
   | 'goal'
+  | 'hook'
   | 'interrupted'
   | 'landing'
   | 'left-running'

@@ -1,14 +1,15 @@
-import { FolderSearch, Info } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { FolderSearch, Info, Plus } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
 import type { LibraryEntry, LibraryKind } from '#shared/api/library.ts';
 import { Section } from '../settings/rows.tsx';
 import styles from '../settings/settings.module.css';
 import { act } from '../state/act.ts';
 import { useCall } from '../state/query.ts';
 import { Badge } from '../ui/badge.tsx';
-import { IconButton } from '../ui/button.tsx';
+import { Button, IconButton } from '../ui/button.tsx';
 import { Loaded } from '../ui/states.tsx';
 import own from './library.module.css';
+import { NewAgentDialog } from './new-agent-dialog.tsx';
 
 const RESCAN_MS = 3000;
 
@@ -16,7 +17,7 @@ const WORDS: Record<LibraryKind, { title: string; description: string; empty: st
   agents: {
     title: 'Agent files',
     description: 'From .coppice/agents, .claude/agents and .opencode/agents, in the project and your home folder.',
-    empty: 'None yet. Add a file such as .coppice/agents/reviewer.md, with a description in its front matter.',
+    empty: 'None yet. Create one from a template, or add a file such as .coppice/agents/reviewer.md.',
   },
   instructions: {
     title: 'Instructions',
@@ -33,26 +34,61 @@ const WORDS: Record<LibraryKind, { title: string; description: string; empty: st
     description: 'Type / in the composer to use one.',
     empty: 'None yet. Add a file such as .coppice/commands/review.md; $ARGUMENTS stands for what you type after it.',
   },
+  other: {
+    title: 'Other agents’ settings',
+    description: 'What Coppice takes from Claude Code’s and OpenCode’s files, and what in them has no effect here.',
+    empty: 'None found. The rules and hooks of .claude/settings.json would apply here.',
+  },
 };
 
 export function AgentsPage({ project }: { project?: string }): ReactNode {
-  return <Found project={project} kinds={['agents']} />;
+  const [creating, setCreating] = useState(false);
+  const create = (
+    <Button size="small" icon={Plus} onPress={() => setCreating(true)}>
+      New agent
+    </Button>
+  );
+  return (
+    <>
+      <Found project={project} kinds={['agents']} action={create} />
+      {creating && <NewAgentDialog project={project} onClose={() => setCreating(false)} />}
+    </>
+  );
 }
 
 export function InstructionsPage({ project }: { project?: string }): ReactNode {
   return <Found project={project} kinds={['instructions', 'skills', 'commands']} />;
 }
 
-function Found({ project, kinds }: { project?: string; kinds: LibraryKind[] }): ReactNode {
+export function placeOf(path: string, project: string | undefined): string {
+  return project && path.startsWith(project) && /[\\/]/.test(path.charAt(project.length))
+    ? path.slice(project.length + 1)
+    : path;
+}
+
+export function Found({
+  project,
+  kinds,
+  action,
+}: {
+  project?: string;
+  kinds: LibraryKind[];
+  action?: ReactNode;
+}): ReactNode {
   const query = useCall('library.list', { project }, { staleTime: 0, refetchInterval: RESCAN_MS });
   return (
     <Loaded query={query}>
       {(library) =>
         kinds.map((kind) => (
-          <Section key={kind} title={WORDS[kind].title} description={WORDS[kind].description}>
+          <Section key={kind} title={WORDS[kind].title} description={WORDS[kind].description} action={action}>
             {library[kind].length === 0 && <p className={styles.empty}>{WORDS[kind].empty}</p>}
-            {library[kind].map((entry) => (
-              <Entry key={entry.path} entry={entry} prefix={kind === 'commands' ? '/' : ''} project={project} />
+            {library[kind].map((entry, index) => (
+              <Entry
+                key={`${index} ${entry.path}`}
+                entry={entry}
+                prefix={kind === 'commands' ? '/' : ''}
+                project={project}
+              />
             ))}
           </Section>
         ))
@@ -62,15 +98,17 @@ function Found({ project, kinds }: { project?: string; kinds: LibraryKind[] }): 
 }
 
 function Entry({ entry, prefix, project }: { entry: LibraryEntry; prefix: string; project?: string }): ReactNode {
-  const { name, description, path, scope, state, facts, problems } = entry;
-  const place = project && scope === 'project' && path.startsWith(project) ? path.slice(project.length + 1) : path;
+  const { name, description, path, state, facts, problems } = entry;
+  const place = placeOf(path, project);
   return (
     <div className={styles.row}>
       <div className={styles.words}>
         <div className={own.name}>
           <strong>{prefix + name}</strong>
           {state === 'skipped' && <Badge tone="danger">Skipped</Badge>}
-          {state === 'replaced' && <Badge>Replaced by another of this name</Badge>}
+          {state === 'replaced' && (
+            <Badge>{problems.length > 0 ? 'Replaced' : 'Replaced by another of this name'}</Badge>
+          )}
           <span className="truncate" title={path}>
             {place === name ? 'in the project' : place}
           </span>

@@ -129,13 +129,12 @@ export class Pipeline {
       return { tool, call, access: (await tool.access?.(input, call)) ?? [] };
     };
     const asMade = await validate(made);
-    const [{ args, rules } = {}] = await this.#deps.hooks.before((feature) =>
-      feature.screen?.(asMade.call, asMade.access),
-    );
+    const answers = await this.#deps.hooks.before((feature) => feature.screen?.(asMade.call, asMade.access));
+    const args = answers.findLast((answer) => answer.args)?.args;
     const valid = args
       ? await validate({ ...made, name: asMade.tool.name, args: JSON.stringify(args), freeform: false })
       : asMade;
-    valid.call.rules = rules;
+    valid.call.rules = answers.flatMap(({ rules = [] }) => rules);
     return valid;
   }
 

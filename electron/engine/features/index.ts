@@ -27,6 +27,7 @@ import { externalFeature } from './external/feature.ts';
 import type { Feature } from './feature.ts';
 import { filesFeature } from './files/feature.ts';
 import { goalsFeature } from './goals/feature.ts';
+import { hooksFeature } from './hooks/feature.ts';
 import { landingFeature } from './landing/feature.ts';
 import { LAND_CHANGES } from './landing/prompts.ts';
 import { libraryFeature, skillsFeature } from './library/feature.ts';
@@ -158,8 +159,9 @@ export function createFeatures(parts: EngineParts): { features: Feature[]; handl
   const review = reviewFeature({ ...checkoutDeps, publish });
 
   const libraries = new Libraries({ host, publish, config });
-  const library = libraryFeature({ store, config }, libraries);
-  const skills = skillsFeature(libraries);
+  const commandDeps = { host, secrets, store, config, programs, permissions, sessions, sandbox: sandboxes };
+  const library = libraryFeature({ ...commandDeps, agents, models }, libraries);
+  const skills = skillsFeature({ ...commandDeps, agents }, libraries);
   const memory = memoryFeature({ host, publish, secrets, store });
 
   const mcp = mcpFeature({ host, publish, secrets, store, config, programs, sessions });
@@ -203,6 +205,8 @@ export function createFeatures(parts: EngineParts): { features: Feature[]; handl
       web,
       // A planner's plan is submitted before anything is checked.
       delegation,
+      // What a formatter changes is tracked with the call that it follows, and is there before the checks run.
+      hooksFeature(commandDeps),
       // A landing that a crash cut short is finished before worktrees are swept.
       landing,
       // A worktree is made before changes in it are tracked.

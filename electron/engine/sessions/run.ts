@@ -14,7 +14,11 @@ export interface Agent {
   tools?: readonly string[];
   /** Tools that it is never offered and may not run, whatever `tools` says. */
   withheld?: readonly string[];
+  /** Rules such as `Bash(git diff:*)`. A tool that is named in `only` may be used for nothing else. */
+  parts?: { only: readonly string[]; denied: readonly string[] };
   model?: string;
+  /** A family such as `sonnet`, for where a provider has one. */
+  modelAlias?: string;
   /** Without one, it is run by our own loop. */
   runner?: Runner;
   /** How many of its sessions may work at once, within the pool. */

@@ -40,6 +40,11 @@ function filesOf({ patch, cwd }: z.infer<typeof input>): FilePatch[] {
   }));
 }
 
+/** What a valid call's arguments would change. */
+export function patchedFiles(args: unknown): FilePatch[] {
+  return filesOf(input.parse(args));
+}
+
 function pathsOf(files: FilePatch[]): string[] {
   return [
     ...new Set(files.flatMap((file) => (file.kind === 'update' && file.moveTo ? [file.path, file.moveTo] : file.path))),

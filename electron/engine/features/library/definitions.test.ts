@@ -10,7 +10,9 @@ test.each([
   ['tools: Read, Grep', ['read_file', 'search_code']],
   ['Tools: [glob, "LS", web_fetch]', ['list_files', 'directory_tree', 'web_fetch']],
   ['allowed-tools:\n  - Bash\n  - mcp__docs', [...SHELL, 'mcp__docs__*']],
-  ['tools: Read Bash(git diff:*)', ['read_file']],
+  ['tools: Read Bash(git diff:*)', ['read_file', ...SHELL]],
+  ['tools: Read Bash(git diff', ['read_file']],
+  ['tools: Read Memory(notes)', ['read_file']],
   ['tools:', []],
   ['tools:Read', ['read_file']],
   [`${LOOSE}user: look\nassistant: I will\ntools:\n- Read\ncolor: red\nowner: Bash`, ['read_file']],
@@ -27,9 +29,9 @@ test.each([
 
 test.each([
   [`${LOOSE}tools:\n  write: false\n  edit: false`, ['write_file', 'edit_file', 'apply_patch', 'land_changes']],
-  ['permission:\n  bash:\n    "git diff": allow\n    "*": deny', SHELL],
+  ['permission:\n  bash:\n    "*": deny', SHELL],
   ['permissions:\n  - action: shell\n    resource: "*"\n    effect: deny', SHELL],
-  ['disallowedTools: Bash(rm:*)', SHELL],
+  ['disallowedTools: Bash(ls | sh)', SHELL],
 ])('%j withholds %j and leaves the rest', async (head, withheld) => {
   expect((await define(head)).value).toMatchObject({ tools: undefined, withheld });
 });
@@ -41,6 +43,15 @@ test.each([
   ['disable: true', 'disables'],
 ])('%j is skipped rather than guessed at', async (head, why) => {
   await expect(define(head)).rejects.toThrow(why);
+});
+
+test.each([
+  ['tools: Read Bash(git diff:*)', { only: ['Bash(git diff:*)'], denied: [] }],
+  ['tools: Bash, Bash(git diff:*)', { only: [], denied: [] }],
+  ['permission:\n  bash:\n    "git diff": allow\n    "*": deny', { only: ['bash(git diff)'], denied: [] }],
+  ['disallowedTools: Bash(rm:*)', { only: [], denied: ['Bash(rm:*)'] }],
+])('%j becomes the rules %j', async (head, parts) => {
+  expect((await define(head)).value).toMatchObject({ parts, withheld: [] });
 });
 
 test('a run-on description is kept whole', async () => {

@@ -3,14 +3,17 @@ import { Fault } from '#shared/errors.ts';
 import { mayUse } from '../../sessions/agents.ts';
 import type { Agent } from '../../sessions/run.ts';
 import { confine, isLimited, toolLimits } from './agent-tools.ts';
-import { type Document, firstLine, flagOf, lineOf } from './front-matter.ts';
+import { type Document, firstLine, flagOf, lineOf, normalKey } from './front-matter.ts';
 
 export interface Command extends PromptCommand {
   template: string;
+  /** The names that its `arguments` key gives to the words, in order. */
+  argumentNames: string[];
+  /** Where its file lies. */
+  folder: string;
 }
 
 export interface Skill extends Command {
-  folder: string;
   forModel: boolean;
   forPerson: boolean;
 }
@@ -24,7 +27,20 @@ export interface Definition<Value> {
 
 const MAX_DESCRIPTION_CHARS = 1024;
 const BUILT_IN = ['lead', 'general', 'explorer', 'planner'];
-const MODEL_ALIASES = /^(default|fable|haiku|sonnet|opus|opusplan)(\[\w+\])?$/i;
+const MODEL_ALIAS = /^(fable|haiku|sonnet|opus)(?:plan)?(?:\[\w+\])?$/i;
+
+/** Keys that change what Claude Code or OpenCode does, and nothing here. Others, such as `color`, only describe. */
+const UNSUPPORTED = {
+  agent: 'hooks skills mcpServers memory maxTurns steps isolation effort initialPrompt temperature top_p',
+  command: 'allowed-tools disallowed-tools model effort agent context subtask hooks paths shell',
+};
+
+function unsupportedKeys(kind: keyof typeof UNSUPPORTED, fields: Record<string, unknown>): string[] {
+  const keys = UNSUPPORTED[kind].split(' ').filter((key) => fields[normalKey(key)]);
+  const mode = kind === 'agent' ? lineOf(fields.permissionmode) : '';
+  if (!/^(|plan|default)$/.test(mode)) keys.push('permissionMode');
+  return keys.length > 0 ? [`Not supported, and ignored: ${keys.join(', ')}.`] : [];
+}
 
 /** The agent gets no tool that its namesake among `bounds` lacks. */
 export function agentOf(
@@ -49,41 +65,56 @@ export function agentOf(
     confine(limits, bound);
     problems.push(`Until you trust the project, it gets no tool that your own ${name} lacks.`);
   }
-  const { tools, withheld } = limits;
+  const { tools, withheld, parts } = limits;
   if (isLimited(limits) && mayUse(limits, 'subagent')) {
     problems.push('It can delegate, and its subagents have their own tools. Withhold Task to prevent that.');
   }
-  const wanted = lineOf(fields.model).replace(/#.*|^inherit$/i, '');
+  const wanted = lineOf(fields.model).replace(/#.*|^(inherit|default)$/i, '');
   const [provider = '', id] = wanted.split('/');
-  const known = id === undefined ? !MODEL_ALIASES.test(wanted) : providers.includes(provider);
-  const model = wanted && known ? wanted : undefined;
+  const modelAlias = MODEL_ALIAS.exec(wanted)?.[1]?.toLowerCase();
+  const known = id === undefined || providers.includes(provider);
+  const model = wanted && known && !modelAlias ? wanted : undefined;
   if (!known) problems.push(`No provider of yours is known to serve "${wanted}", so it runs on its parent's model.`);
 
   const granted = tools ? tools.join(', ') || 'none' : `all${withheld.length ? ` but ${withheld.join(', ')}` : ''}`;
   return {
-    value: { name, description: describe(fields, body), prompt: body, tools, withheld, model },
-    facts: [`Tools: ${granted}`, ...(model ? [`Model: ${model}`] : [])],
-    problems: [...new Set(problems)],
+    value: { name, description: describe(fields, body), prompt: body, tools, withheld, parts, model, modelAlias },
+    facts: [
+      `Tools: ${granted}`,
+      ...(parts.only.length > 0 ? [`Only ${parts.only.join(', ')}`] : []),
+      ...(parts.denied.length > 0 ? [`Never ${parts.denied.join(', ')}`] : []),
+      ...(model ? [`Model: ${model}`] : []),
+      ...(modelAlias ? [`Model: ${modelAlias} where a provider has it, or else its parent's`] : []),
+    ],
+    problems: [...new Set(problems), ...unsupportedKeys('agent', fields)],
   };
 }
 
-export function commandOf({ fields = {}, body }: Document, name: string): Definition<Command> {
+export function commandOf({ fields = {}, body }: Document, name: string, folder: string): Definition<Command> {
   if (!body) throw new Fault('It has no text after its front matter.');
   const argumentHint = lineOf(fields.argumenthint) || undefined;
+  const argumentNames = lineOf(fields.arguments).match(/[A-Za-z_][\w-]*/g) ?? [];
   return {
-    value: { name: nameOf(undefined, name), description: describe(fields, body), argumentHint, template: body },
+    value: {
+      name: nameOf(undefined, name),
+      description: describe(fields, body),
+      argumentHint,
+      argumentNames,
+      folder,
+      template: body,
+    },
     facts: argumentHint ? [`Arguments: ${argumentHint}`] : [],
-    problems: /(^|\s)!`/.test(body) ? ['Its !`command` parts are not run first: the agent gets them as text.'] : [],
+    problems: unsupportedKeys('command', fields),
   };
 }
 
 export function skillOf(document: Document, folderName: string, folder: string): Definition<Skill> {
   const { fields = {} } = document;
-  const { value, facts, problems } = commandOf(document, nameOf(fields.name, folderName));
+  const { value, facts, problems } = commandOf(document, nameOf(fields.name, folderName), folder);
   const forModel = !flagOf(fields.disablemodelinvocation);
   if (!lineOf(fields.description)) problems.push('It has no description, so agents see only its first line.');
   return {
-    value: { ...value, folder, forModel, forPerson: flagOf(fields.userinvocable) ?? true },
+    value: { ...value, forModel, forPerson: flagOf(fields.userinvocable) ?? true },
     facts: forModel ? facts : [...facts, `Only loaded when you type /${value.name}`],
     problems,
   };

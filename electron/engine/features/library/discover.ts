@@ -4,7 +4,9 @@ import { Fault, messageOf, systemCode, traceOf } from '#shared/errors.ts';
 import type { Agent } from '../../sessions/run.ts';
 import { agentOf, type Command, commandOf, type Definition, type Skill, skillOf } from './definitions.ts';
 import { type Document, parseDocument } from './front-matter.ts';
-import { type Instructions, standingInstructions } from './instructions.ts';
+import type { Instructions } from './instruction-files.ts';
+import { standingInstructions } from './instructions.ts';
+import { otherFiles } from './other-files.ts';
 import { filesUnder, foldersOf, readMarkdown, type Source, type SourceDeps } from './sources.ts';
 
 /** All that the person and a project have added. */
@@ -59,9 +61,9 @@ export async function discover(deps: SourceDeps, project: string | undefined, be
     skillOf(await read(file), file.names.at(-2) ?? 'skill', dirname(file.path)),
   );
   const commands = await collect(deps, find('commands', markdown), async (file) =>
-    commandOf(await read(file), file.names.join(':')),
+    commandOf(await read(file), file.names.join(':'), dirname(file.path)),
   );
-  const instructions = standingInstructions(deps, project);
+  const instructions = await standingInstructions(deps, project);
   return {
     instructions: instructions.values,
     agents: agents.values,
@@ -72,6 +74,7 @@ export async function discover(deps: SourceDeps, project: string | undefined, be
       agents: agents.entries,
       skills: skills.entries,
       commands: commands.entries,
+      other: otherFiles(deps, project),
     },
     documents,
   };

@@ -1,21 +1,34 @@
 import type { LibraryEntry } from '#shared/api/library.ts';
-import type { Access } from '../../calls/tool.ts';
-import type { Config } from '../../config/config.ts';
+import type { Host } from '../../base/host.ts';
+import type { Access, Caller } from '../../calls/tool.ts';
 import { objectOf, parseJson, stringOf } from '../../providers/wire/loose.ts';
-import type { Store } from '../../store/store.ts';
+import type { Models } from '../../sessions/model/models.ts';
+import type { Agent } from '../../sessions/run.ts';
 import type { Feature, ServingFeature } from '../feature.ts';
 import type { Library } from './discover.ts';
 import { nestedInstructions } from './instructions.ts';
 import type { Libraries } from './libraries.ts';
+import { ModelAliases } from './model-aliases.ts';
+import { createAgent } from './new-agent.ts';
+import { problemLines } from './other-files.ts';
+import { deniedParts, refuseOtherParts } from './partial-tools.ts';
 import { instructionsPrompt, skillsPrompt } from './prompts.ts';
 import { skillTool } from './skill-tool.ts';
 import { commandsOf, expandCommand } from './slash-commands.ts';
+import { fillTemplate, type TemplateDeps } from './templates.ts';
+
+interface Deps extends TemplateDeps {
+  host: Pick<Host, 'folders' | 'env' | 'mode' | 'log'>;
+  models: Models;
+}
 
 /** Agents, instructions and commands. */
-export function libraryFeature(
-  { store, config }: { store: Store; config: Config },
-  libraries: Libraries,
-): ServingFeature<'library' | 'settings.notices'> {
+export function libraryFeature(deps: Deps, libraries: Libraries): ServingFeature<'library' | 'settings.notices'> {
+  const { store, config } = deps;
+  const aliases = new ModelAliases(deps);
+  const closed = new AbortController();
+  /** As it was when the run began, which is also what gave the run its tools. */
+  const limited = new WeakMap<Caller, Agent>();
   let unsubscribe: (() => void) | undefined;
   const givenIn = new Map<string, string>();
   const warned = new Set<string>();
@@ -36,24 +49,61 @@ export function libraryFeature(
 
   return {
     recover: () => {
-      unsubscribe ??= config.onChange(() => libraries.expire());
+      unsubscribe ??= config.onChange(() => {
+        libraries.expire();
+        aliases.forget();
+      });
     },
-    close: () => unsubscribe?.(),
+    close: () => {
+      closed.abort();
+      unsubscribe?.();
+    },
+    admit: async (seed) => {
+      const { modelAlias } = await deps.agents.of(seed);
+      if (modelAlias) await aliases.apply(modelAlias, seed);
+    },
+    beforeRun: (run) => {
+      if (run.agent.parts) limited.set(run, run.agent);
+    },
+    screen: ({ run }) => {
+      const agent = limited.get(run);
+      return agent && { rules: deniedParts(agent) };
+    },
+    refuse: (call, access) => {
+      const agent = limited.get(call.run);
+      return agent && refuseOtherParts(agent, call, access);
+    },
     agents: async (project) => (await libraries.of(project)).agents,
     prompt: async ({ id, parentId, project }) => {
       const { instructions, entries } = await libraries.of(project);
-      if (!parentId) warnOfSkipped(id, entries.instructions);
-      return instructions.length > 0 ? instructionsPrompt(instructions) : undefined;
+      const brokenSettings = entries.other.filter(({ name }) => name.startsWith('settings.'));
+      if (!parentId) warnOfSkipped(id, [...entries.instructions, ...brokenSettings]);
+      const standing = instructions.filter(({ globs }) => !globs);
+      return standing.length > 0 ? instructionsPrompt(standing) : undefined;
     },
     // What the person saved before they wrote to a lead applies at once. A broadcast must not scan for each child.
-    expand: async ({ project, parentId }, text) =>
-      expandCommand(await (parentId ? libraries.of(project) : rescan(project)), text),
-    afterCall: (call, access) => {
+    expand: async (session, text) => {
+      const { project, parentId } = session;
+      const library = await (parentId ? libraries.of(project) : rescan(project));
+      return expandCommand(library, text, (command, args) => fillTemplate(deps, session, command, args, closed.signal));
+    },
+    afterCall: async (call, access) => {
       if (access.some(writesLibraryFile)) libraries.expire();
-      return nestedInstructions(config, givenIn, call, access);
+      if (!access.some(({ kind }) => kind === 'read' || kind === 'write')) return undefined;
+      const { instructions } = await libraries.of(call.run.session.project);
+      return nestedInstructions(deps, instructions, givenIn, call, access);
     },
     handlers: {
-      'settings.notices': ({ project }) => config.notices(project),
+      'settings.notices': async ({ project }) => [
+        ...config.notices(project),
+        ...problemLines(Object.values((await rescan(project)).entries).flat()),
+      ],
+      'library.createAgent': async (agent) => {
+        libraries.expire();
+        const path = await createAgent(deps, agent);
+        await rescan(agent.project);
+        return path;
+      },
       'library.commands': async ({ project }) => commandsOf(await rescan(project)),
       'library.list': async ({ project }) => (await rescan(project)).entries,
     },
@@ -61,11 +111,14 @@ export function libraryFeature(
 }
 
 function writesLibraryFile(access: Access): boolean {
-  return access.kind === 'write' && /\.(coppice|claude|agents|opencode)[\\/]|(AGENTS|CLAUDE)\.md$/.test(access.path);
+  return (
+    access.kind === 'write' &&
+    /\.(coppice|claude|agents|opencode)[\\/]|(AGENTS|CLAUDE(\.local)?)\.md$/.test(access.path)
+  );
 }
 
-export function skillsFeature(libraries: Libraries): Feature {
-  const tool = skillTool(libraries);
+export function skillsFeature(deps: TemplateDeps, libraries: Libraries): Feature {
+  const tool = skillTool(deps, libraries);
   const offered = async (project: string): Promise<Library['skills']> =>
     (await libraries.of(project)).skills.filter(({ forModel }) => forModel);
 

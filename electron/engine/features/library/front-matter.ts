@@ -14,7 +14,7 @@ const LIMITING = ['tools', 'tool', 'allowedtools', 'disallowedtools', 'permissio
 const KNOWN = new Set([
   ...LIMITING,
   ...'name description model mode color temperature hidden disable disabled license metadata version'.split(' '),
-  ...'argumenthint disablemodelinvocation userinvocable permissionmode skills hooks agent'.split(' '),
+  ...'argumenthint disablemodelinvocation userinvocable permissionmode skills hooks agent arguments paths'.split(' '),
 ]);
 
 /** Parsing takes time by the square of the size, and stops the whole app meanwhile. */
@@ -78,7 +78,7 @@ function fieldsOf(entries: [string, unknown][]): Record<string, unknown> {
   return Object.fromEntries(fields);
 }
 
-function normalKey(name: string): string {
+export function normalKey(name: string): string {
   return name.toLowerCase().replace(/[-_ ]/g, '');
 }
 

@@ -1,22 +1,13 @@
 import { existsSync } from 'node:fs';
-import { basename, dirname, join, relative, resolve } from 'node:path';
-import type { LibraryEntry } from '#shared/api/library.ts';
-import { messageOf, rethrowBug } from '#shared/errors.ts';
-import { isWithin, realPath } from '../../base/paths.ts';
+import { dirname, join, relative, resolve } from 'node:path';
+import { globMatcher } from '../../base/globs.ts';
+import { isWithin, pathWithin, realPath } from '../../base/paths.ts';
+import { namesTool, spelledOut } from '../../calls/permissions/rule-forms.ts';
+import { matchesPath } from '../../calls/permissions/rule-paths.ts';
 import type { Access, Call, Caller } from '../../calls/tool.ts';
-import type { Config } from '../../config/config.ts';
-import { firstLine } from './front-matter.ts';
+import { InstructionReader, type Instructions } from './instruction-files.ts';
 import { instructionsTag, nestedInstructionsText } from './prompts.ts';
-import { readMarkdown, type Source, type SourceDeps } from './sources.ts';
-
-export interface Instructions {
-  path: string;
-  text: string;
-}
-
-function fileIn(folder: string): string | undefined {
-  return ['AGENTS.md', 'CLAUDE.md'].map((name) => join(folder, name)).find(existsSync);
-}
+import type { SourceDeps } from './sources.ts';
 
 /** From `outer`, which holds `inner`, down to `inner`. */
 function foldersBetween(outer: string, inner: string): string[] {
@@ -28,68 +19,71 @@ function repositoryOf(folder: string): string | undefined {
   return dirname(folder) === folder ? undefined : repositoryOf(dirname(folder));
 }
 
-/** What every session of the project reads: the person's own file, then those from the repository's root down. */
-export function standingInstructions(
-  deps: SourceDeps,
-  project: string | undefined,
-): { values: Instructions[]; entries: LibraryEntry[] } {
-  const { config, user } = deps.host.folders;
-  const root = project && (repositoryOf(project) ?? project);
-  const own = fileIn(config) ?? fileIn(join(user, '.claude'));
-  const shared = root ? foldersBetween(root, project).flatMap((folder) => fileIn(folder) ?? []) : [];
-  const sources = [
-    ...(own ? [own] : []).map((path): Source => ({ path, scope: 'user' })),
-    ...shared.map((path): Source => ({ path, scope: 'project' })),
-  ];
+function readerFor({ host, config }: SourceDeps, project: string | undefined, cwd = project): InstructionReader {
+  const home = realPath(host.folders.user);
+  const bases = { home, project: realPath(project ?? home), root: realPath(cwd ?? home) };
+  const rules = config
+    .view(project)
+    .settings.permissions.rules.map(spelledOut)
+    .filter(({ action, path, tool }) => action !== 'allow' && path && namesTool(tool ?? '*', 'read_file'));
+  return new InstructionReader(home, (real) => rules.some((rule) => matchesPath(rule, bases, real)));
+}
 
-  const values: Instructions[] = [];
-  const entries = sources.map(({ path, scope }): LibraryEntry => {
-    const entry = { name: basename(path), path, scope, description: '', facts: [], problems: [] };
-    try {
-      const confined = scope === 'project' && project && !deps.config.trusted(project);
-      // Not to the repository's root: that can be the person's home folder.
-      const text = readMarkdown(path, confined ? dirname(path) : undefined).trim();
-      if (text) values.push({ path, text });
-      return { ...entry, state: 'active', description: firstLine(text) };
-    } catch (error) {
-      rethrowBug(error);
-      return { ...entry, state: 'skipped', problems: [messageOf(error)] };
-    }
-  });
-  return { values, entries };
+/** What every session of the project reads: the person's own files, then those from the repository's root down. */
+export async function standingInstructions(deps: SourceDeps, project: string | undefined): Promise<InstructionReader> {
+  const { config, user } = deps.host.folders;
+  const reader = readerFor(deps, project);
+  await reader.readOwn([config, join(user, '.claude')]);
+  for (const folder of project ? foldersBetween(repositoryOf(project) ?? project, project) : []) {
+    // Not within the repository's root: that can be the person's home folder.
+    await reader.readFolder(folder, folder, project !== undefined && deps.config.trusted(project));
+  }
+  return reader;
 }
 
 /**
- * The instructions of the folders that a call touched, unless the session's history still holds them. Calls of one reply
- * overlap before any result is in the history, so `givenIn` holds the reply that was last given each session's file.
+ * The instructions for the files and folders that a call touched, unless the session's history still holds them. Calls of one
+ * reply overlap before any result is in the history, so `givenIn` holds the reply that was last given each session's file.
  */
-export function nestedInstructions(
-  config: Config,
+export async function nestedInstructions(
+  deps: SourceDeps,
+  standing: Instructions[],
   givenIn: Map<string, string>,
   { run, replyId }: Call,
   access: Access[],
-): string | undefined {
-  const touched = access.flatMap((item) => (item.kind === 'read' || item.kind === 'write' ? [item.path] : []));
-  if (touched.length === 0) return undefined;
+): Promise<string | undefined> {
   const { cwd, project } = run.session;
-  const folders = touched
-    .map((path) => resolve(cwd, path))
+  const touched = access
+    .flatMap((item) => (item.kind === 'read' || item.kind === 'write' ? [resolve(cwd, item.path)] : []))
     .map((path) => (isWithin(cwd, path) ? path : realPath(path)))
-    .flatMap((path) => (isWithin(cwd, path) ? foldersBetween(cwd, path).slice(1) : []))
-    .filter((folder) => !/(^|[\\/])node_modules($|[\\/])/.test(relative(cwd, folder)));
+    .filter((path) => isWithin(cwd, path));
+  const folders = touched
+    .flatMap((path) => foldersBetween(cwd, path).slice(1))
+    .filter((folder) => !/(^|[\\/])(node_modules|\.claude)($|[\\/])/.test(relative(cwd, folder)));
+
+  const reader = readerFor(deps, project, cwd);
+  for (const folder of new Set(folders)) await reader.readFolder(folder, cwd, deps.config.trusted(project));
+  for (const { path, state, problems } of reader.entries) {
+    if (state !== 'active') run.warnOnce(path, `${relative(cwd, path)} was skipped. ${problems[0]}`);
+  }
+  const applies = ({ path, globs }: Instructions): boolean => {
+    // A rule's globs start at the folder that holds its `.claude`.
+    const owner = path.replace(/[\\/]\.claude[\\/]rules[\\/].*/, '');
+    const base = owner !== path && isWithin(cwd, owner) ? owner : cwd;
+    const paths = touched.flatMap((file) => pathWithin(base, file) ?? []);
+    return globs?.some((glob) => paths.some(globMatcher(glob))) ?? true;
+  };
+  const inPrompt = new Set(standing.filter(({ globs }) => !globs).map(({ path }) => pathWithin(project, path) ?? path));
 
   const found: Instructions[] = [];
-  for (const file of [...new Set(folders)].flatMap((folder) => fileIn(folder) ?? [])) {
-    const path = relative(cwd, file);
+  for (const { path: file, text, globs } of [...standing.filter(({ globs }) => globs), ...reader.values].filter(
+    applies,
+  )) {
+    const path = pathWithin(cwd, file) ?? pathWithin(project, file) ?? file;
     const key = `${run.session.id} ${path}`;
-    if (givenIn.get(key) === replyId || inHistory(run, path)) continue;
+    if (givenIn.get(key) === replyId || inPrompt.has(path) || inHistory(run, path)) continue;
     givenIn.set(key, replyId);
-    try {
-      found.push({ path, text: readMarkdown(file, config.trusted(project) ? undefined : cwd).trim() });
-    } catch (error) {
-      rethrowBug(error);
-      run.warnOnce(file, `${path} was skipped. ${messageOf(error)}`);
-    }
+    found.push({ path, text: globs ? `For ${globs.join(', ')}:\n${text}` : text });
   }
   return found.length > 0 ? nestedInstructionsText(found) : undefined;
 }

@@ -26,7 +26,7 @@ ${files.map(blockOf).join('\n\n')}`;
 }
 
 export function nestedInstructionsText(files: Text[]): string {
-  return `${FINDING} These instructions apply to all work in their folder and beneath it.
+  return `${FINDING} These instructions apply to all work in their folder and beneath it, or else to the paths that they name.
 ${quoteOutput(files.map(blockOf).join('\n'))}`;
 }
 
@@ -41,6 +41,11 @@ export function skillText(name: string, folder: string, body: string, files: str
   const more =
     files.length > 0 ? `\n\nIts other files, which the \`skill\` tool reads by \`file\`: ${files.join(', ')}` : '';
   return `The skill "${name}". Paths in it are relative to ${folder}.\n\n${body}${more}`;
+}
+
+export function commandLeftText(command: string, ruling: 'allow' | 'ask' | 'deny'): string {
+  const next = ruling === 'deny' ? 'the permissions deny it' : 'run it yourself first, if you may';
+  return `[The output of \`${command}\` belongs here. It was not run: ${next}.]`;
 }
 
 export function memoryPrompt(notes: Titled[]): string {

@@ -9,10 +9,11 @@ import type { Skill } from './definitions.ts';
 import type { Libraries } from './libraries.ts';
 import { skillText } from './prompts.ts';
 import { filesUnder, readMarkdown } from './sources.ts';
+import { fillTemplate, type TemplateDeps } from './templates.ts';
 
 const MAX_LISTED_FILES = 50;
 
-export function skillTool(libraries: Libraries): Tool {
+export function skillTool(deps: TemplateDeps, libraries: Libraries): Tool {
   async function find(project: string, name: string): Promise<Skill> {
     const skills = (await libraries.of(project)).skills.filter(({ forModel }) => forModel);
     const skill = skills.find((one) => one.name === name);
@@ -40,7 +41,9 @@ export function skillTool(libraries: Libraries): Tool {
     },
     run: async ({ name, file }, { run }) => {
       const skill = await find(run.session.project, name);
-      return file ? readMarkdown(fileOf(skill.folder, file)) : loadSkill(skill, skill.template);
+      return file
+        ? readMarkdown(fileOf(skill.folder, file))
+        : loadSkill(skill, await fillTemplate(deps, run.session, skill, '', run.signal));
     },
   });
 }

@@ -27,7 +27,7 @@ type Kind = 'agents' | 'skills' | 'commands';
 /** Other tools' folders, from the weakest claim on a name to the strongest. */
 const FOREIGN: Record<Kind, string[]> = {
   agents: ['.opencode/agent', '.opencode/agents', '.claude/agents'],
-  skills: ['.claude/skills', '.agents/skills'],
+  skills: ['.opencode/skill', '.opencode/skills', '.claude/skills', '.agents/skills'],
   commands: ['.opencode/command', '.opencode/commands', '.claude/commands'],
 };
 
