@@ -42,6 +42,11 @@ export function projectClaudeFiles(project: string): ClaudeFile[] {
   );
 }
 
+/** There, a command without a star is no prefix. Denying more than was written is safe, but allowing more is not. */
+function ruleOf(action: Rule['action'], tool: string): Rule {
+  return action === 'allow' && /^Bash\([^*]+\)$/.test(tool) ? { action, tool, exact: true } : { action, tool };
+}
+
 /** Only broken syntax throws. One bad entry must not take the deny rules beside it along. */
 function parseClaudeSettings(file: string, text: string): ClaudeLayer {
   const root = parseSyntax(file, text);
@@ -61,7 +66,7 @@ function parseClaudeSettings(file: string, text: string): ClaudeLayer {
 
   const lists = table(permissions, 'permissions');
   const rules = ACTIONS.flatMap((action) =>
-    list(entrySchema, lists[action], ['permissions', action]).map((tool): Rule => ({ action, tool })),
+    list(entrySchema, lists[action], ['permissions', action]).map((tool) => ruleOf(action, tool)),
   );
   const groups = Object.entries(table(hooks, 'hooks')).map(([event, value]) => [
     event,

@@ -1,3 +1,4 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: settings name variables this way.
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { AUTO, startRig } from '#testing/rig.ts';
