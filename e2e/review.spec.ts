@@ -228,12 +228,13 @@ test('beside a dev server a landing can be watched and stopped, and failing work
   await expect(page.getByRole('img', { name: 'Done', exact: true })).toHaveCount(0);
 
   await page.getByRole('button', { name: 'Land all' }).dblclick();
-  await expect(page.getByText('Landing: checking Task server.')).toBeVisible();
+  await expect(page.getByText('Landing: checking Task server, Task broken.')).toBeVisible();
   await app.screenshot('landing-progress');
   await page.getByRole('button', { name: 'Stop landing' }).click();
   await expect(page.getByRole('button', { name: 'Land all' })).toBeVisible();
   expect(app.has('server.txt')).toBe(false);
 
+  app.put('later.txt', '');
   await page.getByRole('button', { name: 'Review', exact: true }).click();
   await panel.getByRole('button', { name: 'Land', exact: true }).dblclick();
   await expect(panel.getByText('Landing: checking Task server')).toBeVisible();

@@ -26,15 +26,28 @@ export function hasUnlandedWork(session: LandingFacts): boolean {
 export interface CheckRun {
   command: string;
   passed: boolean;
-  /** The end of what a failed command printed, with how it ended. */
+  /** What matters of a failed command's output, the failing lines first, with how it ended. */
   output: string;
+  /** The file that holds all of that output. */
+  log?: string;
+  /** A sentence on why the failure is the environment's, and not the work's. */
+  environment?: string;
+  /** The program or package that it did not find. */
+  lacks?: string;
 }
 
-/** A test that existed before the session, and that it changed or deleted. */
+/** A file in which the session changed what existing tests assert, or what a check runs. */
 export interface TouchedTest {
   path: string;
-  change: 'modified' | 'deleted';
+  change: 'modified' | 'deleted' | 'redefined';
 }
+
+/** How the session's new tests did on the code as it was before. */
+export type Proof = { tests: string[] } & (
+  | { kind: 'fail'; failure: CheckRun }
+  | { kind: 'pass' }
+  | { kind: 'unknown'; why: string; failure?: CheckRun }
+);
 
 export interface ChecksFact {
   state: 'running' | 'passed' | 'failed';
@@ -45,6 +58,7 @@ export interface ChecksFact {
   stale: boolean;
   failure?: CheckRun;
   tests: TouchedTest[];
+  proof?: Proof;
 }
 
 /** Another session whose work does not merge with this one's. */
@@ -83,7 +97,7 @@ export type LandingResult =
   | { kind: 'empty'; ignored?: string[] }
   /** `rivals` are the titles of the sessions that landed just before it and changed those files. */
   | { kind: 'conflict'; files: string[]; rivals: string[] }
-  /** `after` are the titles of the sessions that it was combined with. */
+  /** `after` are the titles of the sessions that it was combined with. `failedBefore` is known only of a fresh copy. */
   | { kind: 'broke'; failure: CheckRun; after: string[]; failedBefore: boolean }
   | { kind: 'skipped'; why: string };
 
@@ -101,7 +115,9 @@ export function isLanded({ verdict }: LandingEntry): boolean {
 export const STOPPED = 'Stopped. No file was changed.';
 
 export type LandingCard =
-  | { kind: 'checks'; tree: string; runs: CheckRun[]; tests: TouchedTest[] }
+  /** A `reused` pass is that of an earlier run on the same files. `provable` work has both new tests and other changes. */
+  | { kind: 'checks'; tree: string; runs: CheckRun[]; tests: TouchedTest[]; reused?: boolean; provable?: boolean }
+  | { kind: 'proof'; proof: Proof }
   | { kind: 'landing'; entries: LandingEntry[] }
   | { kind: 'goal'; text: string; met: boolean; checked: boolean; account: string };
 
@@ -171,14 +187,36 @@ export function describeLanding(verdict: LandingResult): string {
     }
     case 'broke': {
       const company = verdict.after.length > 0 ? `together with ${listOf(verdict.after)}` : 'on the merged files';
-      const before = verdict.failedBefore ? ' The checks fail without it too.' : '';
-      return `Not landed: \`${verdict.failure.command}\` fails ${company}.${before}`;
+      const { command, environment } = verdict.failure;
+      const before = verdict.failedBefore && 'It also fails in a fresh copy of the files without this work.';
+      return [`Not landed: \`${command}\` fails ${company}.`, before, environment].filter(Boolean).join(' ');
     }
     case 'skipped':
       return `Not landed: ${verdict.why}`;
   }
 }
 
+const TOUCHES = { modified: 'changed', deleted: 'deleted', redefined: 'defines a check' };
+
 export function describeTests(tests: readonly TouchedTest[]): string {
-  return listOf(tests.map(({ path, change }) => `${path} (${change === 'deleted' ? 'deleted' : 'changed'})`));
+  return listOf(tests.map(({ path, change }) => `${path} (${TOUCHES[change]})`));
+}
+
+export const PROOF_WORDS: Record<Proof['kind'], string> = {
+  fail: 'Tests fail without the change',
+  pass: 'Tests pass without the change too',
+  unknown: 'Could not tell whether the tests need the change',
+};
+
+export function describeProof(proof: Proof): string {
+  const tests = listOf(proof.tests);
+  if (proof.kind === 'unknown') return proof.why;
+  return proof.kind === 'fail'
+    ? `\`${proof.failure.command}\` fails on the old code with the new ${tests}.`
+    : `The old code passes with the new ${tests}, so nothing there tests the change.`;
+}
+
+/** A report's note as a person reads it: models and scripts are given the hash, which people have no use for. */
+export function noteForPeople(note: string): string {
+  return note.replace(/^(Checks \w+) on tree \w+/, '$1');
 }

@@ -165,6 +165,10 @@ export const settingsSchema = z.object({
     .prefault({})
     .describe('The most that one lead and all its subagents may spend.'),
   checks: z.array(text).default([]).describe('Commands that must exit 0 for work to count as checked.'),
+  proveTests: z
+    .boolean()
+    .default(false)
+    .describe('Also run new tests on the old code, to see whether they fail there.'),
   worktrees: z
     .object({
       dependencies: z

@@ -1,11 +1,18 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { SessionEvent } from '#shared/events.ts';
+import { type CheckRun, describeProof, PROOF_WORDS } from '#shared/landing.ts';
 import { planText } from '#shared/plan-text.ts';
 import type { Status } from '#shared/status.ts';
 
 /** Models and files write this text, so it must not be able to steer the terminal. */
 export function printable(text: string): string {
   return stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]/gu, '');
+}
+
+function checkLines({ command, passed, environment, log }: CheckRun): string[] {
+  return [`Check ${passed ? 'passed' : 'failed'}: ${command}`, environment, log && `Whole log: ${log}`].flatMap(
+    (line) => line || [],
+  );
 }
 
 function statusLine(status: Status): string | undefined {
@@ -41,10 +48,9 @@ export function progressOf(event: SessionEvent): string | undefined {
       return 'Compacted the history';
     case 'card':
       if (event.card.kind === 'plan') return `Plan: ${event.card.text}`;
-      if (event.card.kind === 'checks')
-        return event.card.runs
-          .map(({ command, passed }) => `Check ${passed ? 'passed' : 'failed'}: ${command}`)
-          .join('\n');
+      if (event.card.kind === 'checks') return event.card.runs.flatMap(checkLines).join('\n');
+      if (event.card.kind === 'proof')
+        return `${PROOF_WORDS[event.card.proof.kind]}. ${describeProof(event.card.proof)}`;
       return event.card.kind === 'goal' && event.card.met ? event.card.account : undefined;
     default:
       return undefined;

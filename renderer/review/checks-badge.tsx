@@ -1,6 +1,7 @@
 import {
   CircleDashed,
   FlaskConical,
+  FlaskConicalOff,
   GitBranch,
   GitCompareArrows,
   GitMerge,
@@ -10,7 +11,7 @@ import {
   ShieldX,
 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { type ChecksFact, describeTests, hasLanded, listOf } from '#shared/landing.ts';
+import { type ChecksFact, describeTests, hasLanded, listOf, PROOF_WORDS } from '#shared/landing.ts';
 import type { SessionProps } from '../feature.ts';
 import { Badge, type Tone } from '../ui/badge.tsx';
 import styles from './panel.module.css';
@@ -60,7 +61,7 @@ function markOf({ state, stale, failure, tree }: ChecksFact): Mark {
       icon: ShieldX,
       tone: 'danger',
       word: 'Checks failed',
-      detail: `${failure.command}\n${failure.output.slice(-600)}`,
+      detail: `${failure.command}\n${failure.output.slice(0, 600)}`,
     };
   return {
     icon: ShieldCheck,
@@ -84,6 +85,9 @@ export function ChecksBadge({ session: { checks }, place }: BadgeProps): ReactNo
           detail={describeTests(checks.tests)}
           worded={place === 'panel'}
         />
+      )}
+      {checks.proof?.kind === 'pass' && !checks.stale && (
+        <Marked icon={FlaskConicalOff} tone="accent" word={PROOF_WORDS.pass} worded={place === 'panel'} />
       )}
     </>
   );

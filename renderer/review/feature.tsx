@@ -18,7 +18,6 @@ import { openOverlay } from '../state/view.ts';
 import { overlay } from '../ui/overlay.tsx';
 import { discard, land, runChecks } from './actions.ts';
 import { CheckingBanner, CollisionBanners, LandingBanner, NoticeOutsideEdits, RedoBanner } from './banners.tsx';
-import { ChecksCard, LandingCard } from './cards.tsx';
 import { ChangesDialog, ChangesPanel } from './changes-panel.tsx';
 import { ChecksBadge, WorktreeBadge } from './checks-badge.tsx';
 import { CommitDialog, PullRequestDialog } from './commit-dialog.tsx';
@@ -66,7 +65,6 @@ export const feature: WindowFeature = {
     overlay('pull-request', PullRequestDialog),
   ],
   promptActions: [{ id: 'rewind', component: RewindAction }],
-  cards: { checks: ChecksCard, landing: LandingCard },
   slashCommands: [
     { name: 'rewind', description: 'Take back the changes made since the last prompt', run: rewindLastPrompt },
   ],

@@ -18,6 +18,11 @@ export function ChecksPage({ project }: { project?: string }): ReactNode {
           description="One a line. Work counts as checked when all exit 0."
           example="npm test"
         />
+        <SwitchRow
+          setting="proveTests"
+          label="Try new tests on the old code"
+          description="Says whether they fail without the change. It takes one or two more runs of the tests."
+        />
       </Section>
       <Section title="New worktrees">
         <SwitchRow

@@ -2,6 +2,7 @@ import { CornerDownRight, ListChecks } from 'lucide-react';
 import { type ComponentType, type ReactNode, useLayoutEffect, useRef, useState } from 'react';
 import { useStore } from 'zustand';
 import type { Card } from '#shared/events.ts';
+import { noteForPeople } from '#shared/landing.ts';
 import type { ReportState } from '#shared/messages.ts';
 import type { Plan } from '#shared/requests.ts';
 import type { EntryOf } from '#shared/transcript.ts';
@@ -16,6 +17,7 @@ import { classes } from '../ui/classes.ts';
 import { dropSecondClick } from '../ui/second-click.ts';
 import styles from './card.module.css';
 import { CardFrame } from './card-frame.tsx';
+import { FailureOutput } from './failure-output.tsx';
 import { PlanView } from './plan-view.tsx';
 import { useDisclosure, useScope } from './scope.ts';
 
@@ -29,15 +31,23 @@ const REPORTED: Record<ReportState, string> = {
 /** The parent reads `subagent ID (title)` or `command ID (line)`, and the person has no use for the id. */
 const withoutId = (work: string): string => work.replace(/^\w+ \S+ \((.*)\)$/s, '$1');
 
+function Note({ text }: { text: string }): ReactNode {
+  const [, words = text, output, log] = /^(Checks failed:)\n(.*?)(?:\nWhole log: ([^\n]*))?$/s.exec(text) ?? [];
+  return (
+    <>
+      <p className={styles.note}>{words}</p>
+      {output && <FailureOutput output={output} log={log} />}
+    </>
+  );
+}
+
 export function ReportCard({ entry: { key, report } }: { entry: EntryOf<'report'> }): ReactNode {
   const { sessionId, verbosity } = useScope();
   const { title, agent, state, body, cause, running, notes } = report;
   const exists = useSessionValue(report.sessionId, () => true);
-  const facts = [
-    cause,
-    running.length > 0 && `Still running then: ${running.map(withoutId).join('; ')}`,
-    ...notes,
-  ].filter(Boolean);
+  const facts = [cause, running.length > 0 && `Still running then: ${running.map(withoutId).join('; ')}`].filter(
+    Boolean,
+  );
   return (
     <CardFrame
       label={`Report from ${title}`}
@@ -65,6 +75,9 @@ export function ReportCard({ entry: { key, report } }: { entry: EntryOf<'report'
         </Clipped>
       )}
       {facts.length > 0 && <p className={styles.note}>{facts.join('\n')}</p>}
+      {notes.map((note) => (
+        <Note key={note} text={noteForPeople(note)} />
+      ))}
     </CardFrame>
   );
 }

@@ -25,6 +25,8 @@ export const landingMethods = {
   'changes.pullRequest': method(session.extend({ title: words('A title'), body: z.string() })).returns<string>(),
 
   'checks.run': method(session).returns(),
+  /** Runs the session's new tests on the code as it was before its changes. */
+  'checks.prove': method(session).returns(),
   /** Stops the checks that the person started, and nothing else. */
   'checks.stop': method(session).returns(),
   /** Compares the files with those that were checked, which notices edits made outside Coppice. */

@@ -31,7 +31,9 @@ const OURS = [
   ...READING,
   ...SHELL,
   ...DELEGATING,
-  ...'write_file edit_file apply_patch land_changes submit_plan ask_user web_fetch skill memory'.split(' '),
+  ...'write_file edit_file apply_patch land_changes agent_changes submit_plan ask_user web_fetch skill memory'.split(
+    ' ',
+  ),
 ];
 
 const squeeze = (name: string): string => name.toLowerCase().replace(/[-_]/g, '');

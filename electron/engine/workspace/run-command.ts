@@ -167,6 +167,7 @@ export function awaitCommand(
 export async function runCommand(
   deps: CommandDeps,
   request: CommandRequest,
+  limit = OUTPUT_CHARS,
 ): Promise<{ exitCode: number | undefined; output: string; timedOut: boolean }> {
   if (request.signal.aborted) return { exitCode: undefined, output: '', timedOut: false };
   const { record, process: command } = await startCommand(deps, newId('cmd'), request);
@@ -174,7 +175,7 @@ export async function runCommand(
   if (how !== 'ended') await command.stop();
   commandRecords(deps.store).delete(record.id);
   const exitCode = how === 'ended' ? await command.ended : undefined;
-  const output = await boundedOutput(deps.secrets, command.folder, OUTPUT_CHARS);
+  const output = await boundedOutput(deps.secrets, command.folder, limit);
   const note = exitCode === 0 ? undefined : deps.sandbox.explain(record, output, true);
   return { exitCode, output: note ? `${output.trimEnd()}\n${note}` : output, timedOut: how === 'timed-out' };
 }

@@ -1,13 +1,18 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import PQueue from 'p-queue';
+import { rethrowBug } from '#shared/errors.ts';
 import type { CheckRun } from '#shared/landing.ts';
 import type { Session } from '#shared/session.ts';
+import { newId } from '../../base/ids.ts';
 import { Locks } from '../../base/locks.ts';
-import { truncate } from '../../base/truncate.ts';
+import { outputFolder } from '../../workspace/command-files.ts';
 import { type CommandDeps, runCommand } from '../../workspace/run-command.ts';
+import { environmentIn } from './environment.ts';
+import { failingLinesFirst } from './failing-lines.ts';
 
 const AT_ONCE = 2;
 const TIMEOUT_MINUTES = 30;
-const OUTPUT_CHARS = 8000;
 
 export function failureOf(runs: readonly CheckRun[]): CheckRun | undefined {
   return runs.find(({ passed }) => !passed);
@@ -26,13 +31,35 @@ export class CheckQueue {
   /** Runs a command in the session's folder at once. Only its exit code decides. Throws when `signal` aborts. */
   async runNow(session: Session, command: string, signal: AbortSignal): Promise<CheckRun> {
     const request = { session, command, cwd: session.cwd, signal, timeoutMs: TIMEOUT_MINUTES * 60_000 };
-    const { exitCode, output, timedOut } = await runCommand(this.#deps, request);
+    const { exitCode, output, timedOut } = await runCommand(this.#deps, request, Number.POSITIVE_INFINITY);
     signal.throwIfAborted();
     if (exitCode === 0 && !timedOut) return { command, passed: true, output: '' };
     const exit = exitCode === undefined ? 'Killed by a signal.' : `Exit code ${exitCode}.`;
     const ending = timedOut ? `Stopped after ${TIMEOUT_MINUTES} minutes.` : exit;
-    const shown = truncate(this.#deps.secrets.redact(output.trimEnd()), OUTPUT_CHARS, { headShare: 0.25 });
-    return { command, passed: false, output: `${shown}\n${ending}`.trimStart() };
+    const whole = this.#deps.secrets.redact(output.trimEnd());
+    const shown = failingLinesFirst(whole);
+    const log = whole ? await this.saveLog(session, `${whole}\n`).catch(rethrowBug) : undefined;
+    return {
+      command,
+      passed: false,
+      output: `${shown}\n${ending}`.trimStart(),
+      log,
+      ...environmentIn(shown, exitCode),
+    };
+  }
+
+  /** Puts a log where the session may read it, and returns its path. */
+  async saveLog({ id }: Session, text: string): Promise<string> {
+    const folder = outputFolder(this.#deps.host.folders.data, id);
+    const path = join(folder, `${newId('check')}.log`);
+    await mkdir(folder, { recursive: true });
+    await writeFile(path, text);
+    return path;
+  }
+
+  /** The one of these on whose behalf to check what they made together. Confined work is never run unconfined. */
+  strictestOf(sessions: [Session, ...Session[]]): Session {
+    return sessions.find((session) => this.#deps.sandbox.confines(session)) ?? sessions[0];
   }
 
   /** Waits for a turn in the session's folder. `work` gets a function that runs commands up to the first failure. */

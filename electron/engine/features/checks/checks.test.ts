@@ -81,7 +81,7 @@ test("a later report does not repeat a pass that the person's edit has outdated"
 
 test('failed checks run again after a command, which may have fixed what git does not see', async () => {
   const rig = await startRig({ ...AUTO, checks: ['test -d node_modules'] });
-  rig.model.script([write('a.txt', 'a'), say('Done.'), shell('mkdir node_modules')]);
+  rig.model.script([write('a.txt', 'a'), say('Done.'), say('Not mine.'), shell('mkdir node_modules')]);
   const sessionId = await rig.run();
   expect(rig.session(sessionId).checks?.state).toBe('failed');
   await rig.call('sessions.send', { sessionId, text: 'Install first.' });

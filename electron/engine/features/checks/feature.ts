@@ -1,47 +1,45 @@
 import { Fault, rethrowBug } from '#shared/errors.ts';
-import type { ChecksFact } from '#shared/landing.ts';
+import type { CheckRun, ChecksFact } from '#shared/landing.ts';
 import type { Session } from '#shared/session.ts';
-import { isActive } from '#shared/status.ts';
-import type { Access, Caller } from '../../calls/tool.ts';
-import type { Config } from '../../config/config.ts';
+import type { Access, Caller, Tool } from '../../calls/tool.ts';
 import { Chores } from '../../sessions/chores.ts';
 import { isRemote, ownSession } from '../../sessions/guards.ts';
+import { isNewTask } from '../../sessions/last-turn.ts';
 import type { Run } from '../../sessions/run.ts';
 import type { Sessions } from '../../sessions/sessions.ts';
-import type { Store } from '../../store/store.ts';
-import type { Checkouts } from '../../workspace/checkouts.ts';
-import type { Checkout } from '../../workspace/git/checkout.ts';
-import { changesBetween, sideOf } from '../../workspace/git/trees.ts';
+import { describeChanges } from '../../workspace/git/diff.ts';
+import type { Change } from '../../workspace/git/trees.ts';
 import type { ServingFeature } from '../feature.ts';
-import { sessionChanges } from '../review/session-changes.ts';
 import { changesUnnamedFiles } from '../undo/changing-access.ts';
-import type { History } from '../undo/history.ts';
-import type { Worktrees } from '../worktrees/worktrees.ts';
 import { Baselines } from './baselines.ts';
-import type { CheckQueue } from './check-queue.ts';
-import { failureOf } from './check-queue.ts';
+import { briefings } from './briefing.ts';
 import { type FileState, fileState } from './file-state.ts';
-import { checkNotes, failedChecksText } from './prompts.ts';
+import { checkNotes, checksPrompt, failedChecksText, filesNote, fixChecksText } from './prompts.ts';
+import { isProvable } from './prove-tests.ts';
 import { dropCutOffChecks, isBeingChecked, outdateChecks, showChecks } from './results.ts';
-import { touchedTests } from './touched-tests.ts';
+import { type CheckDeps, type Checked, type CheckOrder, changesOf, runChecks } from './run-checks.ts';
 
-interface Deps {
-  store: Store;
-  config: Config;
+interface Deps extends CheckDeps {
   sessions: Sessions;
-  checkouts: Checkouts;
-  history: History;
-  worktrees: Worktrees;
-  checkQueue: CheckQueue;
+}
+
+/** How often a failure goes back to its author in one task. */
+const SEND_BACKS = 2;
+
+function canChangeFiles(tools: readonly Tool[]): boolean {
+  return tools.some(({ kind }) => kind === 'edit' || kind === 'command');
 }
 
 /** Runs the project's checks on a session's work, and keeps the result tied to the files that it is true of. */
 export function checksFeature(deps: Deps): ServingFeature<'checks'> {
-  const { store, config, sessions, checkouts, checkQueue, history, worktrees } = deps;
+  const { store, config, sessions, checkouts, history, worktrees } = deps;
   const chores = new Chores<void>();
   const baselines = new Baselines(store);
   /** The person's checks and the session's own can overlap. `result` is what shows once the last of them has ended. */
   const underWay = new Map<string, { count: number; result?: ChecksFact }>();
+  /** For the report of each child that has just answered. */
+  const changedFiles = new Map<string, string>();
+  const briefingOf = briefings(deps);
 
   const stateOf = async (session: Session): Promise<FileState> =>
     fileState(worktrees, session, await checkouts.of(session));
@@ -49,64 +47,37 @@ export function checksFeature(deps: Deps): ServingFeature<'checks'> {
   const isSinceChecks = ({ checks }: Session, at: number | undefined): boolean =>
     at !== undefined && at > (checks?.at ?? 0);
 
-  /** Who else may be writing to the session's files. Only in a worktree of its own can that be nobody. */
-  function otherWriters({ id }: Session, run?: Run): 'commands' | 'anybody' | 'nobody' {
-    const subtree = store.subtree(id);
-    if (subtree.some(({ commands }) => commands?.length)) return 'commands';
-    const resting = (one: Session): boolean => !isActive(one.status) || one.id === run?.session.id;
-    return worktrees.of(id) && subtree.every(resting) ? 'nobody' : 'anybody';
+  /** A session that was told to answer without tools could do nothing about a failure. */
+  function maySendBack({ session: { id, wrappingUp } }: Run): boolean {
+    const messages = store.log.ofTypes(id, ['message']).map(({ message }) => message);
+    const inTask = messages.slice(messages.findLastIndex(isNewTask) + 1);
+    const topics = inTask.flatMap((message) => (message.from === 'engine' && !message.quiet ? message.topic : []));
+    return (
+      !wrappingUp && !topics.includes('wrap-up') && topics.filter((topic) => topic === 'checks').length < SEND_BACKS
+    );
   }
 
-  /** A check may leave new files behind, such as a coverage report. Any other change outdates its result. */
-  async function hashAfter(
-    session: Session,
-    checkout: Checkout,
-    checked: FileState,
-    since: number,
-    writers: ReturnType<typeof otherWriters>[],
-  ): Promise<string | undefined> {
-    const { hash, tree } = await stateOf(session);
-    if (hash === checked.hash) return hash;
-    if (writers.includes('commands') || history.steps(undefined, checkout, since).length > 0) return undefined;
-    const changes = checked.tree && tree ? await changesBetween(checkout, checked.tree, tree) : [];
-    const made = changes.filter(({ before }) => !before);
-    const isOutput = made.length > 0 && writers.every((who) => who === 'nobody');
-    if (isOutput) {
-      const output = new Map([...(worktrees.of(session.id)?.output ?? []), ...sideOf(made, 'after')]);
-      worktrees.update(session.id, { output: [...output] });
-    }
-    if (made.length < changes.length) return undefined;
-    return isOutput ? (await stateOf(session)).hash : hash;
+  /** A failure that does not go back is read when the session next runs. One of the environment is only the person's. */
+  function tellAuthor(session: Session, failure: CheckRun, during?: Run): void {
+    if (failure.environment) return;
+    const message = { from: 'engine', topic: 'checks' } as const;
+    if (during && maySendBack(during))
+      sessions.post(session.id, { ...message, title: 'Asked to fix the failed check', text: fixChecksText(failure) });
+    else
+      sessions.post(session.id, { ...message, title: 'Checks failed', text: failedChecksText(failure), quiet: true });
   }
 
-  async function runChecks(session: Session, signal: AbortSignal, during?: Run): Promise<ChecksFact> {
-    const checkout = await checkouts.of(session);
-    return checkQueue.inTurn(session, signal, async (run) => {
-      const at = history.now();
-      const writers = otherWriters(session, during);
-      const checked = await stateOf(session);
-      const tests = touchedTests((await sessionChanges(deps, session, checkout).catch(rethrowBug)) ?? []);
-      const runs = await run(config.settings(session.project).checks);
-      const after = await hashAfter(session, checkout, checked, at, [writers, otherWriters(session, during)]);
-      const [tree, failure] = [after ?? checked.hash, failureOf(runs)];
-      store.append(session.id, { type: 'card', card: { kind: 'checks', tree, runs, tests } });
-      if (failure) {
-        const text = failedChecksText(failure);
-        sessions.post(session.id, { from: 'engine', topic: 'checks', title: 'Checks failed', text, quiet: true });
-      }
-      return { state: failure ? 'failed' : 'passed', tree, at, stale: !after, failure, tests };
-    });
-  }
-
-  async function check(session: Session, signal: AbortSignal, during?: Run): Promise<ChecksFact> {
+  async function check(session: Session, order: CheckOrder): Promise<Checked> {
     const { checks } = store.get(session.id);
     const runs = underWay.get(session.id) ?? { count: 0, result: checks?.state === 'running' ? undefined : checks };
     showChecks(store, session, { state: 'running', tree: '', at: history.now(), stale: false, tests: [] });
     underWay.set(session.id, runs);
     runs.count++;
     try {
-      runs.result = await runChecks(session, signal, during);
-      return runs.result;
+      const checked = await runChecks(deps, session, order);
+      runs.result = checked.fact;
+      if (checked.fact.failure) tellAuthor(session, checked.fact.failure, order.during);
+      return checked;
     } catch (error) {
       runs.result &&= { ...runs.result, stale: true };
       throw error;
@@ -118,7 +89,7 @@ export function checksFeature(deps: Deps): ServingFeature<'checks'> {
     }
   }
 
-  async function verify(session: Session): Promise<void> {
+  async function verify(session: Session): Promise<undefined> {
     const { checks } = session;
     if (!checks || session.elsewhere) return;
     if (checks.state === 'running') {
@@ -131,7 +102,8 @@ export function checksFeature(deps: Deps): ServingFeature<'checks'> {
     if (current?.at === checks.at && current.stale !== stale) showChecks(store, session, { ...current, stale });
   }
 
-  async function checkIfChanged(run: Run): Promise<void> {
+  /** Returns the session's changes, if it had to look at them. */
+  async function checkIfChanged(run: Run): Promise<Change[] | undefined> {
     const { session } = run;
     const { checks } = session;
     if (run.settings.checks.length === 0 || sessions.activeChildren(session.id).length > 0) return;
@@ -145,14 +117,38 @@ export function checksFeature(deps: Deps): ServingFeature<'checks'> {
     const now = await stateOf(session);
     const moved = baseline?.hash !== undefined && baseline.hash !== now.hash;
     const changed = moved || (worktree ? checks !== undefined || now.tree !== worktree.base : received);
-    const due =
-      (changed && now.hash !== checks?.tree) ||
+    // What the hash does not show.
+    const doubted =
       isSinceChecks(session, baseline?.unseenAt) ||
       (now.partial && (received || isSinceChecks(session, baseline?.commandAt))) ||
       (checks?.state === 'failed' && isSinceChecks(session, baseline?.commandAt));
-    if (!due) return verify(session);
+    if (!doubted && !(changed && now.hash !== checks?.tree)) return verify(session);
     run.show({ kind: 'working', phase: 'tool', activity: 'Running checks' });
-    baselines.advance(session, (await check(session, run.signal, run)).tree);
+    const reuseSince = doubted || now.partial ? undefined : (baseline?.unseenAt ?? 0);
+    const { fact, changes } = await check(session, { signal: run.signal, during: run, reuseSince });
+    baselines.advance(session, fact.tree);
+    return changes;
+  }
+
+  async function noteFiles(session: Session, known: Change[] | undefined): Promise<void> {
+    const changes = known ?? (await changesOf(deps, session));
+    const files = await describeChanges(await checkouts.of(session), changes).catch(rethrowBug);
+    if (files?.length) changedFiles.set(session.id, filesNote(files));
+  }
+
+  async function checkForPerson(sessionId: string, prove?: boolean): Promise<void> {
+    const session = ownSession(store, sessionId);
+    if (config.settings(session.project).checks.length === 0)
+      throw new Fault('This project has no checks. Name them under "checks" in its settings.', 'settings');
+    if (isRemote(config, session))
+      throw new Fault('Its files are on another machine, out of reach of checks.', 'usage');
+    await chores.run([sessionId], async (signal) => {
+      if (prove) await checkouts.repository(session.cwd);
+      if (prove && !isProvable(await changesOf(deps, session)))
+        throw new Fault('There is nothing to try: that takes both new tests and a change to other files.', 'usage');
+      if (isBeingChecked(store, sessionId)) throw new Fault('The checks are running already.', 'usage');
+      await check(session, { signal, prove, reuseSince: prove ? 0 : undefined });
+    });
   }
 
   async function takeBaseline({ session, settings }: Caller): Promise<void> {
@@ -173,18 +169,8 @@ export function checksFeature(deps: Deps): ServingFeature<'checks'> {
 
   return {
     handlers: {
-      'checks.run': async ({ sessionId }) => {
-        const session = ownSession(store, sessionId);
-        if (config.settings(session.project).checks.length === 0) {
-          throw new Fault('This project has no checks. Name them under "checks" in its settings.', 'settings');
-        }
-        if (isRemote(config, session))
-          throw new Fault('Its files are on another machine, out of reach of checks.', 'usage');
-        await chores.run([sessionId], async (signal) => {
-          if (isBeingChecked(store, sessionId)) throw new Fault('The checks are running already.', 'usage');
-          await check(session, signal);
-        });
-      },
+      'checks.run': ({ sessionId }) => checkForPerson(sessionId),
+      'checks.prove': ({ sessionId }) => checkForPerson(sessionId, true),
       'checks.stop': ({ sessionId }) => chores.stop(sessionId),
       'checks.verify': ({ sessionId }) => verify(store.get(sessionId)),
     },
@@ -192,10 +178,22 @@ export function checksFeature(deps: Deps): ServingFeature<'checks'> {
     beforeRun: (run) => (run.agent.runner && !isRemote(config, run.session) ? takeBaseline(run) : undefined),
     beforeCall: ({ run }, access) => watchCall(run, access),
     onIdle: async (run, ending) => {
-      if (ending.kind === 'done' && !run.hasMail()) await checkIfChanged(run);
+      if (ending.kind !== 'done' || run.hasMail()) return undefined;
+      const changes = await checkIfChanged(run);
+      changedFiles.delete(run.session.id);
+      if (run.session.parentId && !run.hasMail()) await noteFiles(run.session, changes);
       return undefined;
     },
-    reportNotes: ({ checks }) => (checks ? checkNotes(checks) : []),
+    prompt: ({ project }, tools) => {
+      const { checks } = config.settings(project);
+      return checks.length > 0 && canChangeFiles(tools) ? checksPrompt(checks) : undefined;
+    },
+    ownPrompt: (session, tools) => (canChangeFiles(tools) ? briefingOf(session) : undefined),
+    reportNotes: ({ id, checks }) => {
+      const files = changedFiles.get(id);
+      changedFiles.delete(id);
+      return [...(files ? [files] : []), ...(checks ? checkNotes(checks) : [])];
+    },
     onStop: ({ id }) => chores.stop(id),
     recover: () => dropCutOffChecks(store),
     close: () => chores.stop(),

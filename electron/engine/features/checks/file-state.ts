@@ -20,6 +20,8 @@ export interface FileState {
   hash: string;
   /** There is none outside a repository, or where git fails. */
   tree?: string;
+  /** What `tree` has no contents for, each with a stamp that changes when it does. */
+  outside?: Map<string, string>;
   /** There are too many files for the hash to cover. */
   partial?: boolean;
 }
@@ -34,41 +36,41 @@ async function stampOf(checkout: Checkout, path: string): Promise<string | undef
   const nested = await openCheckout(full, checkout.env);
   // Git takes a folder with a damaged `.git` for a part of the repository around it.
   if (nested.root === checkout.root) return (await fingerprint(full)).hash;
-  const hash = await hashAround(nested, await snapshot(nested));
+  const { hash } = await stateAround(nested, await snapshot(nested));
   return hash === (await askGit(nested, ['rev-parse', '--verify', '--quiet', 'HEAD^{tree}'])) ? undefined : hash;
 }
 
 /** Adds to a tree's hash what snapshots leave out: the insides of nested repositories, and large or unreadable files. */
-async function hashAround(checkout: Checkout, tree: string, except: string[] = []): Promise<string> {
+async function stateAround(checkout: Checkout, tree: string, except: string[] = []): Promise<FileState> {
   const others = await withIndex(checkout, async (indexed) => {
     await git(indexed, ['read-tree', tree]);
     return unstagedPaths(indexed, false);
   });
-  const skipped = new Set(except);
-  const stamps: string[] = [];
+  const outside = new Map<string, string>();
   for (const path of [...others, ...(await submodulesOf(checkout, tree))]) {
-    const stamp = skipped.has(path) ? undefined : await stampOf(checkout, path);
-    if (stamp) stamps.push(path, stamp);
+    const stamp = await stampOf(checkout, path);
+    if (stamp) outside.set(path, stamp);
   }
-  return stamps.length > 0
-    ? createHash('sha1')
-        .update([tree, ...stamps].join('\0'))
-        .digest('hex')
-    : tree;
+  const skipped = new Set(except);
+  const stamps = [...outside].filter(([path]) => !skipped.has(path)).flat();
+  const hash =
+    stamps.length > 0
+      ? createHash('sha1')
+          .update([tree, ...stamps].join('\0'))
+          .digest('hex')
+      : tree;
+  return { tree, hash, outside };
 }
 
 export async function fileState(worktrees: Worktrees, session: Session, checkout: Checkout): Promise<FileState> {
   const byGit = async (): Promise<FileState> => {
     const worktree = worktrees.around(session);
     const tree = await (isReady(worktree) ? worktrees.files(worktree) : snapshot(checkout));
-    return {
+    return stateAround(
+      checkout,
       tree,
-      hash: await hashAround(
-        checkout,
-        tree,
-        worktree?.output?.map(([path]) => path),
-      ),
-    };
+      worktree?.output?.map(([path]) => path),
+    );
   };
   return (checkout.repository && (await byGit().catch(rethrowBug))) || fingerprint(checkout.root);
 }

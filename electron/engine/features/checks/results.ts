@@ -3,8 +3,6 @@ import type { ChecksFact } from '#shared/landing.ts';
 import type { Session } from '#shared/session.ts';
 import { ownIdentity, processIdentitySchema } from '../../base/process-identity.ts';
 import type { KeyValueTable, Store } from '../../store/store.ts';
-import type { Change } from '../../workspace/git/trees.ts';
-import { touchedTests } from './touched-tests.ts';
 
 /** A result that an edit could outdate, or a run that a crash could cut off. It spares reading every session. */
 const currentSchema = z.object({ sessionId: z.string(), cwd: z.string(), runner: processIdentitySchema.optional() });
@@ -22,16 +20,11 @@ export function showChecks(store: Store, { id, cwd }: Session, checks: ChecksFac
   });
 }
 
-/** The checks have passed elsewhere on the very files that the session has, now that `changes` were made to them. */
-export function showPass(
-  store: Store,
-  sessionId: string,
-  on: Pick<ChecksFact, 'tree' | 'at'>,
-  changes: Change[],
-): void {
+/** The checks have passed elsewhere on the very files that the session has now. */
+export function showPass(store: Store, sessionId: string, on: Pick<ChecksFact, 'tree' | 'at' | 'tests'>): void {
   const session = store.get(sessionId);
   if (session.elsewhere || session.checks?.state === 'running') return;
-  const touched = [...(session.checks?.tests ?? []), ...touchedTests(changes)];
+  const touched = [...(session.checks?.tests ?? []), ...on.tests];
   const tests = [...new Map(touched.map((test) => [test.path, test])).values()];
   showChecks(store, session, { ...on, state: 'passed', stale: false, tests });
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { noteForPeople } from '#shared/landing.ts';
 
 const requestSchema = z.object({
   tools: z.array(z.unknown()).optional(),
@@ -44,7 +45,7 @@ export interface History {
 function reportsIn(text: string): HeardReport[] {
   return [...text.matchAll(/<report session="([^"]+)"[^>]* state="(\w+)">\n(.*?)<\/report>/gs)].map(
     ([, sessionId = '', state = '', inside = '']) => {
-      const [body = '', ...notes] = inside.split(/^\[Coppice\] /m).map((part) => part.trim());
+      const [body = '', ...notes] = inside.split(/^\[Coppice\] /m).map((part) => noteForPeople(part.trim()));
       return { sessionId, state, body, notes };
     },
   );

@@ -76,7 +76,10 @@ async function crashWhile(moment: 'checking' | 'writing') {
   // Git runs the filter when the landing has stored its decision and prepares the files.
   rig.git('config', 'filter.hold.smudge', `if [ -d .git ] && [ ! -e ../held ]; then ${hold}; fi; cat`);
   rig.model.script(
-    inTurns({ lead: [isolate('kid'), waitAgents(), landChanges()], kid: [shell('rm gone.txt; echo new > a.txt')] }),
+    inTurns({
+      lead: [isolate('kid'), waitAgents(), write('own.txt', ''), landChanges()],
+      kid: [shell('rm gone.txt; echo new > a.txt')],
+    }),
   );
   const { child, exited } = coppiceRun(rig, 'Begin.');
   await expect.poll(() => rig.has('../held') || child.exitCode, { timeout: 50_000 }).toBe(true);

@@ -1,6 +1,7 @@
 import { constants } from 'node:fs';
 import { access } from 'node:fs/promises';
 import { join, posix } from 'node:path';
+import PQueue from 'p-queue';
 import { messageOf, rethrowBug, systemCode } from '#shared/errors.ts';
 import { listOf } from '#shared/landing.ts';
 import type { Session } from '#shared/session.ts';
@@ -11,8 +12,9 @@ import { dirtySubmodules } from '../../workspace/git/nested.ts';
 import { obstacles } from '../../workspace/git/replacements.ts';
 import { entriesOnDisk, walkTo } from '../../workspace/git/snapshot.ts';
 import { type Change, changesBetween, touchesRepository } from '../../workspace/git/trees.ts';
+import { submodulesOf } from '../../workspace/git/worktree.ts';
 import type { Worktrees } from '../worktrees/worktrees.ts';
-import { stillInConflict } from './send-back.ts';
+import { neverSetAside, stillInConflict } from './send-back.ts';
 
 /** One session's work: all that differs between `base` and `tree`. */
 export interface Candidate {
@@ -22,6 +24,19 @@ export interface Candidate {
   changes: Change[];
   /** Work that no tree holds. */
   ignored?: string[];
+  /** Conflicts that were sent back with nothing to show whether their author has seen to them. */
+  undecided: string[];
+}
+
+const SESSIONS_AT_ONCE = 4;
+
+/** Does the git work of several sessions side by side, and gives the results in their order once all have ended. */
+export async function forEach<Item, Value>(
+  items: readonly Item[],
+  work: (item: Item) => Promise<Value>,
+): Promise<Value[]> {
+  const queue = new PQueue({ concurrency: SESSIONS_AT_ONCE });
+  return queue.addAll(items.map((item) => () => work(item))).finally(() => queue.onIdle());
 }
 
 /** One session's trouble is a reason to leave it out, and must not fail the landing of the others. */
@@ -38,13 +53,15 @@ export async function candidateOf(worktrees: Worktrees, session: Session): Promi
     const checkout = await worktrees.checkout(worktree);
     const { base, tree } = await worktrees.work(worktree, { whole: true });
     const changes = await changesBetween(checkout, base, tree);
-    const nested = [...changes.filter(touchesRepository).map(({ path }) => path), ...(await dirtySubmodules(checkout))];
+    const dirty = (await submodulesOf(checkout, tree)).length > 0 ? await dirtySubmodules(checkout) : [];
+    const nested = [...changes.filter(touchesRepository).map(({ path }) => path), ...dirty];
     if (nested.length > 0)
       return `it changed a submodule or nested repository, which must be moved by hand: ${listOf(nested)}.`;
     const conflict = await stillInConflict(checkout, worktree.unresolved ?? [], changes);
     if (conflict) return conflict;
     const ignored = await worktrees.leftOut(worktree, tree);
-    return { session, base, tree, changes, ignored: ignored.length > 0 ? ignored : undefined };
+    const undecided = await neverSetAside(checkout, worktree, changes);
+    return { session, base, tree, changes, undecided, ignored: ignored.length > 0 ? ignored : undefined };
   } catch (error) {
     return reasonOf(error);
   }

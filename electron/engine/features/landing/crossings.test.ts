@@ -16,6 +16,7 @@ test('two engines and a doubled click land the same work once', async () => {
   initRepository(rig, {});
   rig.model.script([write('a.txt', 'a')]);
   const id = await rig.run('Begin.', ISOLATED);
+  rig.put('later.txt', '');
   const other = await openEngine(rig.host);
   onTestFinished(() => other.close());
   const landings = await Promise.all(
@@ -124,6 +125,7 @@ test("the person's landing shows progress and can be stopped, and its pass becom
   rig.model.script(inTurns({ lead: [write('own', ''), isolate('a'), waitAgents()], a: [write('a', '')] }));
   const id = await rig.run();
   const sessionId = rig.children(id)[0]?.id ?? '';
+  rig.put('later.txt', '');
   const landing = rig.call('worktrees.land', { sessionIds: [sessionId] });
   const stopped = expect(landing).rejects.toThrow('Stopped');
   await expect.poll(() => rig.has('../held')).toBe(true);
@@ -174,7 +176,9 @@ test('the checks of a landing see a new folder outside a sparse checkout', async
   initRepository(rig, { 'near/a.txt': '', 'far/a.txt': '' });
   rig.git('sparse-checkout', 'set', 'near');
   rig.model.script([write('new/a.txt', 'new')]);
-  const landing = await rig.call('worktrees.land', { sessionIds: [await rig.run('Begin.', ISOLATED)] });
+  const id = await rig.run('Begin.', ISOLATED);
+  rig.put('later.txt', '');
+  const landing = await rig.call('worktrees.land', { sessionIds: [id] });
   expect(landing).toMatchObject([{ verdict: { kind: 'landed', files: ['new/a.txt'], checked: true } }]);
 });
 

@@ -1,8 +1,11 @@
 import { Fault } from '#shared/errors.ts';
 import { isLanded, type LandingEntry } from '#shared/landing.ts';
+import { Locks } from '../../base/locks.ts';
 import { Chores } from '../../sessions/chores.ts';
 import { ownSession } from '../../sessions/guards.ts';
 import type { ServingFeature } from '../feature.ts';
+import { agentChanges } from './agent-changes.ts';
+import { tellOfCollisions } from './collisions.ts';
 import { type LandingDeps, recoverLandings } from './journal.ts';
 import { land } from './land.ts';
 import { landChanges } from './land-changes.ts';
@@ -11,7 +14,10 @@ import { landingText } from './prompts.ts';
 export function landingFeature(deps: LandingDeps): ServingFeature<'worktrees.land' | 'worktrees.stopLanding'> {
   const { store, sessions, worktrees } = deps;
   const chores = new Chores<LandingEntry[]>();
-  const tools = [landChanges(deps)];
+  const leadsLandings = new Locks();
+  const tools = [landChanges(deps, leadsLandings), agentChanges(deps)];
+  const tidied = (sessionId: string): Promise<undefined> => leadsLandings.hold(sessionId, async () => undefined);
+  tellOfCollisions(store, sessions);
 
   async function landForPerson(input: { sessionIds: string[]; unchecked?: boolean }): Promise<LandingEntry[]> {
     const [first, ...rest] = [...new Set(input.sessionIds)].map((id) => ownSession(store, id));
@@ -37,8 +43,9 @@ export function landingFeature(deps: LandingDeps): ServingFeature<'worktrees.lan
   return {
     handlers: { 'worktrees.land': landForPerson, 'worktrees.stopLanding': ({ sessionId }) => chores.stop(sessionId) },
     tools: () => tools,
-    onStop: ({ id }) => chores.stop(id),
+    onIdle: ({ session }) => tidied(session.id),
+    onStop: async ({ id }) => void (await Promise.all([chores.stop(id), tidied(id)])),
     recover: () => recoverLandings(deps),
-    close: () => chores.stop(),
+    close: async () => void (await Promise.all([chores.stop(), leadsLandings.settled()])),
   };
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { messageOf, rethrowBug } from '#shared/errors.ts';
-import type { LandingResult } from '#shared/landing.ts';
+import { isLanded, type LandingResult } from '#shared/landing.ts';
 import { ownIdentity, processIdentitySchema } from '../../base/process-identity.ts';
 import type { Config } from '../../config/config.ts';
 import { isBusy } from '../../sessions/guards.ts';
@@ -12,10 +12,11 @@ import { askGit } from '../../workspace/git/git.ts';
 import { changeSchema } from '../../workspace/git/trees.ts';
 import type { Writer } from '../../workspace/writer.ts';
 import type { CheckQueue } from '../checks/check-queue.ts';
-import type { History } from '../undo/history.ts';
+import { type History, partSchema } from '../undo/history.ts';
 import type { Worktree } from '../worktrees/worktree.ts';
 import type { Worktrees } from '../worktrees/worktrees.ts';
-import { landingText } from './prompts.ts';
+import { forEach } from './candidates.ts';
+import { LANDED, landingText } from './prompts.ts';
 
 export interface LandingDeps {
   store: Store;
@@ -37,7 +38,13 @@ const resultSchema: z.ZodType<LandingResult> = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('conflict'), files: names, rivals: names }),
   z.object({
     kind: z.literal('broke'),
-    failure: z.object({ command: z.string(), passed: z.boolean(), output: z.string() }),
+    failure: z.object({
+      command: z.string(),
+      passed: z.boolean(),
+      output: z.string(),
+      log: z.string().optional(),
+      environment: z.string().optional(),
+    }),
     after: names,
     failedBefore: z.boolean(),
   }),
@@ -49,6 +56,8 @@ const decisionSchema = z.object({
   entries: z.array(z.object({ sessionId: z.string(), title: z.string(), verdict: resultSchema })),
   /** The sessions whose work is in `changes`, with the files that each had. */
   landed: z.array(z.object({ sessionId: z.string(), tree: z.string(), ignored })),
+  /** Each session's own step of the merge, in order. */
+  parts: z.array(partSchema).optional(),
 });
 
 const journalSchema = z.object({
@@ -78,14 +87,16 @@ export function book(
   deps: LandingDeps,
   journal: Journal,
   target: Checkout,
-  { changes, entries, landed }: Decision,
+  { changes, entries, landed, parts }: Decision,
 ): void {
-  const { store, history, worktrees } = deps;
+  const { store, sessions, history, worktrees } = deps;
   store.transact(() => {
     for (const { sessionId, tree, ignored } of landed)
       worktrees.update(sessionId, { base: tree, created: ignored, reset: undefined, unresolved: undefined });
+    for (const { sessionId } of entries.filter(isLanded)) sessions.post(sessionId, LANDED);
     const receiver = store.find(journal.parentId ?? landed[0]?.sessionId ?? '');
-    if (receiver && changes.length > 0) history.record({ ...receiver, cwd: journal.folder }, target, changes);
+    if (receiver && changes.length > 0)
+      history.record({ ...receiver, cwd: journal.folder }, target, changes, { parts });
     for (const id of journal.parentId ? [journal.parentId] : journal.sessionIds) {
       store.append(id, { type: 'card', card: { kind: 'landing', entries } });
     }
@@ -107,9 +118,9 @@ export async function tidy(
   { parentId }: Journal,
   { landed }: Decision,
 ): Promise<void> {
-  for (const { sessionId, tree } of landed) {
+  await forEach(landed, async ({ sessionId, tree }) => {
     const worktree = worktrees.of(sessionId);
-    if (!worktree) continue;
+    if (!worktree) return;
     try {
       await history.keep(parentId ?? sessionId);
       const unchanged = (await worktrees.files(worktree, { whole: true })) === tree;
@@ -123,7 +134,7 @@ export async function tidy(
       const text = `The work has landed, but its worktree could not be removed: ${messageOf(error)}`;
       store.append(sessionId, { type: 'notice', level: 'warning', text });
     }
-  }
+  });
 }
 
 /** Ends a landing, however it went. */

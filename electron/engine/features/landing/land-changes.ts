@@ -1,14 +1,22 @@
 import { join } from 'node:path';
 import { z } from 'zod';
-import { Fault } from '#shared/errors.ts';
-import { hasUnlandedWork, isLanded, listOf } from '#shared/landing.ts';
+import { Fault, messageOf } from '#shared/errors.ts';
+import { hasUnlandedWork, isLanded, type LandingEntry, listOf } from '#shared/landing.ts';
 import type { Session } from '#shared/session.ts';
+import type { Locks } from '../../base/locks.ts';
 import { type Access, defineTool, type Tool } from '../../calls/tool.ts';
 import { describeChanges } from '../../workspace/git/diff.ts';
-import { type Candidate, candidateOf } from './candidates.ts';
+import { type Candidate, candidateOf, forEach } from './candidates.ts';
 import type { LandingDeps } from './journal.ts';
-import { land } from './land.ts';
-import { LAND_CHANGES, LAND_CHANGES_DESCRIPTION, landingText, SENT_BACK, unlandedBelowText } from './prompts.ts';
+import { land, type Order, refusalOf } from './land.ts';
+import {
+  LAND_CHANGES,
+  LAND_CHANGES_DESCRIPTION,
+  landingText,
+  NOT_SENT_BACK,
+  SENT_BACK,
+  unlandedBelowText,
+} from './prompts.ts';
 import { isSentBack } from './send-back.ts';
 
 const input = z.object({
@@ -41,9 +49,28 @@ function chosenChildren(
 interface Question {
   children: [Session, ...Session[]];
   work: Candidate[];
+  at: number;
 }
 
-export function landChanges(deps: LandingDeps): Tool<Input> {
+/** Resolves once the work is in the files, so that the lead can think while the worktrees are removed. */
+function landEagerly(deps: LandingDeps, underWay: Locks, parentId: string, order: Order): Promise<LandingEntry[]> {
+  return new Promise((resolve, reject) => {
+    let decided = false;
+    const onDecided = (entries: LandingEntry[]): void => {
+      decided = true;
+      resolve(entries);
+    };
+    const fail = (error: unknown): void => {
+      const text = `The landing could not tidy up: ${messageOf(error)}`;
+      if (decided) deps.store.append(parentId, { type: 'notice', level: 'warning', text });
+      else reject(error);
+    };
+    void underWay.hold(parentId, () => land(deps, { ...order, onDecided }).catch(fail));
+  });
+}
+
+/** `underWay` is held by a lead's id until its landing has tidied up. */
+export function landChanges(deps: LandingDeps, underWay: Locks): Tool<Input> {
   const { store, checkouts, worktrees } = deps;
   const questions = new WeakMap<Access[], Question>();
   return defineTool({
@@ -54,26 +81,31 @@ export function landChanges(deps: LandingDeps): Tool<Input> {
     label: () => 'Landing changes',
     // Landing writes the parent's files, so it needs the same permission as editing them.
     async access({ sessionIDs }, { run }) {
+      await underWay.hold(run.session.id, async () => {});
+      const at = Date.now();
       const children = chosenChildren(deps, run.session, sessionIDs);
       const target = await checkouts.repository(run.session.cwd);
-      const [access, work]: [Access[], Candidate[]] = [[], []];
-      for (const child of children) {
-        const candidate = await candidateOf(worktrees, child);
-        // The landing says why it stays out.
-        if (typeof candidate === 'string') continue;
-        work.push(candidate);
-        for (const diff of await describeChanges(target, candidate.changes))
-          access.push({ kind: 'write', path: join(target.root, diff.path), diff });
-      }
-      questions.set(access, { children, work });
+      const found = await forEach(
+        children,
+        async (child) => refusalOf(store, child.id, 'agent') ?? candidateOf(worktrees, child),
+      );
+      // The landing says why the others stay out.
+      const work = found.filter((candidate) => typeof candidate !== 'string');
+      const diffs = await describeChanges(
+        target,
+        work.flatMap(({ changes }) => changes),
+      );
+      const access = diffs.map((diff): Access => ({ kind: 'write', path: join(target.root, diff.path), diff }));
+      questions.set(access, { children, work, at });
       return access;
     },
     async run(_input, { run }, allowed) {
       const question = questions.get(allowed);
       if (!question) throw new Error('A landing was run with access that it had not asked for.');
-      const entries = await land(deps, {
+      const entries = await landEagerly(deps, underWay, run.session.id, {
         sessions: question.children,
         allowed: question.work,
+        justLooked: (store.log.last(run.session.id, ['request'])?.at ?? 0) < question.at,
         signal: run.signal,
         progress: (activity) => run.show({ kind: 'working', phase: 'tool', activity: `Landing: ${activity}` }),
       });
@@ -86,6 +118,7 @@ export function landChanges(deps: LandingDeps): Tool<Input> {
         .filter(hasUnlandedWork);
       const notes = [
         entries.some(isSentBack) && SENT_BACK,
+        entries.some((entry) => entry.verdict.kind === 'broke' && !isSentBack(entry)) && NOT_SENT_BACK,
         waiting.length > 0 && `Not tried: ${listOf(waiting, 20)}.`,
         below.length > 0 && unlandedBelowText(below),
       ];

@@ -1,17 +1,21 @@
 import { Fault, rethrowBug } from '#shared/errors.ts';
-import { type LandingEntry, type LandingResult, listOf } from '#shared/landing.ts';
+import { type ChecksFact, type LandingEntry, type LandingResult, listOf } from '#shared/landing.ts';
+import { whyHeld } from '#shared/review.ts';
 import type { Session } from '#shared/session.ts';
 import { newId } from '../../base/ids.ts';
 import { ownIdentity } from '../../base/process-identity.ts';
 import { isWorking } from '../../sessions/guards.ts';
+import type { Store } from '../../store/store.ts';
 import type { Checkout } from '../../workspace/git/checkout.ts';
 import { mergeTrees } from '../../workspace/git/merge.ts';
 import { snapshot } from '../../workspace/git/snapshot.ts';
-import { changesBetween } from '../../workspace/git/trees.ts';
+import { type Change, changesBetween } from '../../workspace/git/trees.ts';
 import type { CheckoutFiles } from '../../workspace/writer.ts';
 import { fileState } from '../checks/file-state.ts';
 import { showPass } from '../checks/results.ts';
-import { type Candidate, candidateOf, inTheWayOf, reasonOf } from './candidates.ts';
+import { scratchChecks } from '../checks/scratch-checks.ts';
+import { touchedTests } from '../checks/touched-tests.ts';
+import { type Candidate, candidateOf, forEach, inTheWayOf, reasonOf } from './candidates.ts';
 import {
   book,
   closeJournal,
@@ -22,19 +26,22 @@ import {
   recoverLandings,
   tidy,
 } from './journal.ts';
-import { scratchJudge } from './scratch.ts';
 import { isSentBack, sendBack } from './send-back.ts';
-import { retryTogether, type Trial, tryInOrder } from './trial.ts';
+import { type Judge, type Trial, tryOut } from './trial.ts';
 
 export interface Order {
   /** Children of one parent, or roots of one project. */
   sessions: [Session, ...Session[]];
   /** The work that an approval was asked for. Any other stays out. A landing without this is the person's own. */
   allowed?: Candidate[];
+  /** Nobody was asked, so `allowed` is as good as new. */
+  justLooked?: boolean;
   unchecked?: boolean;
   signal: AbortSignal;
   /** Reads like "checking Add a discount". */
   progress(activity: string): void;
+  /** The files are written and the authors are told. All that is left is to remove worktrees. */
+  onDecided?(entries: LandingEntry[]): void;
 }
 
 interface Landing extends Order {
@@ -47,6 +54,12 @@ interface Landing extends Order {
 
 const STILL_WORKING = 'it is still working.';
 
+/** Why the session's work stays out whatever it is. */
+export function refusalOf(store: Store, id: string, lander: 'agent' | 'person'): string | undefined {
+  const session = store.get(id);
+  return isWorking(store, id) ? STILL_WORKING : whyHeld(session, store.get(session.treeId), lander);
+}
+
 /** The work that can be tried, and the files that it is tried on. */
 async function gather(
   { store, worktrees }: LandingDeps,
@@ -55,40 +68,45 @@ async function gather(
   const { journal, target, allowed, refused } = landing;
   const start = await snapshot(target, { since: worktrees.all().find(({ path }) => path === target.root)?.base });
 
+  /** What a worktree gains from here on does not land, and keeps the worktree. */
+  async function workOf(session: Session): Promise<Candidate | string> {
+    const shown = allowed?.find((candidate) => candidate.session.id === session.id);
+    const untouched =
+      shown?.session.statusSince === session.statusSince && shown.base === worktrees.of(session.id)?.base;
+    if (landing.justLooked && untouched) return shown;
+    const candidate = await candidateOf(worktrees, session);
+    if (typeof candidate === 'string' || !allowed) return candidate;
+    const isSame = shown?.base === candidate.base && shown.tree === candidate.tree;
+    return isSame ? candidate : 'its files changed after the landing was allowed. Land it again.';
+  }
+
   async function admit(id: string): Promise<Candidate | string> {
-    const candidate = isWorking(store, id) ? STILL_WORKING : await candidateOf(worktrees, store.get(id));
+    const candidate = refusalOf(store, id, allowed ? 'agent' : 'person') ?? (await workOf(store.get(id)));
     if (typeof candidate === 'string') return candidate;
-    const isSame = ({ session, base, tree }: Candidate): boolean =>
-      session.id === id && base === candidate.base && tree === candidate.tree;
-    if (allowed && !allowed.some(isSame)) return 'its files changed after the landing was allowed. Land it again.';
     const blocked = await inTheWayOf(target, start, candidate).catch(reasonOf);
     if (blocked && journal.sessionIds.length === 1) throw new Fault(`No file was changed: ${blocked}`);
     return blocked ?? candidate;
   }
 
-  const candidates: Candidate[] = [];
-  for (const id of journal.sessionIds) {
+  const admitted = await forEach(journal.sessionIds, async (id) => {
     landing.signal.throwIfAborted();
     const candidate = refused.get(id) ?? (await admit(id));
-    if (typeof candidate === 'string') refused.set(id, candidate);
-    else candidates.push(candidate);
-  }
-  return { start, candidates };
+    if (typeof candidate !== 'string') return [candidate];
+    refused.set(id, candidate);
+    return [];
+  });
+  return { start, candidates: admitted.flat() };
 }
 
-/** Tries the merges away from the person's files. */
-async function tryOut(deps: LandingDeps, landing: Landing, start: string, candidates: Candidate[]): Promise<Trial> {
-  const {
-    journal,
-    target,
-    signal,
-    progress,
-    sessions: [first],
-  } = landing;
-  if (!landing.checked) return tryInOrder(target, start, candidates);
-  const session = deps.store.get(first.parentId ?? first.id);
-  const judge = scratchJudge(deps, { id: journal.id, session, folder: journal.folder, signal, progress });
-  return retryTogether(target, await tryInOrder(target, start, candidates, judge), candidates, judge);
+/** Checks merges away from the person's files. */
+function judgeOf(deps: LandingDeps, { journal, sessions, signal, progress }: Landing): Judge {
+  const { id, folder, parentId } = journal;
+  const session = deps.checkQueue.strictestOf(parentId ? [deps.store.get(parentId), ...sessions] : sessions);
+  const commands = deps.config.settings(session.project).checks;
+  return {
+    checks: scratchChecks(deps, { id, session, folder, commands, signal }),
+    announce: (what) => progress(`checking ${what}`),
+  };
 }
 
 /** What is to be written, and the files as they will be. Checks take time, and the person may have gone on working. */
@@ -116,21 +134,25 @@ async function decide(
   const landed = candidates
     .filter(({ session: { id } }) => ['landed', 'empty'].includes(trial.verdicts.get(id)?.kind ?? ''))
     .map(({ session: { id }, tree: own, ignored }) => ({ sessionId: id, tree: own, ignored }));
-  return { outcome: { changes: await changesBetween(target, now, tree), entries, landed }, tree };
+  const parts = trial.steps.map(({ candidate, changes }) => ({ sessionId: candidate.session.id, changes }));
+  return { outcome: { changes: await changesBetween(target, now, tree), entries, landed, parts }, tree };
 }
 
 /**
- * The hash of the parent's files, if they are just what the checks have passed on. A parent that lands work itself
- * goes on, and is checked when it answers.
+ * The parent's result, if its files are just what the checks have passed on. A parent that lands work itself goes on,
+ * and gets its result when it answers.
  */
-async function passedHash(
-  { store, worktrees }: LandingDeps,
+async function parentsPass(
+  { store, config, worktrees }: LandingDeps,
   { journal, target, checked, allowed }: Landing,
   passed: string,
-): Promise<string | undefined> {
-  if (!checked || allowed || !journal.parentId) return undefined;
-  const { hash } = await fileState(worktrees, store.get(journal.parentId), target);
-  return (await snapshot(target, { since: passed })) === passed ? hash : undefined;
+  changes: Change[],
+): Promise<Pick<ChecksFact, 'tree' | 'tests'> | undefined> {
+  if (!checked || allowed || !journal.parentId || changes.length === 0) return undefined;
+  const parent = store.get(journal.parentId);
+  const { hash } = await fileState(worktrees, parent, target);
+  if ((await snapshot(target, { since: passed })) !== passed) return undefined;
+  return { tree: hash, tests: await touchedTests(target, changes, config.settings(parent.project).checks) };
 }
 
 async function landHeld(deps: LandingDeps, landing: Landing): Promise<LandingEntry[]> {
@@ -141,26 +163,34 @@ async function landHeld(deps: LandingDeps, landing: Landing): Promise<LandingEnt
     throw new Fault('The parent’s worktree is gone. Land again.');
   landing.progress('merging');
   const { start, candidates } = await gather(deps, landing);
-  const trial = await tryOut(deps, landing, start, candidates);
+  const trial = await tryOut(target, start, candidates, landing.checked ? judgeOf(deps, landing) : undefined);
 
   const write = async (files: CheckoutFiles): ReturnType<typeof decide> => {
     const decided = await decide(deps, landing, start, candidates, trial);
     const { outcome } = decided;
     signal.throwIfAborted();
+    for (const { sessionId } of outcome.landed) {
+      const session = store.get(sessionId);
+      const why = whyHeld(session, store.get(session.treeId), landing.allowed ? 'agent' : 'person');
+      if (why) throw new Fault(`Nothing landed, because of "${session.title}": ${why}`);
+    }
     landing.progress('writing the files');
     journals(store).put(journal.id, { ...journal, outcome });
     await files.apply(outcome.changes);
-    const hash = outcome.changes.length > 0 ? await passedHash(deps, landing, trial.tree).catch(rethrowBug) : undefined;
+    const pass = await parentsPass(deps, landing, trial.tree, outcome.changes).catch(rethrowBug);
     store.transact(() => {
       book(deps, journal, target, outcome);
-      if (hash && journal.parentId)
-        showPass(store, journal.parentId, { tree: hash, at: history.now() }, outcome.changes);
+      if (pass && journal.parentId) showPass(store, journal.parentId, { ...pass, at: history.now() });
     });
     return decided;
   };
   const { outcome, tree } = await writer.hold(target, write, signal);
+  for (const entry of outcome.entries.filter(isSentBack)) {
+    const undecided = candidates.find(({ session }) => session.id === entry.sessionId)?.undecided ?? [];
+    await sendBack(deps, entry, tree, undecided);
+  }
+  landing.onDecided?.(outcome.entries);
   await tidy(deps, journal, outcome);
-  for (const entry of outcome.entries) if (isSentBack(entry)) await sendBack(deps, entry, tree);
   return outcome.entries;
 }
 

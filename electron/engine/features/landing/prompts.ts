@@ -5,9 +5,27 @@ import { failureText } from '../checks/prompts.ts';
 export const LAND_CHANGES = 'land_changes';
 
 export const LAND_CHANGES_DESCRIPTION = `Bring the work of subagents that were started with isolation "worktree" into \
-your files. They are merged in the order they were started, and the project's checks run on each cumulative result. \
+your files. They are merged in the order they were started, and the project's checks run on the result. \
 What passes arrives as uncommitted changes. What conflicts or breaks the checks stays out and goes back to its author, \
 who reports again when it is fixed: wait for that, then call this again. Never merge their branches yourself.`;
+
+export const AGENT_CHANGES_DESCRIPTION = "Read the diff of a subagent's work, before or after it has landed.";
+
+export const COPY_FAILS = 'It has passed on those very files before, so the copy lacks something that it needs.';
+export const RED_OR_COPY_FAILS = 'Either it was failing already, or the copy lacks something that it needs.';
+
+export const LANDED = {
+  from: 'engine',
+  topic: 'landing',
+  title: 'Told that its work has landed',
+  text: 'Your work so far has landed, so do not make it again. Further changes will land separately.',
+  quiet: true,
+} as const;
+
+export function collisionText(one: Session, other: Session, files: string[]): string {
+  return `Your subagents ${one.id} (${one.title}) and ${other.id} (${other.title}) have changed the same lines of \
+${listOf(files)}. If that stays so, the one that lands second gets the conflict to resolve.`;
+}
 
 export function landingText(entries: readonly LandingEntry[]): string {
   const lines = entries.map(({ sessionId, title, verdict }) => {
@@ -18,6 +36,8 @@ export function landingText(entries: readonly LandingEntry[]): string {
   return lines.join('\n');
 }
 
+export const NOT_SENT_BACK =
+  'A failure that is not of the work was not sent back. Tell the user, rather than landing again.';
 export const SENT_BACK = 'The authors of what conflicted or failed have the evidence, and will report again.';
 
 export function unlandedBelowText(sessions: readonly Session[]): string {
@@ -43,8 +63,8 @@ export function sendBackText(verdict: LandingResult, conflicts: Conflicts | unde
   if (conflicts) paragraphs.push('Your worktree now also holds everything that is in the files you land in.');
   if (conflicts?.all.length) {
     paragraphs.push(
-      `Resolve the conflicts in ${listOf(conflicts.all, 30)}, keeping what both sides meant. Between the markers, your side \
-comes first. A file without markers is binary, or was deleted or moved by one side: decide what should become of it.`,
+      `Resolve the conflicts in ${listOf(conflicts.all, 30)}, keeping what both sides meant. The markers name \
+the sides. A file without markers is binary, or was deleted or moved by one side: decide what should become of it.`,
     );
   }
   if (conflicts?.setAside.length) {

@@ -1,6 +1,7 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import type { ToolCall } from '#shared/calls.ts';
 import type { SessionEvent } from '#shared/events.ts';
+import { noteForPeople } from '#shared/landing.ts';
 import type { Message } from '#shared/messages.ts';
 import { planText } from '#shared/plan-text.ts';
 import type { Session } from '#shared/session.ts';
@@ -23,7 +24,9 @@ function messageMarkdown(message: Message): string {
       return `### Parent\n\n${message.text}`;
     case 'child': {
       const { title, state, body, cause, notes } = message.report;
-      return [`### Report from ${title} (${state})`, body, cause, ...notes].filter(Boolean).join('\n\n');
+      return [`### Report from ${title} (${state})`, body, cause, ...notes.map(noteForPeople)]
+        .filter(Boolean)
+        .join('\n\n');
     }
     case 'engine':
       return `### Coppice\n\n${message.text}`;

@@ -1,22 +1,26 @@
-import { Check, FlaskConical, GitMerge, Minus, ShieldCheck, ShieldX, X } from 'lucide-react';
+import { Check, FlaskConical, GitMerge, Minus, ShieldCheck, ShieldX, Wrench, X } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { type CheckRun, describeLanding, describeTests, isLanded, type LandingResult } from '#shared/landing.ts';
+import {
+  describeLanding,
+  describeProof,
+  describeTests,
+  isLanded,
+  type LandingResult,
+  PROOF_WORDS,
+} from '#shared/landing.ts';
 import type { CardProps } from '../feature.ts';
+import { review } from '../review/banners.tsx';
+import { Ticks } from '../review/ticks.tsx';
+import { useSessionValue } from '../state/sessions.ts';
 import { CardFrame } from '../transcript/card-frame.tsx';
-import { review } from './banners.tsx';
+import { FailureOutput } from '../transcript/failure-output.tsx';
+import { Button } from '../ui/button.tsx';
 import styles from './cards.module.css';
-import { Ticks } from './ticks.tsx';
+import { proveTests } from './prove-tests.ts';
 
-function Output({ run }: { run: CheckRun }): ReactNode {
-  return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must be able to reach it.
-    <pre className={styles.output} tabIndex={0}>
-      {run.output}
-    </pre>
-  );
-}
-
-export function ChecksCard({ card: { runs, tests, tree } }: CardProps<'checks'>): ReactNode {
+export function ChecksCard({ card, sessionId }: CardProps<'checks'>): ReactNode {
+  const { runs, tests, tree, reused, provable } = card;
+  const unproven = useSessionValue(sessionId, ({ checks }) => checks?.tree === tree && !checks.stale && !checks.proof);
   const failure = runs.find(({ passed }) => !passed);
   const label = failure ? 'Checks failed' : 'Checks passed';
   const heading = (
@@ -24,7 +28,7 @@ export function ChecksCard({ card: { runs, tests, tree } }: CardProps<'checks'>)
       {failure ? <ShieldX size={15} /> : <ShieldCheck size={15} className={styles.good} />}
       {label}
       <span className={styles.aside} title="A hash of the files that were checked">
-        version {tree.slice(0, 8)}
+        {reused && 'from an earlier run on '}version {tree.slice(0, 8)}
       </span>
     </>
   );
@@ -36,13 +40,44 @@ export function ChecksCard({ card: { runs, tests, tree } }: CardProps<'checks'>)
           <code>{command}</code>
         </div>
       ))}
-      {failure && <Output run={failure} />}
+      {failure?.environment && (
+        <div className={styles.line}>
+          <Wrench size={14} />
+          <span>{failure.environment} That is not the agent’s doing, so it was not asked to fix it.</span>
+        </div>
+      )}
+      {failure && <FailureOutput {...failure} />}
       {tests.length > 0 && (
         <div className={styles.line}>
           <FlaskConical size={14} className={styles.flag} />
-          <span>Existing tests were touched: {describeTests(tests)}</span>
+          <span>Tests changed: {describeTests(tests)}</span>
         </div>
       )}
+      {provable && unproven && (
+        <Button size="small" icon={FlaskConical} className={styles.action} onPress={() => proveTests(sessionId)}>
+          Try the new tests on the old code
+        </Button>
+      )}
+    </CardFrame>
+  );
+}
+
+export function ProofCard({ card: { proof } }: CardProps<'proof'>): ReactNode {
+  const label = PROOF_WORDS[proof.kind];
+  const heading = (
+    <>
+      <FlaskConical size={15} className={proof.kind === 'fail' ? styles.good : styles.flag} />
+      {label}
+    </>
+  );
+  return (
+    <CardFrame label={label} heading={heading}>
+      <div className={styles.line}>
+        <p>
+          <Ticks text={describeProof(proof)} />
+        </p>
+      </div>
+      {proof.kind !== 'pass' && proof.failure && <FailureOutput {...proof.failure} />}
     </CardFrame>
   );
 }
@@ -72,7 +107,7 @@ export function LandingCard({ card: { entries } }: CardProps<'landing'>): ReactN
               </button>
               <Ticks text={describeLanding(verdict)} />
             </p>
-            {verdict.kind === 'broke' && <Output run={verdict.failure} />}
+            {verdict.kind === 'broke' && <FailureOutput {...verdict.failure} />}
           </div>
         </div>
       ))}

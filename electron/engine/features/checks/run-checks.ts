@@ -1,0 +1,137 @@
+import { rethrowBug } from '#shared/errors.ts';
+import type { CheckRun, ChecksFact } from '#shared/landing.ts';
+import type { Session } from '#shared/session.ts';
+import { isActive } from '#shared/status.ts';
+import type { Run } from '../../sessions/run.ts';
+import type { Checkouts } from '../../workspace/checkouts.ts';
+import type { Checkout } from '../../workspace/git/checkout.ts';
+import { entriesOnDisk, isFile } from '../../workspace/git/snapshot.ts';
+import { type Change, changesBetween, sideOf, treeOf } from '../../workspace/git/trees.ts';
+import { sessionChanges } from '../review/session-changes.ts';
+import { baseOfWork } from '../worktrees/inherited.ts';
+import { failureOf } from './check-queue.ts';
+import { withBlame } from './environment.ts';
+import { type FileState, fileState } from './file-state.ts';
+import { hasPassed, rememberRuns } from './passes.ts';
+import { isProvable, proveTests } from './prove-tests.ts';
+import type { ScratchDeps } from './scratch-checks.ts';
+import { touchedTests } from './touched-tests.ts';
+
+export interface CheckDeps extends ScratchDeps {
+  checkouts: Checkouts;
+}
+
+export interface CheckOrder {
+  signal: AbortSignal;
+  /** The session's own run, if that is what asks. */
+  during?: Run;
+  /** A pass on the same files stands in for a run, if it is later than this. */
+  reuseSince?: number;
+  /** The person has asked to try the new tests on the old code. */
+  prove?: boolean;
+}
+
+export interface Checked {
+  fact: ChecksFact;
+  /** What the session had changed. */
+  changes: Change[];
+}
+
+type Writers = 'commands' | 'anybody' | 'nobody';
+
+/** Who else may be writing to the session's files. Only in a worktree of its own can that be nobody. */
+function otherWriters({ store, worktrees }: CheckDeps, { id }: Session, run?: Run): Writers {
+  const subtree = store.subtree(id);
+  if (subtree.some(({ commands }) => commands?.length)) return 'commands';
+  const resting = (one: Session): boolean => !isActive(one.status) || one.id === run?.session.id;
+  return worktrees.of(id) && subtree.every(resting) ? 'nobody' : 'anybody';
+}
+
+/** A check may leave new files behind, such as a coverage report. Any other change outdates its result. */
+async function hashAfter(
+  { worktrees, history }: CheckDeps,
+  session: Session,
+  checkout: Checkout,
+  checked: FileState & { at: number },
+  writers: Writers[],
+): Promise<string | undefined> {
+  const { hash, tree, outside = [] } = await fileState(worktrees, session, checkout);
+  const output = new Map(worktrees.of(session.id)?.output);
+  // Files too large for a snapshot are known only by their stamps.
+  const written = [...outside]
+    .filter(([path, stamp]) => stamp !== checked.outside?.get(path) && isFile(checkout.root, path))
+    .map(([path]) => path)
+    .filter((path) => output.has(path) || !checked.outside?.has(path));
+  if (hash === checked.hash && written.length === 0) return hash;
+  if (writers.includes('commands') || history.steps(undefined, checkout, checked.at).length > 0)
+    return hash === checked.hash ? hash : undefined;
+  const changes = checked.tree && tree ? await changesBetween(checkout, checked.tree, tree) : [];
+  const made = changes.filter(({ before }) => !before);
+  const isOutput = made.length + written.length > 0 && writers.every((who) => who === 'nobody');
+  if (isOutput) {
+    const large = (await entriesOnDisk(checkout, written).catch(rethrowBug)) ?? [];
+    worktrees.update(session.id, { output: [...new Map([...output, ...sideOf(made, 'after'), ...large])] });
+  }
+  if (made.length < changes.length) return undefined;
+  return isOutput ? (await fileState(worktrees, session, checkout)).hash : hash;
+}
+
+/** The session's changes. For a worktree, a `tree` of its files that is at hand saves taking another. */
+export async function changesOf(deps: CheckDeps, session: Session, tree?: string): Promise<Change[]> {
+  const checkout = await deps.checkouts.of(session);
+  const worktree = deps.worktrees.of(session.id);
+  if (!worktree || !tree) return (await sessionChanges(deps, session, checkout).catch(rethrowBug)) ?? [];
+  return changesBetween(checkout, await baseOfWork(checkout, worktree, tree), tree);
+}
+
+/** Checks the session's files in its own folder, and puts the result in its transcript. */
+export async function runChecks(deps: CheckDeps, session: Session, order: CheckOrder): Promise<Checked> {
+  const { store, config, history, worktrees, checkQueue } = deps;
+  const { signal, during, reuseSince } = order;
+  const { checks: commands, proveTests: provesAll } = config.settings(session.project);
+  const checkout = await deps.checkouts.of(session);
+
+  const { checked, changes, runs, after, reused } = await checkQueue.inTurn(session, signal, async (run) => {
+    const [at, writers] = [history.now(), otherWriters(deps, session, during)];
+    const checked = { ...(await fileState(worktrees, session, checkout)), at };
+    const changes = await changesOf(deps, session, checked.tree);
+    if (reuseSince !== undefined && hasPassed(store, session, checked.hash, commands, reuseSince)) {
+      const runs = commands.map((command): CheckRun => ({ command, passed: true, output: '' }));
+      return { checked, changes, runs, after: checked.hash, reused: true };
+    }
+    const runs = await run(commands);
+    const after = await hashAfter(deps, session, checkout, checked, [writers, otherWriters(deps, session, during)]);
+    if (after) rememberRuns(store, session, after, runs, at);
+    return { checked, changes, runs, after, reused: undefined };
+  });
+
+  let failure = failureOf(runs);
+  if (failure?.lacks && checked.tree) {
+    const old = await treeOf(checkout, sideOf(changes, 'before'), checked.tree);
+    failure = await withBlame(checkout, failure, old, checked.tree);
+    runs.splice(-1, 1, failure);
+  }
+  const tree = after ?? checked.hash;
+  const tests = (await touchedTests(checkout, changes, commands).catch(rethrowBug)) ?? [];
+  const provable = !failure && checked.tree !== undefined && isProvable(changes);
+  const earlier = session.checks?.tree === tree ? session.checks : undefined;
+  if (!(order.prove && reused && earlier))
+    store.append(session.id, { type: 'card', card: { kind: 'checks', tree, runs, tests, reused, provable } });
+  const fact: ChecksFact = {
+    state: failure ? 'failed' : 'passed',
+    tree,
+    at: checked.at,
+    stale: !after,
+    failure,
+    tests,
+  };
+
+  const wanted = order.prove || (provesAll && !reused && !earlier?.proof);
+  if (!provable || !wanted || !checked.tree)
+    return { fact: { ...fact, proof: provable ? earlier?.proof : undefined }, changes };
+  during?.show({ kind: 'working', phase: 'tool', activity: 'Trying the new tests on the old code' });
+  const proof = await proveTests(deps, session, { checkout, tree: checked.tree, changes }, signal);
+  store.append(session.id, { type: 'card', card: { kind: 'proof', proof } });
+  const stale = (await fileState(worktrees, session, checkout)).hash !== after;
+  return { fact: { ...fact, proof, stale }, changes };
+}
