@@ -11,7 +11,7 @@ import { startModel } from '#testing/scripted-model.ts';
 export { expect };
 
 export interface LaunchOptions {
-  /** Laid over `{ model: 'scripted', permissions: { mode: 'auto' } }`. `false` is a first run: no settings, no provider. */
+  /** Laid over `{ model: 'scripted', titles: false, permissions: { mode: 'auto' } }`. `false` is a first run: no settings, no provider. */
   settings?: object | false;
   /** The command line. By default it names the scratch project. */
   args?: string[];
@@ -91,7 +91,7 @@ export async function makeApp(main = resolve('dist/main.js')) {
     async launch(options: LaunchOptions = {}) {
       last = options;
       if (options.settings !== false) {
-        scratch.configure({ model: 'scripted', permissions: { mode: 'auto' }, ...options.settings });
+        scratch.configure({ model: 'scripted', titles: false, permissions: { mode: 'auto' }, ...options.settings });
       }
       return adopt(await _electron.launch(command(options)));
     },

@@ -64,6 +64,7 @@ test('a person sees a collision, reviews, comments, has it fixed, lands and comm
   await expect(page.getByText('collide in')).toBeHidden();
 
   await page.getByRole('button', { name: 'Review', exact: true }).click();
+  await row('Task discount').click();
   await expect(page.getByRole('group', { name: 'Checks failed' })).toContainText('src/cart.test.ts (changed)');
   await panel.getByText('Viewed', { exact: true }).first().click();
   await expect(panel.getByText('test(2);')).toBeHidden();
@@ -236,6 +237,7 @@ test('beside a dev server a landing can be watched and stopped, and failing work
 
   app.put('later.txt', '');
   await page.getByRole('button', { name: 'Review', exact: true }).click();
+  await row('Task server').click();
   await panel.getByRole('button', { name: 'Land', exact: true }).dblclick();
   await expect(panel.getByText('Landing: checking Task server')).toBeVisible();
   await app.screenshot('landing-panel');

@@ -59,6 +59,7 @@ export interface SlashCommand {
 export interface NewSessionOptions {
   agent?: string;
   isolation?: 'worktree';
+  holdLandings?: boolean;
 }
 
 export interface NewSessionControlProps {

@@ -31,6 +31,7 @@ export type StaleTopic =
   | 'projects'
   | 'proposals'
   | 'sandbox'
+  | 'servers'
   | 'settings'
   | 'settings.keys'
   | 'terminals'

@@ -180,6 +180,15 @@ export const settingsSchema = z.object({
     })
     .prefault({})
     .describe('How a new worktree is prepared.'),
+  devServer: text
+    .optional()
+    .describe(
+      "Starts a worktree's dev server on $PORT. The default is the dev, serve or start script of package.json.",
+    ),
+  editor: text
+    .optional()
+    .describe('Opens files, such as `code` or `emacsclient -n +{line} {file}`. The default is the first one found.'),
+  titles: z.boolean().default(true).describe('The model gives a short title to sessions that begin in the window.'),
   goal: z
     .object({
       rounds: count.default(20).describe('How many rounds a goal may take.'),

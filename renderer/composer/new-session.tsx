@@ -43,6 +43,7 @@ async function begin(project: string, choices: Choices, text: string, images: Im
     effort: choices.agent ? undefined : choices.effort,
   });
   try {
+    await call('titles.generate', { sessionId: session.id });
     await submit(session, text, images);
   } catch (error) {
     await act('sessions.delete', { sessionId: session.id });

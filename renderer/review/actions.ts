@@ -1,5 +1,6 @@
 import { messageOf } from '#shared/errors.ts';
-import { describeLanding, hasLanded, listOf, type ReviewFile, STOPPED } from '#shared/landing.ts';
+import { describeLanding, hasLanded, listOf, STOPPED } from '#shared/landing.ts';
+import type { ReviewedFile, ReviewGroup } from '#shared/review.ts';
 import type { Session } from '#shared/session.ts';
 import { act, attempt } from '../state/act.ts';
 import { call } from '../state/bridge.ts';
@@ -11,8 +12,10 @@ import { plural } from '../ui/format.ts';
 import { toast } from '../ui/toast.tsx';
 import { DOUBTS } from './words.ts';
 
-export function seenAs({ path, version }: { path: string; version: string }): { path: string; version: string } {
-  return { path, version };
+type Seen = Pick<ReviewedFile, 'path' | 'version' | 'from'>;
+
+export function seenAs({ path, version, from }: Seen): Seen {
+  return { path, version, from };
 }
 
 /** The engine joins a doubled request to the first, and only one of them is to be answered with a toast. */
@@ -71,9 +74,20 @@ export async function discard(session: Session): Promise<void> {
 }
 
 /** A revert can be redone, so only one that may take somebody else's work along is confirmed. */
-export async function revert(sessionId: string, file: ReviewFile, hunk?: number): Promise<void> {
+export async function revert(group: ReviewGroup, file: ReviewedFile, hunk?: number): Promise<void> {
   const body = file.doubt && `${DOUBTS[file.doubt]} Reverting may take back more than this session did.`;
   if (body && !(await confirm({ title: `Revert ${file.path}?`, body, action: 'Revert', danger: true }))) return;
-  await act('changes.revert', { sessionId, file: seenAs(file), hunk });
+  await act('changes.revert', { sessionId: group.holderId, agentId: group.sessionId, file: seenAs(file), hunk });
   await refresh('changes');
+}
+
+export function openInEditor(sessionId: string, path?: string, line?: number): Promise<void> {
+  return once(`edit ${sessionId} ${path} ${line}`, () => call('editor.open', { sessionId, path, line }));
+}
+
+/** Starts the worktree's dev server if need be. */
+export function openServer(sessionId: string): Promise<void> {
+  return once(`serve ${sessionId}`, async () =>
+    call('desktop.openLink', { url: await call('servers.start', { sessionId }) }),
+  );
 }

@@ -16,35 +16,50 @@ import { plural } from '../ui/format.ts';
 import { land } from './actions.ts';
 import { redo } from './rewind-dialog.tsx';
 
-/** More banners than this would leave no room for the transcript. The tree marks every session that collides. */
-const MAX_COLLISIONS = 3;
+interface Pair {
+  one: Session;
+  otherId: string;
+  files: string[];
+}
 
-function Collision({ one, otherId, files }: { one: Session; otherId: string; files: string[] }): ReactNode {
+function Collision({ one, otherId, files, children }: Pair & { children?: ReactNode }): ReactNode {
   const other = useSessionValue(otherId, ({ title }) => title);
   const [told, setTold] = useState(false);
   const tell = async (): Promise<void> => setTold(await act('worktrees.tellBoth', { sessionId: one.id, otherId }));
-  const action = (
-    <Button size="small" isDisabled={told} onPress={tell}>
-      {told ? 'Told' : 'Tell both'}
-    </Button>
+  const actions = (
+    <>
+      <Button size="small" isDisabled={told} onPress={tell}>
+        {told ? 'Told' : 'Tell both'}
+      </Button>
+      {children}
+    </>
   );
   return (
-    <Banner tone="danger" icon={GitCompareArrows} actions={action}>
+    <Banner tone="danger" icon={GitCompareArrows} actions={actions}>
       <b>{one.title}</b> and <b>{other}</b> collide in {listOf(files, 4)}.
     </Banner>
   );
 }
 
-/** The collisions of the session and of everything below it, each pair once. */
+/** The collisions of the session and of everything below it, each pair once. All but the first are folded away. */
 export function CollisionBanners({ session }: SessionProps): ReactNode {
-  const pairs = new Map<string, ReactNode>();
+  const [open, setOpen] = useState(false);
+  const pairs = new Map<string, Pair>();
   for (const one of useSubtree(session.id)) {
-    for (const { sessionId, files } of one.collisions ?? []) {
-      const key = [...[one.id, sessionId].sort(), ...files].join();
-      if (!pairs.has(key)) pairs.set(key, <Collision key={key} one={one} otherId={sessionId} files={files} />);
+    for (const { sessionId: otherId, files } of one.collisions ?? []) {
+      const key = [...[one.id, otherId].sort(), ...files].join();
+      if (!pairs.has(key)) pairs.set(key, { one, otherId, files });
     }
   }
-  return [...pairs.values()].slice(0, MAX_COLLISIONS);
+  return [...pairs].slice(0, open ? undefined : 1).map(([key, pair], at) => (
+    <Collision key={key} {...pair}>
+      {at === 0 && pairs.size > 1 && (
+        <Button size="small" variant="ghost" aria-expanded={open} onPress={() => setOpen(!open)}>
+          {open ? 'Fewer' : `${pairs.size - 1} more`}
+        </Button>
+      )}
+    </Collision>
+  ));
 }
 
 export function review(sessionId: string): void {
@@ -57,7 +72,7 @@ export function LandingBanner({ session }: SessionProps): ReactNode {
   const children = useSubtree(session.id).filter(({ parentId }) => parentId === session.id);
   const landing = [session, ...children].filter(({ worktree }) => worktree?.state === 'landing');
   const progress = landing.find(({ worktree }) => worktree?.progress)?.worktree?.progress;
-  const ready = children.filter((child) => hasUnlandedWork(child) && hasAnswered(child));
+  const ready = children.filter(isReadyToLand);
   const [first] = ready;
   if (session.elsewhere) return null;
   if (progress) {
@@ -81,7 +96,7 @@ export function LandingBanner({ session }: SessionProps): ReactNode {
   if (!first || landing.length > 0) return null;
   const actions = (
     <>
-      <Button size="small" onPress={() => review(first.id)}>
+      <Button size="small" onPress={() => review(session.id)}>
         Review
       </Button>
       <Button size="small" variant="primary" onPress={() => land(ready.map(({ id }) => id))}>
@@ -89,17 +104,21 @@ export function LandingBanner({ session }: SessionProps): ReactNode {
       </Button>
     </>
   );
+  const commented = ready.filter(({ unsentComments }) => unsentComments).length;
   const finished = ready.every(({ status }) => status.kind === 'done') ? 'finished' : 'answered';
   return (
     <Banner icon={GitMerge} actions={actions}>
       {ready.length > 1 ? `${plural(ready.length, 'subagent')} have` : `${first.title} has`} {finished}, and not landed
-      yet.
+      yet.{commented > 0 && ` Unsent comments hold ${ready.length > 1 ? commented : 'it'} back.`}
     </Banner>
   );
 }
 
-function hasAnswered({ status }: Session): boolean {
-  return status.kind === 'done' || (status.kind === 'waiting' && status.on === 'commands');
+export function isReadyToLand(session: Session): boolean {
+  const { status } = session;
+  return (
+    hasUnlandedWork(session) && (status.kind === 'done' || (status.kind === 'waiting' && status.on === 'commands'))
+  );
 }
 
 /** A session's own checks show in its status. Those that the person started have only this. */

@@ -1,149 +1,214 @@
-import { FileDiff, GitBranch, GitMerge, ListTree, Maximize2, Server } from 'lucide-react';
-import { type ReactNode, useMemo, useRef } from 'react';
-import { type Changes, hasLanded, type ReviewFile } from '#shared/landing.ts';
+import {
+  ArrowLeft,
+  ChevronDown,
+  ChevronUp,
+  FileDiff,
+  GitBranch,
+  GitMerge,
+  Maximize2,
+  Server,
+  SquarePen,
+} from 'lucide-react';
+import { type ReactNode, useEffect, useMemo } from 'react';
+import { hasLanded } from '#shared/landing.ts';
+import type { Review, ReviewGroup } from '#shared/review.ts';
 import type { Session } from '#shared/session.ts';
-import { DiffStat } from '../code/diff.tsx';
 import type { SessionProps } from '../feature.ts';
 import { useCall } from '../state/query.ts';
-import { useSession } from '../state/sessions.ts';
-import { closeOverlay, openOverlay, useOverlay } from '../state/view.ts';
+import { getSession, useSession, useSubtreeIds } from '../state/sessions.ts';
+import { closeOverlay, openOverlay, openSession, useOverlay } from '../state/view.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
-import { plural } from '../ui/format.ts';
-import { Menu, MenuItem } from '../ui/menu.tsx';
 import { Segmented } from '../ui/segmented.tsx';
 import { EmptyState, Loaded } from '../ui/states.tsx';
+import { openInEditor } from './actions.ts';
 import { ChecksBadge } from './checks-badge.tsx';
 import { CommentBox } from './comment-box.tsx';
 import { outdated } from './comments.ts';
-import { DiffList, type DiffListHandle } from './diff-list.tsx';
+import { DiffList } from './diff-list.tsx';
+import { TotalStat } from './group-head.tsx';
+import { FileMenu, Outline } from './outline.tsx';
 import styles from './panel.module.css';
 import { PanelActions } from './panel-actions.tsx';
-import { useComments, useReview } from './review-state.ts';
+import { stepReview, usePlace } from './place.ts';
+import { countWritten, reportUnsent, useComments, useReview } from './review-state.ts';
+import { ServerButtons } from './worktree-actions.tsx';
 
 const LAYOUTS = [
   { value: 'unified', label: 'Unified' },
   { value: 'split', label: 'Split' },
 ] as const;
 
-function NoChanges({ session, place }: { session: Session; place: Changes['place'] }): ReactNode {
-  const state = session.worktree?.state;
-  const landed = hasLanded(session);
-  if (landed || state === 'discarded') {
-    const where = session.parentId ? 'its parent’s files' : 'the project';
-    return (
-      <EmptyState icon={GitMerge} title={landed ? 'Landed' : 'Discarded'}>
-        {landed && `This work is now in ${where}. `}
-        {session.worktree?.kept
-          ? 'The worktree is kept for files that cannot land, or for a command that ran in it, until you discard it.'
-          : 'A new message starts a new worktree.'}
-      </EmptyState>
-    );
-  }
-  return (
+/** What has become of the session's worktree, once its work has left it. */
+function fateOf(session: Session, groups: ReviewGroup[]): string | undefined {
+  const { parentId, worktree } = session;
+  if (!hasLanded(session) && worktree?.state !== 'discarded') return undefined;
+  const where = groups.some(({ state }) => state === 'past')
+    ? 'This is the work as it landed. It has since been committed, reverted or landed further.'
+    : `This work is now in ${parentId ? 'its parent’s files' : 'the project'}.`;
+  const next = worktree?.kept
+    ? 'The worktree is kept for files that cannot land, or for a command that ran in it, until you discard it.'
+    : 'A new message starts a new worktree.';
+  return hasLanded(session) ? `${where} ${next}` : next;
+}
+
+function NoChanges({ session, place }: { session: Session; place: Review['place'] }): ReactNode {
+  const fate = fateOf(session, []);
+  return fate ? (
+    <EmptyState icon={GitMerge} title={hasLanded(session) ? 'Landed' : 'Discarded'}>
+      {fate}
+    </EmptyState>
+  ) : (
     <EmptyState icon={FileDiff} title="No changes">
-      What this session changes shows here, to review and comment on.
+      What this session and its subagents change shows here, to review and comment on.
       {place === 'folder' && ' Outside a git repository, changes made by commands are not tracked.'}
     </EmptyState>
   );
 }
 
-interface ToolbarProps {
-  files: ReviewFile[];
-  onShow(path: string): void;
-  onWiden?(): void;
+function Place({ session, review, wide }: SessionProps & { review: Review; wide?: boolean }): ReactNode {
+  const { id } = session;
+  const { branch, place, groups } = review;
+  return (
+    <div className={styles.place}>
+      {branch && <GitBranch size={13} />}
+      <span className={styles.quiet} title={branch}>
+        {branch}
+      </span>
+      <span className={styles.badges}>
+        <ChecksBadge session={session} place="panel" />
+      </span>
+      {place === 'worktree' && <ServerButtons sessionId={id} />}
+      <IconButton
+        icon={SquarePen}
+        size="small"
+        label="Open the folder in the editor"
+        onPress={() => openInEditor(id)}
+      />
+      {!wide && groups.length > 0 && (
+        <IconButton
+          icon={Maximize2}
+          size="small"
+          label="Review in a wide view"
+          onPress={() => openOverlay('changes', id)}
+        />
+      )}
+    </div>
+  );
 }
 
-function Toolbar({ files, onShow, onWiden }: ToolbarProps): ReactNode {
+function Toolbar({ groups }: { groups: ReviewGroup[] }): ReactNode {
   const layout = useReview((state) => state.layout);
-  const sum = (side: 'added' | 'removed'): number => files.reduce((total, file) => total + file[side], 0);
+  const files = groups.flatMap((group) => group.files);
   const viewed = files.filter((file) => file.viewed).length;
-  const trigger = (
-    <Button variant="ghost" size="small" icon={ListTree}>
-      {plural(files.length, 'file')}
-    </Button>
-  );
+  const stop = groups.length > 1 ? 'agent' : 'file';
   return (
     <div className={styles.toolbar}>
-      <Menu trigger={trigger} placement="bottom start">
-        {files.map(({ path }) => (
-          <MenuItem key={path} onAction={() => onShow(path)}>
-            {path}
-          </MenuItem>
-        ))}
-      </Menu>
+      <FileMenu groups={groups} />
       <div className={styles.totals}>
-        <DiffStat added={sum('added')} removed={sum('removed')} />
+        <TotalStat files={files} />
         <span className={styles.quiet}>{viewed > 0 && `${viewed} viewed`}</span>
       </div>
+      <IconButton
+        icon={ChevronUp}
+        size="small"
+        label={`Previous ${stop}`}
+        shortcut="Mod+["
+        onPress={() => stepReview(-1)}
+      />
+      <IconButton
+        icon={ChevronDown}
+        size="small"
+        label={`Next ${stop}`}
+        shortcut="Mod+]"
+        onPress={() => stepReview(1)}
+      />
       <Segmented
         label="Diff layout"
         options={LAYOUTS}
         value={layout}
         onChange={(value) => useReview.setState({ layout: value })}
       />
-      {onWiden && <IconButton icon={Maximize2} size="small" label="Review in a wide view" onPress={onWiden} />}
     </div>
   );
 }
 
-function OutdatedComments({ sessionId, files }: { sessionId: string; files: ReviewFile[] }): ReactNode {
+function OutdatedComments({ sessionId, groups }: { sessionId: string; groups: ReviewGroup[] }): ReactNode {
   const comments = useComments(sessionId);
-  const strays = useMemo(() => outdated(comments, files), [comments, files]);
-  return (
-    <div className={styles.strays}>
-      {strays.map((comment) => (
-        <CommentBox key={comment.id} sessionId={sessionId} comment={comment} outdated />
-      ))}
-    </div>
-  );
+  const strays = useMemo(() => {
+    const files = groups.flatMap((group) => (group.sessionId === sessionId ? group.files : []));
+    return outdated(comments, files);
+  }, [comments, groups, sessionId]);
+  // The engine's count may be of comments that are gone, as when the window's storage was cleared.
+  useEffect(() => {
+    const { unsentComments = 0, elsewhere } = getSession(sessionId) ?? {};
+    if (!elsewhere && unsentComments !== countWritten(useReview.getState(), sessionId)) reportUnsent(sessionId);
+  }, [sessionId]);
+  return strays.map((comment) => <CommentBox key={comment.id} sessionId={sessionId} comment={comment} outdated />);
 }
 
-function Review({ session, wide }: SessionProps & { wide?: boolean }): ReactNode {
-  const query = useCall('changes.list', { sessionId: session.id }, { staleTime: 0 });
-  const list = useRef<DiffListHandle>(null);
+function ReviewView({ session, wide }: SessionProps & { wide?: boolean }): ReactNode {
+  const query = useCall('changes.review', { sessionId: session.id }, { staleTime: 0 });
+  const authors = useSubtreeIds(session.id);
   return (
     <Loaded query={query}>
-      {({ place, branch, files }) => (
-        <div key={session.id} className={styles.panel}>
-          {(branch || session.checks) && (
-            <div className={styles.place}>
-              {branch && <GitBranch size={13} />}
-              <span className={styles.quiet} title={branch}>
-                {branch}
-              </span>
-              <ChecksBadge session={session} place="panel" />
+      {(review) => {
+        const { groups } = review;
+        const fate = groups.length > 0 && fateOf(session, groups);
+        return (
+          <div key={session.id} className={styles.columns}>
+            {wide && groups.length > 0 && <Outline groups={groups} />}
+            <div className={styles.panel}>
+              <Place session={session} review={review} wide={wide} />
+              {fate && <p className={styles.fate}>{fate}</p>}
+              {groups.length > 0 && <Toolbar groups={groups} />}
+              <div className={styles.strays}>
+                {authors.map((id) => (
+                  <OutdatedComments key={id} sessionId={id} groups={groups} />
+                ))}
+              </div>
+              {groups.length > 0 ? (
+                <DiffList reviewId={session.id} groups={groups} />
+              ) : (
+                <NoChanges session={session} place={review.place} />
+              )}
+              <PanelActions session={session} review={review} />
             </div>
-          )}
-          {files.length > 0 && (
-            <Toolbar
-              files={files}
-              onWiden={wide ? undefined : () => openOverlay('changes', session.id)}
-              onShow={(path) => list.current?.showFile(path)}
-            />
-          )}
-          <OutdatedComments sessionId={session.id} files={files} />
-          {files.length > 0 ? (
-            <DiffList ref={list} sessionId={session.id} files={files} />
-          ) : (
-            <NoChanges session={session} place={place} />
-          )}
-          <PanelActions session={session} changes={{ place, files }} />
-        </div>
-      )}
+          </div>
+        );
+      }}
     </Loaded>
   );
 }
 
 /** It makes way for the wide view, so that no comment has two fields. */
-export function ChangesPanel({ session }: SessionProps): ReactNode {
+export function ChangesPanel({ session: shown }: SessionProps): ReactNode {
   const wide = useOverlay('changes');
+  const session = useSession(usePlace(({ detour }) => detour?.reviewId)) ?? shown;
   const remoteFolder = session.external?.remoteFolder;
-  if (!remoteFolder) return !wide && <Review session={session} />;
+  if (wide) return null;
+  if (remoteFolder) {
+    return (
+      <EmptyState icon={Server} title="On another machine">
+        Its changes stay in {remoteFolder}. To review them here, have it commit them to a branch, and fetch that.
+      </EmptyState>
+    );
+  }
   return (
-    <EmptyState icon={Server} title="On another machine">
-      Its changes stay in {remoteFolder}. To review them here, have it commit them to a branch, and fetch that.
-    </EmptyState>
+    <>
+      {session.id !== shown.id && (
+        <Button
+          variant="ghost"
+          size="small"
+          icon={ArrowLeft}
+          className={styles.back}
+          onPress={() => openSession(session.id)}
+        >
+          <span className="truncate">Back to {session.title}</span>
+        </Button>
+      )}
+      <ReviewView session={session} />
+    </>
   );
 }
 
@@ -152,7 +217,7 @@ export function ChangesDialog({ argument }: { argument?: string }): ReactNode {
   return (
     session && (
       <Dialog title={`Changes: ${session.title}`} size="full" onClose={closeOverlay}>
-        <Review session={session} wide />
+        <ReviewView session={session} wide />
       </Dialog>
     )
   );

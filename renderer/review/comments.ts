@@ -20,8 +20,10 @@ export function isOn({ line }: LineComment, other: PatchLine): boolean {
 /** The comments whose line is no longer in the diff. They are still shown, and still sent. */
 export function outdated(comments: readonly LineComment[], files: readonly ReviewFile[]): LineComment[] {
   const commented = files.filter(({ path }) => comments.some((comment) => comment.path === path));
-  const lines = new Map(commented.map(({ path, patch }) => [path, parsePatch(patch).flatMap((hunk) => hunk.lines)]));
-  return comments.filter((comment) => !lines.get(comment.path)?.some((line) => isOn(comment, line)));
+  const shown = commented.map(({ path, patch }) => ({ path, lines: parsePatch(patch).flatMap((hunk) => hunk.lines) }));
+  return comments.filter(
+    (comment) => !shown.some(({ path, lines }) => path === comment.path && lines.some((line) => isOn(comment, line))),
+  );
 }
 
 /** The one message that carries a batch to its author. */

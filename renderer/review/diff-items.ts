@@ -1,17 +1,28 @@
-import type { ReviewFile } from '#shared/landing.ts';
-import { type PatchLine, parsePatch } from '../code/patch.ts';
+import type { ReviewedFile, ReviewGroup } from '#shared/review.ts';
+import { type Hunk, type PatchLine, parsePatch } from '../code/patch.ts';
 
 export type Layout = 'unified' | 'split';
 
 /** One line across a unified diff, or the two sides of a split one. */
 export type DiffRow = [PatchLine] | [PatchLine | undefined, PatchLine | undefined];
 
-export type DiffItem = { key: string; file: ReviewFile } & (
+export type FileItem = { key: string; group: ReviewGroup; file: ReviewedFile } & (
   | { kind: 'file'; open: boolean }
   | { kind: 'note' }
-  | { kind: 'hunk'; hunk: number; header: string }
+  | { kind: 'hunk'; number: number; hunk: Hunk }
   | { kind: 'rows'; rows: DiffRow[] }
 );
+
+/** `end` is room after the last group, so that it too can be scrolled to the top. */
+export type DiffItem =
+  | FileItem
+  | { key: string; group: ReviewGroup; kind: 'group'; open: boolean }
+  | { key: string; group: ReviewGroup; kind: 'end' };
+
+/** Names a group, or a file in it. */
+export function keyOf({ sessionId, holderId }: ReviewGroup, path?: string): string {
+  return [sessionId, holderId, ...(path === undefined ? [] : [path])].join('\0');
+}
 
 /** Rows are drawn and highlighted a block at a time, so a diff of any length costs what a screenful does. */
 const ROWS_A_BLOCK = 40;
@@ -33,24 +44,41 @@ export function pairLines(lines: readonly PatchLine[]): DiffRow[] {
   return rows;
 }
 
-function bodyOf(file: ReviewFile, layout: Layout): DiffItem[] {
-  return parsePatch(file.patch).flatMap(({ header, lines }, hunk) => {
+function fileItems(group: ReviewGroup, file: ReviewedFile, layout: Layout, open: boolean): FileItem[] {
+  const key = keyOf(group, file.path);
+  const items: FileItem[] = [{ kind: 'file', key, group, file, open }];
+  if (!open) return items;
+  if (file.doubt || file.from || !file.patch) items.push({ kind: 'note', key: `${key}\0note`, group, file });
+  for (const [number, hunk] of parsePatch(file.patch).entries()) {
     const paired = layout === 'split' && file.change === 'modified';
-    const rows = paired ? pairLines(lines) : lines.map((line): DiffRow => [line]);
-    const key = `${file.path}\0${hunk}`;
-    const items: DiffItem[] = file.change === 'modified' ? [{ kind: 'hunk', key, file, hunk, header }] : [];
+    const rows = paired ? pairLines(hunk.lines) : hunk.lines.map((line): DiffRow => [line]);
+    items.push({ kind: 'hunk', key: `${key}\0${number}`, group, file, number, hunk });
     for (let at = 0; at < rows.length; at += ROWS_A_BLOCK) {
-      items.push({ kind: 'rows', key: `${key}\0${at}`, file, rows: rows.slice(at, at + ROWS_A_BLOCK) });
+      items.push({
+        kind: 'rows',
+        key: `${key}\0${number}\0${at}`,
+        group,
+        file,
+        rows: rows.slice(at, at + ROWS_A_BLOCK),
+      });
     }
-    return items;
-  });
+  }
+  return items;
 }
 
-export function diffItems(files: ReviewFile[], layout: Layout, isOpen: (file: ReviewFile) => boolean): DiffItem[] {
-  return files.flatMap((file): DiffItem[] => {
-    const head: DiffItem = { kind: 'file', key: file.path, file, open: isOpen(file) };
-    if (!head.open) return [head];
-    const note: DiffItem[] = file.doubt || !file.patch ? [{ kind: 'note', key: `${file.path}\0note`, file }] : [];
-    return [head, ...note, ...bodyOf(file, layout)];
+/** `folds` says by key what the person has opened or closed. Otherwise all is open but the files that were viewed. */
+export function diffItems(
+  groups: ReviewGroup[],
+  { layout, headed }: { layout: Layout; headed: boolean },
+  folds: ReadonlyMap<string, boolean | undefined>,
+): DiffItem[] {
+  const items = groups.flatMap((group): DiffItem[] => {
+    const open = !headed || (folds.get(keyOf(group)) ?? true);
+    const body = (open ? group.files : []).flatMap((file) =>
+      fileItems(group, file, layout, folds.get(keyOf(group, file.path)) ?? !file.viewed),
+    );
+    return headed ? [{ kind: 'group', key: keyOf(group), group, open }, ...body] : body;
   });
+  const last = groups.at(-1);
+  return last && groups.length > 1 ? [...items, { kind: 'end', key: 'end', group: last }] : items;
 }

@@ -1,23 +1,30 @@
-import { Ellipsis, GitCommitHorizontal, GitMerge, GitPullRequest, ListChecks, Send, Trash2 } from 'lucide-react';
+import { Ellipsis, GitCommitHorizontal, GitMerge, GitPullRequest, ListChecks, Send } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { Changes } from '#shared/landing.ts';
+import type { Review } from '#shared/review.ts';
 import type { Session } from '#shared/session.ts';
-import { isAtWork } from '#shared/status.ts';
+import { isActive } from '#shared/status.ts';
 import { act } from '../state/act.ts';
 import { useSubtree } from '../state/sessions.ts';
 import { openOverlay } from '../state/view.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { plural } from '../ui/format.ts';
 import { Menu, MenuItem } from '../ui/menu.tsx';
-import { discard, land, landUnchecked, runChecks } from './actions.ts';
+import { Switch } from '../ui/toggle.tsx';
+import { land, runChecks } from './actions.ts';
+import { isReadyToLand } from './banners.tsx';
 import styles from './panel.module.css';
-import { isWritten, sendComments, useComments } from './review-state.ts';
+import { countWritten, sendComments, useReview } from './review-state.ts';
+import { WorktreeItems, whyBusy } from './worktree-actions.tsx';
 
-function SendComments({ sessionId, count }: { sessionId: string; count: number }): ReactNode {
+/** Each author gets its own comments, as one message. */
+function SendComments({ tree, count }: { tree: Session[]; count: number }): ReactNode {
   const [sending, setSending] = useState(false);
-  const send = (): void => {
+  const send = async (): Promise<void> => {
     setSending(true);
-    void sendComments(sessionId).then(() => setSending(false));
+    await Promise.all(
+      tree.filter(({ id }) => countWritten(useReview.getState(), id)).map(({ id }) => sendComments(id)),
+    );
+    setSending(false);
   };
   return (
     <Button variant="primary" icon={Send} isDisabled={sending} onPress={send}>
@@ -26,68 +33,88 @@ function SendComments({ sessionId, count }: { sessionId: string; count: number }
   );
 }
 
-/** Why the changes cannot be landed, committed or discarded now. A background command is no reason. */
-function whyBusy({ id, elsewhere, worktree }: Session, subtree: Session[]): string | undefined {
-  if (elsewhere) return 'Runs in another process';
-  if (worktree?.state === 'landing') return `Landing: ${worktree.progress ?? 'started by its parent'}`;
-  const worker = subtree.find(({ status }) => isAtWork(status));
-  return worker && (worker.id === id ? 'Still working' : `${worker.title} is still working`);
+function HoldSwitch({ tree: [root, ...below] }: { tree: Session[] }): ReactNode {
+  if (!root || root.parentId || root.external) return null;
+  if (!root.holdLandings && !isActive(root.status) && !below.some(({ isolation }) => isolation)) return null;
+  return (
+    <div className={styles.hold}>
+      <Switch
+        isSelected={root.holdLandings === true}
+        isDisabled={root.elsewhere}
+        onChange={(hold) => act('changes.hold', { sessionId: root.id, hold })}
+      >
+        Hold landings for my review
+      </Switch>
+    </div>
+  );
 }
 
-export function PanelActions({ session, changes }: { session: Session; changes: Changes }): ReactNode {
+export function PanelActions({ session, review }: { session: Session; review: Review }): ReactNode {
   const { id, worktree } = session;
-  const comments = useComments(id).filter(isWritten).length;
-  const isolated = changes.place === 'worktree';
-  const changed = changes.files.length > 0;
-  const committable = !session.parentId && changes.place !== 'folder';
-  const landing = worktree?.state === 'landing';
-  const reason = whyBusy(session, useSubtree(id));
+  const tree = useSubtree(id);
+  const comments = useReview((state) => tree.reduce((sum, one) => sum + countWritten(state, one.id), 0));
+  const isolated = review.place === 'worktree';
+  const changed = review.groups.some(({ holderId }) => holderId === id);
+  const committable = !session.parentId && review.place !== 'folder';
+  const children = tree.filter(({ parentId }) => parentId === id);
+  const ready = children.filter((child) => isReadyToLand(child) && !child.unsentComments);
+  const landingBelow = children.find((child) => child.worktree?.state === 'landing');
+  const reason = whyBusy(tree) ?? (landingBelow && whyBusy([landingBelow]));
   const busy = reason !== undefined;
-  if (!changed && !isolated && !committable && comments === 0) return null;
+  const held = isolated && changed && session.unsentComments ? 'Unsent comments hold its landing' : undefined;
+  const said = (changed || isolated || landingBelow) && (reason ?? held);
+  const main = comments > 0 ? 'comments' : ready.length > 0 ? 'children' : isolated ? 'land' : 'commit';
+  const variantOf = (action: typeof main): 'primary' | 'secondary' => (action === main ? 'primary' : 'secondary');
+  if (!changed && !isolated && !committable && comments + ready.length === 0) return null;
   return (
-    <div className={styles.actions}>
-      <Menu placement="top start" trigger={<IconButton icon={Ellipsis} label="More actions on these changes" />}>
-        <MenuItem icon={ListChecks} onAction={() => runChecks(session)}>
-          Run checks
-        </MenuItem>
-        {committable && (
-          <MenuItem icon={GitPullRequest} isDisabled={busy} onAction={() => openOverlay('pull-request', id)}>
-            Open a pull request…
+    <div className={styles.footer}>
+      <HoldSwitch tree={tree} />
+      {said && <p className={styles.reason}>{said}</p>}
+      <div className={styles.actions}>
+        <Menu placement="top start" trigger={<IconButton icon={Ellipsis} label="More actions on these changes" />}>
+          <MenuItem icon={ListChecks} onAction={() => runChecks(session)}>
+            Run checks
           </MenuItem>
+          {committable && (
+            <MenuItem icon={GitPullRequest} isDisabled={busy} onAction={() => openOverlay('pull-request', id)}>
+              Open a pull request…
+            </MenuItem>
+          )}
+          {isolated && <WorktreeItems session={session} busy={busy} changed={changed} />}
+        </Menu>
+        {worktree?.progress && <Button onPress={() => act('worktrees.stopLanding', { sessionId: id })}>Stop</Button>}
+        {committable && changed && (
+          <Button
+            variant={variantOf('commit')}
+            icon={GitCommitHorizontal}
+            isDisabled={busy}
+            onPress={() => openOverlay('commit', id)}
+          >
+            Commit…
+          </Button>
         )}
-        {isolated && (
-          <MenuItem icon={GitMerge} isDisabled={busy || !changed} onAction={() => landUnchecked(session)}>
-            Land without checks…
-          </MenuItem>
+        {ready.length > 0 && (
+          <Button
+            variant={variantOf('children')}
+            icon={GitMerge}
+            isDisabled={session.elsewhere || landingBelow !== undefined}
+            onPress={() => land(ready.map((child) => child.id))}
+          >
+            Land {plural(ready.length, 'subagent')}
+          </Button>
         )}
-        {isolated && (
-          <MenuItem icon={Trash2} danger isDisabled={busy} onAction={() => discard(session)}>
-            Discard…
-          </MenuItem>
+        {isolated && changed && (
+          <Button
+            variant={variantOf('land')}
+            icon={GitMerge}
+            isDisabled={busy || Boolean(held)}
+            onPress={() => land([id])}
+          >
+            {worktree?.state === 'landing' ? 'Landing…' : 'Land'}
+          </Button>
         )}
-      </Menu>
-      {reason && (changed || isolated) && (
-        <span className={styles.quiet} title={reason}>
-          {reason}
-        </span>
-      )}
-      {worktree?.progress && <Button onPress={() => act('worktrees.stopLanding', { sessionId: id })}>Stop</Button>}
-      {committable && changed && (
-        <Button icon={GitCommitHorizontal} isDisabled={busy} onPress={() => openOverlay('commit', id)}>
-          Commit…
-        </Button>
-      )}
-      {isolated && changed && (
-        <Button
-          variant={comments > 0 ? 'secondary' : 'primary'}
-          icon={GitMerge}
-          isDisabled={busy}
-          onPress={() => land([id])}
-        >
-          {landing ? 'Landing…' : 'Land'}
-        </Button>
-      )}
-      {comments > 0 && <SendComments sessionId={id} count={comments} />}
+        {comments > 0 && <SendComments tree={tree} count={comments} />}
+      </div>
     </div>
   );
 }

@@ -7,6 +7,7 @@ import type { Layout } from './diff-items.ts';
 
 interface ReviewState {
   layout: Layout;
+  commitEach?: boolean;
   /** Unsent comments by session. Each keystroke is kept, since scrolling unmounts the field. */
   comments: Record<string, LineComment[] | undefined>;
   editing?: string;
@@ -22,11 +23,22 @@ export function useComments(sessionId: string): LineComment[] {
   return useReview(({ comments }) => comments[sessionId] ?? NONE);
 }
 
+export function countWritten({ comments }: ReviewState, sessionId: string): number {
+  return comments[sessionId]?.filter(isWritten).length ?? 0;
+}
+
+/** The engine holds back the landing of a session whose comments are unsent. */
+export function reportUnsent(sessionId: string): void {
+  void act('changes.unsent', { sessionId, comments: countWritten(useReview.getState(), sessionId) });
+}
+
 function change(sessionId: string, edit: (comments: LineComment[]) => LineComment[]): void {
+  const before = countWritten(useReview.getState(), sessionId);
   useReview.setState(({ comments }) => {
     const edited = edit(comments[sessionId] ?? NONE);
     return { comments: { ...comments, [sessionId]: edited.length > 0 ? edited : undefined } };
   });
+  if (countWritten(useReview.getState(), sessionId) !== before) reportUnsent(sessionId);
 }
 
 export function isWritten({ text }: LineComment): boolean {

@@ -1,4 +1,5 @@
 import type { ChangedFile, Doubt } from '#shared/landing.ts';
+import type { ReviewGroup } from '#shared/review.ts';
 
 export const DOUBTS: Record<Doubt, string> = {
   overlap: 'You or another agent changed the same lines.',
@@ -11,4 +12,11 @@ export const OPAQUE: Record<NonNullable<ChangedFile['opaque']>, string> = {
   large: 'This diff is over 2 MB, too large to show.',
   repository: 'A submodule or nested repository.',
   mode: 'Only the file’s mode changed.',
+};
+
+export const GROUP_STATES: Record<ReviewGroup['state'], string> = {
+  unlanded: 'Not landed',
+  landed: 'Landed',
+  uncommitted: 'Not committed',
+  past: 'As it landed',
 };

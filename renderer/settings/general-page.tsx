@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { act } from '../state/act.ts';
 import { Button } from '../ui/button.tsx';
-import { ChoiceRow, Section, SwitchRow } from './rows.tsx';
+import { ChoiceRow, Section, SwitchRow, TextRow } from './rows.tsx';
 import { Scoped, useScope } from './scope.tsx';
 import styles from './settings.module.css';
 
@@ -16,6 +16,25 @@ export function GeneralPage({ project }: { project?: string }): ReactNode {
     <Scoped project={project}>
       <Section title="Transcripts" description="For sessions that have no choice of their own.">
         <ChoiceRow setting="session.verbosity" label="Verbosity" options={VERBOSITIES} />
+      </Section>
+      <Section title="Review">
+        <TextRow
+          setting="editor"
+          label="Editor"
+          example="code"
+          description="A command, which may hold {file} and {line}. Without one, the first editor that is found."
+        />
+        <TextRow
+          setting="devServer"
+          label="Dev server"
+          example="npm run dev -- --port $PORT"
+          description="Serves a worktree on $PORT. Without one, the dev, serve or start script of package.json."
+        />
+        <SwitchRow
+          setting="titles"
+          label="Generate titles"
+          description="A session with a long first message gets a short title, for one small request."
+        />
       </Section>
       <Section title="Experimental" description="These may still change.">
         <SwitchRow

@@ -10,6 +10,7 @@ import { modelMethods } from './models.ts';
 import { proposalMethods } from './proposals.ts';
 import { recordMethods } from './records.ts';
 import { ruleMethods } from './rules.ts';
+import { reviewMethods } from './review.ts';
 import { sessionMethods } from './sessions.ts';
 import { settingsMethods } from './settings.ts';
 import { spendingMethods } from './spending.ts';
@@ -27,6 +28,7 @@ export const engineMethods = {
   ...libraryMethods,
   ...workspaceMethods,
   ...landingMethods,
+  ...reviewMethods,
   ...workbenchMethods,
   ...externalMethods,
 };

@@ -1,29 +1,13 @@
 import { z } from 'zod';
-import type { Changes, LandingEntry, RewindFile, WorktreeUse } from '../landing.ts';
+import type { LandingEntry, RewindFile, WorktreeUse } from '../landing.ts';
 import { method } from './method.ts';
 
 const session = z.object({ sessionId: z.string() });
 /** A file as the person saw it. If it has changed since, the method refuses. */
-const seen = z.object({ path: z.string(), version: z.string() });
-const words = (what: string): z.ZodString => z.string().trim().min(1, `${what} cannot be empty.`).max(20_000);
+export const seen = z.object({ path: z.string(), version: z.string() });
+export const words = (what: string): z.ZodString => z.string().trim().min(1, `${what} cannot be empty.`).max(20_000);
 
 export const landingMethods = {
-  /** What the session and the children that share its folder have changed. */
-  'changes.list': method(session).returns<Changes>(),
-  'changes.view': method(session.extend({ file: seen, viewed: z.boolean() })).returns(),
-  /** Takes back the change to a file, or one hunk of it, counted from 0. */
-  'changes.revert': method(session.extend({ file: seen, hunk: z.int().nonnegative().optional() })).returns(),
-  /** Commits the session's changes to these files, and nothing else. */
-  'changes.commit': method(session.extend({ message: words('A commit message'), files: z.array(seen) })).returns<{
-    branch: string;
-    /** Absent if the branch held these changes already. */
-    commit?: string;
-  }>(),
-  /** The `REMOTE/BRANCH` that a pull request would push to. Fails without `gh`, a branch or a remote. */
-  'changes.destination': method(session).returns<string>(),
-  /** Pushes the session's branch, and returns the address of its pull request. */
-  'changes.pullRequest': method(session.extend({ title: words('A title'), body: z.string() })).returns<string>(),
-
   'checks.run': method(session).returns(),
   /** Runs the session's new tests on the code as it was before its changes. */
   'checks.prove': method(session).returns(),

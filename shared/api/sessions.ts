@@ -65,6 +65,7 @@ export const sessionMethods = {
       effort: effortSchema.optional(),
       mode: permissionModeSchema.optional(),
       isolation: z.literal('worktree').optional(),
+      holdLandings: z.boolean().optional(),
     }),
   ).returns<Session>(),
   /** Queues a message from the person, and starts the session if it is not running. */

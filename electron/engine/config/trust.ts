@@ -27,6 +27,8 @@ export function grantsOf({ settings, values }: Layer, home: Settings): Grant[] {
   ask(['checks'], 'Run the check', ...checks);
   if (checks.length === 0) ask(['checks'], 'Skip your check', ...home.checks);
   if (worktrees.setup) ask(['worktrees', 'setup'], 'Set up worktrees with', worktrees.setup);
+  if (settings.devServer) ask(['devServer'], 'Start dev servers with', settings.devServer);
+  if (settings.editor) ask(['editor'], 'Open files with', settings.editor);
   for (const [name, server] of Object.entries(settings.mcpServers)) {
     ask(['mcpServers', name], `Use the MCP server ${name}`, targetOf(server));
   }

@@ -37,6 +37,7 @@ import { mcpFeature } from './mcp/feature.ts';
 import { modelsFeature } from './models/feature.ts';
 import { proposalsFeature } from './proposals/feature.ts';
 import { recordsFeature } from './records/feature.ts';
+import { devServersFeature } from './review/dev-servers.ts';
 import { reviewFeature } from './review/feature.ts';
 import { rulesFeature } from './rules/feature.ts';
 import { sandboxFeature } from './sandbox/feature.ts';
@@ -48,6 +49,7 @@ import { shellFeature } from './shell/feature.ts';
 import { spendingFeature } from './spending/feature.ts';
 import { steeringFeature } from './steering/feature.ts';
 import { terminalsFeature } from './terminals/feature.ts';
+import { titlesFeature } from './titles/feature.ts';
 import { undoFeature } from './undo/feature.ts';
 import { History } from './undo/history.ts';
 import { webFetch } from './web/web-fetch.ts';
@@ -156,7 +158,10 @@ export function createFeatures(parts: EngineParts): { features: Feature[]; handl
 
   const goals = goalsFeature({ secrets, store, models, sessions, checkouts, history, worktrees: register, checkQueue });
 
-  const review = reviewFeature({ ...checkoutDeps, publish });
+  const review = reviewFeature({ ...checkoutDeps, publish, programs });
+  const devServers = devServersFeature({ ...checkoutDeps, host, publish, secrets, programs, sandbox: sandboxes });
+
+  const titles = titlesFeature({ host, store, models });
 
   const libraries = new Libraries({ host, publish, config });
   const commandDeps = { host, secrets, store, config, programs, permissions, sessions, sandbox: sandboxes };
@@ -218,6 +223,8 @@ export function createFeatures(parts: EngineParts): { features: Feature[]; handl
       checks,
       goals,
       review,
+      devServers,
+      titles,
       library,
       skills,
       memory,
@@ -248,6 +255,8 @@ export function createFeatures(parts: EngineParts): { features: Feature[]; handl
       ...checks.handlers,
       ...goals.handlers,
       ...review.handlers,
+      ...devServers.handlers,
+      ...titles.handlers,
       ...library.handlers,
       ...memory.handlers,
       ...mcp.handlers,

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import type { ChangedFile } from '#shared/landing.ts';
 import type { Session } from '#shared/session.ts';
 import type { KeyValueTable, Store } from '../../store/store.ts';
+import type { Checkouts } from '../../workspace/checkouts.ts';
 import type { Checkout } from '../../workspace/git/checkout.ts';
 import { entriesOnDisk, type SnapshotOptions } from '../../workspace/git/snapshot.ts';
 import { type Change, changesBetween, readEntries } from '../../workspace/git/trees.ts';
@@ -11,11 +12,19 @@ import type { History, Step } from '../undo/history.ts';
 import { pickSeen } from '../undo/undo.ts';
 import { type DoubtedChange, unwind } from '../undo/unwind.ts';
 import type { Worktrees } from '../worktrees/worktrees.ts';
+import { joinRename, type MovedChange } from './renames.ts';
+import { type Share, splitByAgent } from './shares.ts';
 
 export interface ChangesDeps {
   store: Store;
+  checkouts: Checkouts;
   history: History;
   worktrees: Worktrees;
+}
+
+export function checkoutOf({ worktrees, checkouts }: ChangesDeps, session: Session): Promise<Checkout> {
+  const worktree = worktrees.of(session.id);
+  return worktree ? worktrees.checkout(worktree) : checkouts.of(session);
 }
 
 const committedSchema = z.array(z.tuple([z.string(), z.number()]));
@@ -27,9 +36,11 @@ export function committedTable({ store }: ChangesDeps): KeyValueTable<[path: str
 
 export function uncommittedSteps(deps: ChangesDeps, session: Session, checkout: Checkout): Step[] {
   const committed = new Map(committedTable(deps).get(session.id));
-  return deps.history
-    .steps(session, checkout)
-    .map((step) => ({ ...step, changes: step.changes.filter(({ path }) => step.at > (committed.get(path) ?? 0)) }));
+  return deps.history.steps(session, checkout).map((step) => {
+    const since = (changes: Change[]): Change[] => changes.filter(({ path }) => step.at > (committed.get(path) ?? 0));
+    const parts = step.parts?.map((part) => ({ ...part, changes: since(part.changes) }));
+    return { ...step, changes: since(step.changes), parts };
+  });
 }
 
 /**
@@ -59,6 +70,7 @@ export async function listChanges(
   const changes = await sessionChanges(deps, session, checkout, (paths) => {
     for (const path of paths) leftOut.add(path);
   });
+  for (const [path] of deps.worktrees.of(session.id)?.output ?? []) leftOut.delete(path);
   const inherited =
     leftOut.size > 0 ? await readEntries(checkout, [...leftOut], deps.worktrees.of(session.id)?.base) : [];
   const large = [...inherited].flatMap(([path, entry]): ChangedFile[] => {
@@ -68,17 +80,51 @@ export async function listChanges(
   return { changes, large };
 }
 
-/** The listed files that the person chose, provided that they are still as shown, and all of the changes. */
+/** The session's changes in its folder, by the agent that made them. */
+export function sharesOf(
+  deps: ChangesDeps,
+  session: Session,
+  checkout: Checkout,
+  changes: DoubtedChange[],
+): Promise<Share[]> {
+  // The work of an agent that has been deleted is its holder's.
+  const living = (sessionId: string): string => deps.store.find(sessionId)?.id ?? session.id;
+  const steps = uncommittedSteps(deps, session, checkout).map((step) => ({
+    ...step,
+    parts: step.parts?.map((part) => ({ ...part, sessionId: living(part.sessionId) })),
+  }));
+  return splitByAgent(checkout, changes, steps, session.id);
+}
+
+/** A file as the person saw it. */
+export interface Seen {
+  path: string;
+  version: string;
+  from?: string;
+}
+
+/**
+ * The listed files that the person chose, provided that they are still as shown, and all of the changes. With
+ * `agentId`, they were shown as that agent's share.
+ */
 export async function chooseChanges(
   deps: ChangesDeps,
   session: Session,
   checkout: Checkout,
-  seen: { path: string; version: string }[],
-): Promise<{ chosen: Change[]; all: Change[] }> {
+  seen: Seen[],
+  agentId?: string,
+): Promise<{ chosen: MovedChange[]; all: Change[] }> {
   const { changes, large } = await listChanges(deps, session, checkout);
   const big = seen.filter(({ path, version }) => large.some((file) => file.path === path && file.version === version));
-  const rest = pickSeen(
-    changes,
+  const shares = agentId ? await sharesOf(deps, session, checkout, changes) : [];
+  const shown = agentId ? (shares.find(({ sessionId }) => sessionId === agentId)?.changes ?? []) : changes;
+  const byPath = new Map(shown.map((change) => [change.path, change]));
+  const renames = seen.flatMap(({ from = '', path }) => {
+    const [gone, added] = [byPath.get(from), byPath.get(path)];
+    return gone && added && !gone.after && !added.before ? joinRename(gone, added) : [];
+  });
+  const rest = pickSeen<MovedChange>(
+    [...shown, ...renames],
     seen.filter((file) => !big.includes(file)),
   );
   const stored = await entriesOnDisk(

@@ -22,7 +22,8 @@ const stepSchema = z.object({
   at: z.number(),
   changes: z.array(changeSchema),
   doubt: z.enum(['overlap', 'command', 'unattributed']).optional(),
-  callId: z.string().optional(),
+  /** The call that made it. The person's reverts and rewinds have none. */
+  call: z.object({ sessionId: z.string(), id: z.string() }).optional(),
   parts: z.array(partSchema).optional(),
 });
 
@@ -76,7 +77,7 @@ export class History {
     session: Session,
     checkout: Checkout,
     changes: Change[],
-    origin?: Pick<Step, 'doubt' | 'callId' | 'parts'>,
+    origin?: Pick<Step, 'doubt' | 'call' | 'parts'>,
   ): void {
     const files = changes.filter((change) => !touchesRepository(change));
     const step = { root: checkout.root, at: this.now(), changes: files, ...origin };

@@ -99,7 +99,8 @@ export class Tracker {
       return other?.before !== before || other.after !== after;
     });
     if (own.length === 0 && changes.length > 0) return [];
-    this.#deps.history.record(span.session, span.checkout, own, { doubt: this.#doubtOf(span, own), callId: id });
+    const call = { sessionId: span.session.id, id };
+    this.#deps.history.record(span.session, span.checkout, own, { doubt: this.#doubtOf(span, own), call });
     return own;
   }
 

@@ -13,6 +13,7 @@ import type { InProcessProvider } from '../../providers/target.ts';
 import type { Store } from '../../store/store.ts';
 import type { SessionHooks } from '../hooks.ts';
 import type { Run } from '../run.ts';
+import { askBeside, type SideQuestion } from './beside.ts';
 import { Captures } from './captures.ts';
 import { providerOf, requireProvider, requireUsable, withModel } from './choice.ts';
 import { compact } from './compaction.ts';
@@ -34,6 +35,8 @@ export interface Models {
   reply(run: Run, prompt: Prompt): Promise<Reply>;
   /** Puts a yes-or-no question about `evidence` to a chat or decision model, at the session's cost. */
   judge(run: Run, ask: { model?: string; question: string; evidence: string }): Promise<Judgement>;
+  /** Asks the session's model for a few words while the run goes on. Throws rather than wait, retry or pause. */
+  askBeside(run: Run, question: SideQuestion): Promise<string>;
   /** Summarises the run's history now. Returns false if there is nothing to summarise. */
   compact(run: Run, focus?: string): Promise<boolean>;
   /** Adds a provider that lives in this process. It is never listed, and never chosen unless it is named. */
@@ -109,6 +112,8 @@ export function createModels({ host, publish, secrets, store, config, hooks }: D
       await registry.survey(model);
       return judge(services, run, model, question, evidence);
     },
+    askBeside: (run, question) =>
+      askBeside(services, run, registry.model(run.settings, run.session.model ?? run.agent.model), question),
     compact: (run, focus) => withModel(services, run, (model) => compact(services, run, model, 'asked', focus)),
 
     register: (provider) => providers.register(provider),
