@@ -56,12 +56,7 @@ export function Diff({ diff }: { diff: FileDiff }): ReactNode {
       </figcaption>
       {lines.length === 0 && <p className={styles.note}>There are no lines to show.</p>}
       {shown.map((line, at) => (
-        <div
-          key={`${line.before}:${line.after}`}
-          className={styles.line}
-          data-kind={line.kind}
-          data-after-gap={line.afterGap || undefined}
-        >
+        <div key={at} className={styles.line} data-kind={line.kind} data-after-gap={line.afterGap || undefined}>
           <span className={styles.number}>{line.after ?? line.before}</span>
           <span className={styles.sign}>{SIGNS[line.kind]}</span>
           <code>

@@ -4,6 +4,8 @@ import { create } from 'zustand';
 import type { Input } from '#shared/api/index.ts';
 import { Fault } from '#shared/errors.ts';
 import type { Image } from '#shared/messages.ts';
+import { AgentOptions, useAgentCommands } from '../external/agent-options.tsx';
+import { rememberAgent, rememberChoices, useRemembered } from '../external/remembered.ts';
 import { contributions } from '../feature.ts';
 import { ModelPicker } from '../settings/model-picker.tsx';
 import { act } from '../state/act.ts';
@@ -36,14 +38,11 @@ function draftKeyOf(project: string): string {
 async function begin(project: string, choices: Choices, text: string, images: Image[]): Promise<void> {
   const command = commandIn(text);
   if (command && !command.startsSession) throw new Fault(`/${command.name} works only in a session that has begun.`);
-  const session = await call('sessions.create', {
-    project,
-    ...choices,
-    model: choices.agent ? undefined : choices.model,
-    effort: choices.agent ? undefined : choices.effort,
-  });
+  const session = await call('sessions.create', { project, ...choices });
   try {
     await call('titles.generate', { sessionId: session.id });
+    const own = session.external && useRemembered.getState().choices[session.agent];
+    if (own) await call('external.choose', { sessionId: session.id, choices: own });
     await submit(session, text, images);
   } catch (error) {
     await act('sessions.delete', { sessionId: session.id });
@@ -61,9 +60,15 @@ export function NewSession({ project }: { project: string }): ReactNode {
   const chosen = useChoices((all) => all[project]);
   const choose = (change: Choices): void => useChoices.setState({ [project]: { ...chosen, ...change } });
   const settings = useCall('settings.get', { project }).data?.settings;
-  const external = useCall('agents.list', { project }, { staleTime: 0 }).data?.filter((agent) => agent.external) ?? [];
+  const agents = useCall('agents.list', { project }, { staleTime: 0 }).data?.filter(({ builtIn }) => !builtIn) ?? [];
+  const remembered = useRemembered();
+  const wanted = remembered.agents[project];
   // Without a model, only an external agent can work.
-  const choices: Choices = { agent: settings && !settings.model ? external[0]?.name : undefined, ...chosen };
+  const fallback = settings && !settings.model && wanted !== '' ? agents.find((one) => one.external) : undefined;
+  const agent = agents.find(({ name }) => name === wanted) ?? fallback;
+  const external = agent?.external ? { project, agent: agent.name } : undefined;
+  const ownCommands = useAgentCommands(external);
+  const choices: Choices = { ...chosen, agent: agent?.name, ...(external && { model: undefined, effort: undefined }) };
   const draftKey = draftKeyOf(project);
   useEffect(() => focusComposer(draftKey), [draftKey]);
   return (
@@ -82,11 +87,11 @@ export function NewSession({ project }: { project: string }): ReactNode {
               ? `Describe the job for ${choices.agent}.`
               : 'Describe the job. The lead agent hands out what can run in parallel.'
           }
-          commands={contributions('slashCommands').filter(({ startsSession }) => startsSession)}
+          commands={[...contributions('slashCommands').filter(({ startsSession }) => startsSession), ...ownCommands]}
           history={projectHistory(project)}
           send={(text, images) => begin(project, choices, text, images)}
         >
-          {(external.length > 0 || choices.agent) && (
+          {agents.length > 0 && (
             <Select
               hideLabel
               label="Agent"
@@ -95,13 +100,19 @@ export function NewSession({ project }: { project: string }): ReactNode {
               icon={Bot}
               options={[
                 OWN_AGENT,
-                ...external.map(({ name, description }) => ({ value: name, label: name, description })),
+                ...agents.map(({ name, description }) => ({ value: name, label: name, description })),
               ]}
               value={choices.agent ?? OWN_AGENT.value}
-              onChange={(agent) => choose({ agent: agent || undefined })}
+              onChange={(name) => rememberAgent(project, name)}
             />
           )}
-          {!choices.agent && (
+          {external ? (
+            <AgentOptions
+              {...external}
+              choices={remembered.choices[external.agent] ?? {}}
+              onChange={(own) => rememberChoices(external.agent, own)}
+            />
+          ) : (
             <>
               <ModelPicker project={project} value={choices.model} onChange={(model) => choose({ model })} />
               <EffortPicker value={choices.effort} onChange={(effort) => choose({ effort })} />

@@ -17,7 +17,7 @@ export interface SuggestionSources {
   project: string;
   /** Where mentioned files are looked for. */
   folder: string;
-  /** The window's own commands. The project's are added to them. */
+  /** The window's own commands, then an external agent's. The project's are added to them. */
   commands: readonly PromptCommand[];
 }
 
@@ -35,7 +35,8 @@ export function useSuggestions(trigger: Trigger | undefined, sources: Suggestion
   }
   const query = trigger.query.toLowerCase();
   const place = ({ name }: PromptCommand): number => (name === query ? -1 : name.toLowerCase().indexOf(query));
-  return [...commands, ...(library.data ?? []).filter(({ name }) => !commands.some((own) => own.name === name))]
+  return [...commands, ...(library.data ?? [])]
+    .filter(({ name }, at, all) => all.findIndex((one) => one.name === name) === at)
     .filter(({ name }) => name.toLowerCase().includes(query))
     .sort((a, b) => place(a) - place(b))
     .map(({ name, argumentHint = '', description }) => ({

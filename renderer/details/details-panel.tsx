@@ -95,7 +95,11 @@ export function DetailsPanel({ session }: SessionProps): ReactNode {
           <StatusIcon kind={shownState(session)} withWord />
         </Fact>
         <Fact name="Agent">{session.agent}</Fact>
-        <Fact name="Model">{session.external ? 'Chosen by the agent' : (session.model ?? data?.settings.model)}</Fact>
+        <Fact name="Model">
+          {session.external
+            ? (session.external.model ?? 'Chosen by the agent')
+            : (session.model ?? data?.settings.model)}
+        </Fact>
         <Fact name="Folder">{session.external?.remoteFolder ?? session.cwd}</Fact>
         <Fact name="Started">{formatTime(session.createdAt)}</Fact>
         <Fact name="Worked">

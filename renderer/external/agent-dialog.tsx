@@ -11,7 +11,8 @@ import { TextArea, TextField } from '../ui/text-field.tsx';
 import { type AgentDraft, readAgent } from './agent-draft.ts';
 import styles from './external.module.css';
 import { Greeting, useGreeting } from './greeting.tsx';
-import type { Preset } from './presets.ts';
+import { launchOf, type Preset } from './presets.ts';
+import { useInstalled } from './use-installed.ts';
 
 /** Without a preset, the agent exists already. */
 export interface Editing {
@@ -38,7 +39,10 @@ export function AgentDialog({ editing, onClose }: { editing: Editing; onClose():
   const names = [...BUILT_IN, ...Object.keys(view.settings.externalAgents), ...agents.map(({ name }) => name)];
   const taken = names.filter((name) => name !== formerName);
   const { name, settings, mistakes } = readAgent(draft, { taken, remote: preset?.remote });
-  const { outcome, test } = useGreeting(settings);
+  const greeting = useGreeting(settings);
+  const { outcome, test } = greeting;
+  const installed = useInstalled();
+  const needs = preset && draft.command === editing.draft.command && launchOf(preset, installed).needs;
 
   const bind = (field: keyof AgentDraft): { value: string; error?: string; onChange(value: string): void } => ({
     value: draft[field],
@@ -80,7 +84,7 @@ export function AgentDialog({ editing, onClose }: { editing: Editing; onClose():
   );
   return (
     <Dialog size="medium" title={preset ? preset.label : `Edit ${formerName}`} footer={footer} onClose={onClose}>
-      {preset && <p className={styles.hint}>{preset.hint}</p>}
+      {preset && <p className={styles.hint}>{needs || preset.hint}</p>}
       <form id={formId} className={styles.form} onSubmit={save}>
         <div className={styles.pair}>
           <TextField label="Name" autoFocus description="A lead starts it by this name." {...bind('name')} />
@@ -106,7 +110,7 @@ export function AgentDialog({ editing, onClose }: { editing: Editing; onClose():
       </form>
       {(outcome || failure) && (
         <div key={failure ?? outcome?.kind} ref={reveal}>
-          {failure ? <Banner tone="danger">{failure}</Banner> : <Greeting outcome={outcome} />}
+          {failure ? <Banner tone="danger">{failure}</Banner> : <Greeting {...greeting} />}
         </div>
       )}
     </Dialog>

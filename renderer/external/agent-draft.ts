@@ -1,6 +1,7 @@
+import type { Installed } from '#shared/api/external.ts';
 import type { ExternalAgentSettings } from '#shared/settings.ts';
 import { draftProgram, type ProgramDraft, readProgram } from '../settings/program-draft.ts';
-import type { Preset } from './presets.ts';
+import { launchOf, type Preset } from './presets.ts';
 
 /** An external agent as it is typed into the form. */
 export interface AgentDraft extends ProgramDraft {
@@ -15,8 +16,15 @@ export function draftOfAgent(name: string, settings: ExternalAgentSettings): Age
   return { name, ...draftProgram(settings), cwd: settings.cwd ?? '', concurrency: String(settings.concurrency ?? '') };
 }
 
-export function draftOfPreset({ name, command }: Preset): AgentDraft {
-  return { name, command, args: '', env: '', cwd: '', concurrency: '' };
+export function draftOfPreset(preset: Preset, installed?: Installed): AgentDraft {
+  return {
+    name: preset.name,
+    command: launchOf(preset, installed).command,
+    args: '',
+    env: '',
+    cwd: '',
+    concurrency: '',
+  };
 }
 
 /** The settings are of use only when there are no mistakes. `taken` are the names of all other agents. */

@@ -12,6 +12,7 @@ import { draftOfAgent, draftOfPreset } from './agent-draft.ts';
 import styles from './external.module.css';
 import { Greeting, useGreeting } from './greeting.tsx';
 import { PRESETS } from './presets.ts';
+import { useInstalled } from './use-installed.ts';
 
 export function AgentsPage({ project }: { project?: string }): ReactNode {
   return (
@@ -24,6 +25,7 @@ export function AgentsPage({ project }: { project?: string }): ReactNode {
 function Agents(): ReactNode {
   const { view } = useScope();
   const [editing, setEditing] = useState<Editing>();
+  const installed = useInstalled();
   const agents = Object.entries((view.files.project ?? view.files.home).externalAgents);
   return (
     <>
@@ -40,20 +42,27 @@ function Agents(): ReactNode {
       <Section title="Add" description="An agent uses its own sign-in and your plan with its maker.">
         <div className={styles.presets}>
           {PRESETS.map((preset) => (
-            <Button key={preset.label} icon={Plus} onPress={() => setEditing({ draft: draftOfPreset(preset), preset })}>
+            <Button
+              key={preset.label}
+              icon={Plus}
+              onPress={() => setEditing({ draft: draftOfPreset(preset, installed), preset })}
+            >
               {preset.label}
             </Button>
           ))}
         </div>
       </Section>
-      <Section title="What Coppice cannot do for them">
+      <Section title="How far Coppice holds them">
         <dl className={styles.limits}>
-          <dt>Know the cost</dt>
-          <dd>It shows the dollars that an agent reports, if any, and never its tokens.</dd>
-          <dt>Cap the cost</dt>
-          <dd>A dollar budget acts only after a cost is reported. A token budget does not apply.</dd>
-          <dt>Enforce permissions</dt>
-          <dd>Your mode and rules answer what an agent asks. What it does unasked is up to its own settings.</dd>
+          <dt>Cost</dt>
+          <dd>Tokens are counted after each turn, and priced unless a subscription pays for them.</dd>
+          <dt>Budgets</dt>
+          <dd>A budget stops an agent between turns, so one turn can overrun it.</dd>
+          <dt>Permissions</dt>
+          <dd>
+            Claude Code, Codex and Gemini CLI are made to ask, and your mode and rules answer. Each session says what
+            its agent still does unasked.
+          </dd>
         </dl>
       </Section>
       {editing && <AgentDialog editing={editing} onClose={() => setEditing(undefined)} />}
@@ -69,7 +78,8 @@ interface AgentRowProps {
 
 function AgentRow({ name, settings, onEdit }: AgentRowProps): ReactNode {
   const { project, view } = useScope();
-  const { outcome, test } = useGreeting(settings);
+  const greeting = useGreeting(settings);
+  const { outcome, test } = greeting;
   const { command, args, cwd, concurrency } = settings;
   const Icon = cwd ? Server : Cable;
   const line = [command, ...args].join(' ');
@@ -102,7 +112,7 @@ function AgentRow({ name, settings, onEdit }: AgentRowProps): ReactNode {
         <IconButton icon={Pencil} size="small" label={`Edit ${name}`} onPress={onEdit} />
         <IconButton icon={Trash2} size="small" label={`Remove ${name}`} onPress={remove} />
       </div>
-      <Greeting outcome={outcome} />
+      <Greeting {...greeting} />
     </article>
   );
 }

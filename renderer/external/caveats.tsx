@@ -3,11 +3,15 @@ import { Cable, Server } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useShallow } from 'zustand/react/shallow';
 import { listOf } from '#shared/landing.ts';
+import type { Session } from '#shared/session.ts';
+import { tokensOf } from '#shared/usage.ts';
 import type { SessionProps } from '../feature.ts';
 import { subtreeOf } from '../state/session-index.ts';
 import { useSessions } from '../state/sessions.ts';
 import { Badge } from '../ui/badge.tsx';
 import styles from './external.module.css';
+
+const OWN_SANDBOX = 'Only its own sandbox confines it, if it has one.';
 
 export function AgentBadge({ session, place }: SessionProps & { place: 'tree' | 'header' }): ReactNode {
   const { external, agent } = session;
@@ -25,13 +29,19 @@ export function AgentBadge({ session, place }: SessionProps & { place: 'tree' | 
   );
 }
 
-function ownCaveat({ session: { agent, external, usage } }: SessionProps): string {
+function costOf({ external, usage }: Session): string {
+  if (external?.nested) return '';
+  if (external?.plan) return `${external.plan} pays for it, so only a token budget caps it, between turns.`;
+  if (usage.usd > 0 || tokensOf(usage) > 0)
+    return 'It tells what it spent after each turn, so it can overrun a budget.';
+  return usage.unpriced ? 'It has reported no cost, so Coppice can neither count nor cap what it spends.' : '';
+}
+
+function ownCaveat(session: Session): string {
+  const { agent, external } = session;
   const where = external?.remoteFolder ? ` on another machine, so its changes stay in ${external.remoteFolder}` : '';
-  const cost =
-    usage.usd > 0
-      ? 'Its cost is what it reports afterwards, so it can overrun a budget.'
-      : 'It has reported no cost, so Coppice can neither count nor cap what it spends.';
-  return `${agent} is an external agent${where}. ${cost} Your permissions cover only what it chooses to ask.`;
+  const what = external?.nested ? `This is a subagent that ${agent} runs itself` : `${agent} is an external agent`;
+  return [`${what}${where}.`, costOf(session), external?.limits, OWN_SANDBOX].filter(Boolean).join(' ');
 }
 
 export function Caveat({ session }: SessionProps): ReactNode {
@@ -45,8 +55,8 @@ export function Caveat({ session }: SessionProps): ReactNode {
     <p role="note" className={styles.caveat}>
       <Cable size={13} />
       {session.external
-        ? ownCaveat({ session })
-        : `This tree holds external agents (${listOf(beneath)}). Their cost counts only if they report it, so the budget cannot cap it. Your permissions cover only what they choose to ask.`}
+        ? ownCaveat(session)
+        : `This tree holds external agents (${listOf(beneath)}). They can overrun a budget by a turn, your rules cover only what they ask, and only their own sandboxes confine them, if they have any.`}
     </p>
   );
 }

@@ -1,8 +1,12 @@
+import type { Installed } from '#shared/api/external.ts';
+
 export interface Preset {
   label: string;
   name: string;
   /** `HOST` and `POD` are for the person to replace. */
   command: string;
+  /** The package that npx fetches where the command's program is not installed. */
+  npx?: string;
   /** What the person has to see to themselves. */
   hint: string;
   remote?: boolean;
@@ -14,20 +18,23 @@ export const PRESETS: Preset[] = [
   {
     label: 'Claude Code',
     name: 'claude',
-    command: 'npx -y @agentclientprotocol/claude-agent-acp',
-    hint: 'Sign in first by running “claude” in a terminal. npx fetches its ACP adapter, which needs Node 22.',
+    command: 'claude-agent-acp',
+    npx: '@agentclientprotocol/claude-agent-acp',
+    hint: 'Uses your Claude subscription or API key. Test shows whether it is signed in.',
   },
   {
     label: 'Codex',
     name: 'codex',
-    command: 'npx -y @agentclientprotocol/codex-acp',
-    hint: 'Sign in first by running “codex login” in a terminal. npx fetches its ACP adapter.',
+    command: 'codex-acp',
+    npx: '@agentclientprotocol/codex-acp',
+    hint: 'Uses your ChatGPT plan or API key. Test shows whether it is signed in.',
   },
   {
     label: 'Gemini CLI',
     name: 'gemini',
     command: 'gemini --acp',
-    hint: 'Install it, and sign in first by running “gemini” in a terminal.',
+    npx: '@google/gemini-cli',
+    hint: 'Uses your Google account or API key. Test shows whether it is signed in.',
   },
   {
     label: 'OpenCode',
@@ -62,3 +69,31 @@ export const PRESETS: Preset[] = [
     hint: 'Any program that speaks the Agent Client Protocol on stdio.',
   },
 ];
+
+const LEAST_NODE = 20;
+
+const programOf = ({ command }: Preset): string => command.split(' ')[0] ?? '';
+
+/** What is looked for on the `PATH`: each local agent, and what speaks ACP for it. */
+export const PROGRAMS = [
+  ...new Set(PRESETS.flatMap((preset) => (preset.remote || !preset.name ? [] : [preset.name, programOf(preset)]))),
+  'npx',
+];
+
+/** How to start the agent on this machine. `found` means that the person has it, and `needs` that it cannot start yet. */
+export function launchOf(preset: Preset, installed?: Installed): { command: string; found: boolean; needs?: string } {
+  const { name, command, npx } = preset;
+  const program = programOf(preset);
+  const has = (one: string): boolean => installed?.programs.includes(one) ?? false;
+  const found = has(name) || has(program);
+  if (has(program) || !PROGRAMS.includes(program)) return { command, found };
+  const missing = `"${program}" was not found on your PATH.`;
+  if (!npx) return { command, found, needs: installed && `${missing} Install ${preset.label} first.` };
+  const fetched = { command: command.replace(program, `npx -y ${npx}`), found };
+  if (!installed || (has('npx') && (installed.node ?? 0) >= LEAST_NODE)) return fetched;
+  const node = installed.node ? `Node ${installed.node}${has('npx') ? '' : ' without npx'}` : 'none';
+  return {
+    ...fetched,
+    needs: `This needs Node ${LEAST_NODE} or later with npx, and this machine has ${node}. Install Node from nodejs.org, or put the program "${program}" on your PATH.`,
+  };
+}

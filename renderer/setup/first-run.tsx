@@ -1,22 +1,35 @@
 import { FolderOpen } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import type { ExternalAgentSettings } from '#shared/settings.ts';
+import { draftOfPreset, readAgent } from '../external/agent-draft.ts';
+import { Greeting, useGreeting } from '../external/greeting.tsx';
+import { type Preset as AgentPreset, launchOf } from '../external/presets.ts';
+import { useInstalled } from '../external/use-installed.ts';
 import { ModelMenu } from '../settings/model-menu.tsx';
 import { ModelPicker } from '../settings/model-picker.tsx';
 import { attempt } from '../state/act.ts';
 import { call } from '../state/bridge.ts';
 import { openProject } from '../state/projects.ts';
 import { useCall } from '../state/query.ts';
+import { Banner } from '../ui/banner.tsx';
 import { Button } from '../ui/button.tsx';
 import { baseName } from '../ui/format.ts';
+import { AgentChoice } from './agent-choice.tsx';
 import { saveConnection, useConnection } from './connection.ts';
 import { ConnectionFields } from './connection-fields.tsx';
 import { PresetChoice } from './preset-choice.tsx';
 import { freeName, type Preset } from './presets.ts';
 import styles from './setup.module.css';
 
-/** Provider, model and folder. Nothing is saved before Start, and nothing contacted before the person asks. */
+/** An agent, or a provider and model, and then a folder. Nothing is saved before Start, and nothing contacted before the person asks. */
 export function FirstRun({ project, taken }: { project?: string; taken: string[] }): ReactNode {
   const [preset, setPreset] = useState<Preset>();
+  const [agent, setAgent] = useState<AgentPreset>();
+  const installed = useInstalled();
+  const launch = agent && {
+    ...launchOf(agent, installed),
+    ...readAgent(draftOfPreset(agent, installed), { taken: [] }),
+  };
   const [model, setModel] = useState<string>();
   const [picked, setPicked] = useState<string>();
   const [saving, setSaving] = useState(false);
@@ -28,6 +41,7 @@ export function FirstRun({ project, taken }: { project?: string; taken: string[]
 
   function choose(chosen: Preset): void {
     setPreset(chosen);
+    setAgent(undefined);
     setModel(undefined);
     connection.edit({
       name: freeName(chosen, [...taken, ...(keys?.saved ?? [])]),
@@ -38,12 +52,19 @@ export function FirstRun({ project, taken }: { project?: string; taken: string[]
     });
   }
 
+  function chooseAgent(chosen: AgentPreset): void {
+    setAgent(chosen);
+    setPreset(undefined);
+    setModel(undefined);
+  }
+
   async function start(): Promise<void> {
     setSaving(true);
     await attempt(async () => {
-      if (!folder || !model || (preset && !(await saveConnection(draft)))) return;
+      if (!folder || (preset && !(await saveConnection(draft)))) return;
       await openProject(folder);
-      await call('settings.set', { path: ['model'], value: preset ? `${draft.name}/${model}` : model });
+      if (launch) await call('settings.set', { path: ['externalAgents', launch.name], value: launch.settings });
+      else await call('settings.set', { path: ['model'], value: preset ? `${draft.name}/${model}` : model });
     });
     setSaving(false);
   }
@@ -57,7 +78,12 @@ export function FirstRun({ project, taken }: { project?: string; taken: string[]
   } as const;
   return (
     <>
-      <Step number={1} title="Provider">
+      <Step number={1} title="Agent or provider">
+        <p className={styles.hint}>An agent brings its own sign-in, so your subscription works.</p>
+        <AgentChoice value={agent} onChange={chooseAgent} />
+        {launch &&
+          (launch.needs ? <Banner tone="danger">{launch.needs}</Banner> : <AgentCheck settings={launch.settings} />)}
+        <p className={styles.hint}>Or run Coppice's own agent on a provider's models.</p>
         {existing.length > 0 && !preset && (
           <p className={styles.hint}>Already set up: {existing.join(', ')}. Go on to the model, or add another.</p>
         )}
@@ -66,7 +92,11 @@ export function FirstRun({ project, taken }: { project?: string; taken: string[]
       </Step>
       <div className={styles.pair}>
         <Step number={2} title="Model">
-          {!preset && existing.length > 0 ? (
+          {agent ? (
+            <Button isDisabled className={styles.folder}>
+              Chosen with your first message
+            </Button>
+          ) : !preset && existing.length > 0 ? (
             <ModelPicker {...look} />
           ) : (
             <ModelMenu
@@ -97,11 +127,31 @@ export function FirstRun({ project, taken }: { project?: string; taken: string[]
       </div>
       <div className={styles.finish}>
         <p className={styles.hint}>Coppice contacts only the address that you choose, and has no telemetry.</p>
-        <Button variant="primary" isDisabled={!model || !folder} isPending={saving} onPress={start}>
+        <Button
+          variant="primary"
+          isDisabled={!folder || (launch ? Boolean(launch.needs) : !model)}
+          isPending={saving}
+          onPress={start}
+        >
           Start
         </Button>
       </div>
     </>
+  );
+}
+
+function AgentCheck({ settings }: { settings: ExternalAgentSettings }): ReactNode {
+  const greeting = useGreeting(settings);
+  return (
+    <div className={styles.connection}>
+      <div className={styles.actions}>
+        <Button size="small" isPending={greeting.outcome?.kind === 'trying'} onPress={greeting.test}>
+          Test
+        </Button>
+        <code className={styles.verdict}>{[settings.command, ...settings.args].join(' ')}</code>
+      </div>
+      <Greeting {...greeting} />
+    </div>
   );
 }
 

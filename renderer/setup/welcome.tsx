@@ -6,7 +6,7 @@ import { attempt } from '../state/act.ts';
 import { call } from '../state/bridge.ts';
 import { pickProject } from '../state/projects.ts';
 import { useCall } from '../state/query.ts';
-import { openNewSession, openOverlay, openSession, useView } from '../state/view.ts';
+import { openNewSession, openSession, useView } from '../state/view.ts';
 import { Button } from '../ui/button.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { FirstRun } from './first-run.tsx';
@@ -35,21 +35,7 @@ export function Welcome(): ReactNode {
 
 function NextStep({ project, settings }: { project?: string; settings: Settings }): ReactNode {
   const worker = settings.model ?? Object.keys(settings.externalAgents)[0];
-  if (worker === undefined) {
-    return (
-      <>
-        <FirstRun project={project} taken={Object.keys(settings.providers)} />
-        <Button
-          variant="ghost"
-          size="small"
-          className={styles.instead}
-          onPress={() => openOverlay('settings', 'external')}
-        >
-          Use Claude Code, Codex or another agent instead…
-        </Button>
-      </>
-    );
-  }
+  if (worker === undefined) return <FirstRun project={project} taken={Object.keys(settings.providers)} />;
   return (
     <div className={styles.ready}>
       <p>

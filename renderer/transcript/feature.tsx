@@ -31,7 +31,7 @@ export const feature: WindowFeature = {
       id: 'transcript.fork',
       title: 'Fork from an earlier message…',
       icon: GitBranch,
-      when: ({ session }) => session !== undefined && !session.external,
+      when: ({ session }) => session !== undefined && !session.external?.nested,
       run: ({ session }) => openOverlay('fork', session?.id),
     },
   ],

@@ -34,7 +34,7 @@ export function Prompt({ entry, latest }: { entry: EntryOf<'prompt'>; latest: bo
   const { sessionId } = useScope();
   const { key, from, text, images, index, at } = entry;
   const [whole] = useDisclosure(key);
-  const external = useSessionValue(sessionId, (session) => session.external !== undefined);
+  const nested = useSessionValue(sessionId, (session) => session.external?.nested === true);
   const awaited = useSessionValue(sessionId, ({ status }) => latest && from === 'person' && isActive(status));
   return (
     <article className={styles.prompt} aria-label={from === 'person' ? 'Your message' : 'Message from the parent'}>
@@ -50,7 +50,7 @@ export function Prompt({ entry, latest }: { entry: EntryOf<'prompt'>; latest: bo
       <span className={styles.stamp}>{awaited ? 'Delivered' : formatTime(at)}</span>
       <div className={styles.actions}>
         <CopyButton text={text} label="Copy message" />
-        {!external && (
+        {!nested && (
           <IconButton
             icon={GitBranch}
             size="small"

@@ -28,6 +28,8 @@ export interface AgentChoice {
   name: string;
   description: string;
   external: boolean;
+  /** It is one of Coppice's own kinds of subagent. */
+  builtIn: boolean;
 }
 
 /** Why a host with no window stops waiting for a tree. */

@@ -182,7 +182,21 @@ export function createFeatures(parts: EngineParts): { features: Feature[]; handl
 
   const artifacts = artifactsFeature({ publish, secrets, store, config });
 
-  const external = externalFeature({ host, secrets, store, config, programs, pipeline, pauses, sessions });
+  const external = externalFeature({
+    host,
+    publish,
+    secrets,
+    store,
+    config,
+    programs,
+    pipeline,
+    models,
+    agents,
+    pauses,
+    sessions,
+    terminals,
+    lenders: [delegation, landing],
+  });
   const contests = contestFeature({
     secrets,
     store,

@@ -23,6 +23,10 @@ export class Agents {
     return [...this.#builtIn, ...byName.values()];
   }
 
+  isBuiltIn(name: string): boolean {
+    return this.#builtIn.some((agent) => agent.name === name);
+  }
+
   async find(project: string, name: string): Promise<Agent> {
     const agents = await this.list(project);
     const agent = agents.find((candidate) => candidate.name === name);

@@ -1,4 +1,5 @@
 import * as acp from '@agentclientprotocol/sdk';
+import { z } from 'zod';
 import { Fault, messageOf } from '#shared/errors.ts';
 import type { Session } from '#shared/session.ts';
 import type { ExternalAgentSettings } from '#shared/settings.ts';
@@ -9,14 +10,27 @@ import { usableSettings } from '../../config/program-keys.ts';
 import type { VariableDeps } from '../../config/variables.ts';
 import type { Programs } from '../../workspace/programs.ts';
 import { AgentProcess } from './agent-process.ts';
+import { UNANSWERED } from './feed.ts';
 
 const AUTH_REQUIRED = -32000;
 
 /** The agent answered a request with an error, and is otherwise well. */
 export class Refusal extends Fault {}
 
+export class SignedOut extends Refusal {}
+
+/** How Claude Code and Codex say who pays. An `account` is a subscription, and `none` is nobody. */
+const accountSchema = z.object({ authStatus: z.object({ kind: z.string(), label: z.string() }) });
+/** How Claude Code lists its background work. */
+const tasksSchema = z.object({
+  message: z.object({
+    tasks: z.array(z.object({ task_type: z.string(), description: z.string(), ambient: z.boolean().optional() })),
+  }),
+});
+
 export interface Listener {
-  update(update: acp.SessionUpdate): void;
+  update(sessionId: string, update: acp.SessionUpdate): void;
+  backgroundEnded?(names: string[]): void;
   /** `withdrawn` aborts when the agent no longer wants an answer, or is gone. */
   permit(request: acp.RequestPermissionRequest, withdrawn: AbortSignal): Promise<acp.RequestPermissionResponse>;
 }
@@ -38,14 +52,19 @@ export async function programOf(
 }
 
 function refusalOf({ code, message, data }: acp.RequestError): Refusal {
-  const advice = code === AUTH_REQUIRED ? '\nSign in with its own command in a terminal, then retry.' : '';
-  return new Refusal(`It answered: ${message}${data ? ` ${JSON.stringify(data).slice(0, 1000)}` : ''}${advice}`);
+  const said = `It answered: ${message}${data ? ` ${JSON.stringify(data).slice(0, 1000)}` : ''}`;
+  if (code !== AUTH_REQUIRED) return new Refusal(said);
+  return new SignedOut(
+    `${said}\nSign in with its own command in a terminal, or with Test under Settings › External agents. Then retry.`,
+  );
 }
 
 /** A connection to an external agent, on which no request can wait for ever. */
 export class Link {
-  /** Until there is one, updates are dropped: those of `session/load` retell what the transcript already holds. */
   listener: Listener | undefined;
+  account: z.infer<typeof accountSchema>['authStatus'] | undefined;
+  /** What it runs in the background, apart from subagents. */
+  background: string[] = [];
   readonly #process: AgentProcess;
   readonly #connection: acp.ClientConnection;
   /** One for each open request. */
@@ -56,26 +75,55 @@ export class Link {
     this.#process = new AgentProcess(program, () => this.#endSilence());
     this.#connection = acp
       .client({ name: 'coppice' })
-      .onNotification('session/update', ({ params }) => this.#hear(params.update))
+      .onNotification('session/update', ({ params }) =>
+        this.#hear(() => this.listener?.update(params.sessionId, params.update)),
+      )
+      .onNotification('_auth/status_update', accountSchema, ({ params }) => {
+        this.account = params.authStatus;
+      })
+      .onNotification('_claude/sdkMessage', tasksSchema, ({ params }) => this.#hear(() => this.#noteTasks(params)))
       .onRequest('session/request_permission', ({ params, signal }) => this.#permit(params, signal))
       .connect(this.#process.stream);
+  }
+
+  get isOpen(): boolean {
+    return !this.#connection.signal.aborted;
+  }
+
+  get closed(): Promise<void> {
+    return this.#connection.closed;
   }
 
   async greet(seconds: number, signal?: AbortSignal): Promise<acp.InitializeResponse> {
     const clientInfo = { name: 'coppice', title: 'Coppice', version: manifest.version };
     const protocolVersion = acp.PROTOCOL_VERSION;
-    const greeting = await this.request('initialize', { protocolVersion, clientInfo }, seconds, signal);
+    const clientCapabilities = { subagents: {}, auth: { terminal: true } };
+    const greeting = await this.request(
+      'initialize',
+      { protocolVersion, clientInfo, clientCapabilities },
+      seconds,
+      signal,
+    );
     if (greeting?.protocolVersion === protocolVersion) return greeting;
     throw new Fault(`It speaks version ${greeting?.protocolVersion} of ACP, and Coppice version ${protocolVersion}.`);
   }
 
   /** Fails if the agent breaks, or says nothing for `seconds` while it is not waiting for the person. */
-  async request<Method extends acp.AgentRequestMethod>(
+  request<Method extends acp.AgentRequestMethod>(
     method: Method,
     params: acp.AgentRequestParamsByMethod[Method],
     seconds: number,
     signal?: AbortSignal,
   ): Promise<acp.AgentRequestResponsesByMethod[Method]> {
+    return this.#bounded(() => this.#connection.agent.request(method, params), seconds, signal);
+  }
+
+  /** The same, for a method outside stable ACP. */
+  extension(method: string, params: object, seconds: number, signal?: AbortSignal): Promise<unknown> {
+    return this.#bounded(() => this.#connection.agent.request(method, params), seconds, signal);
+  }
+
+  async #bounded<Answer>(send: () => Promise<Answer>, seconds: number, signal?: AbortSignal): Promise<Answer> {
     const stop = (): void => this.#drop('It was stopped.');
     signal?.throwIfAborted();
     signal?.addEventListener('abort', stop);
@@ -84,7 +132,7 @@ export class Link {
     }, seconds * 1000);
     this.#silences.add(silence);
     try {
-      return await this.#connection.agent.request(method, params);
+      return await send();
     } catch (error) {
       throw error instanceof acp.RequestError ? refusalOf(error) : (this.#process.fault ?? error);
     } finally {
@@ -106,10 +154,18 @@ export class Link {
     return this.#process.end();
   }
 
-  /** Ends the agent, and words what went wrong with the end of its stderr. */
-  async closeAndExplain(error: unknown): Promise<string> {
-    await this.close();
-    return this.#process.explain(messageOf(error));
+  /** Adds the end of its stderr, which is whole only once it has been closed. */
+  explain(cause: string): string {
+    return this.#process.explain(cause);
+  }
+
+  #noteTasks({ message: { tasks } }: z.infer<typeof tasksSchema>): void {
+    const before = this.background;
+    this.background = tasks
+      .filter(({ ambient, task_type }) => !ambient && task_type !== 'local_agent')
+      .map(({ description }) => description);
+    const ended = before.filter((name) => !this.background.includes(name));
+    if (ended.length > 0) this.listener?.backgroundEnded?.(ended);
   }
 
   #drop(cause: string): void {
@@ -120,9 +176,9 @@ export class Link {
     for (const silence of this.#silences) silence.refresh();
   }
 
-  #hear(update: acp.SessionUpdate): void {
+  #hear(tell: () => void): void {
     try {
-      this.listener?.update(update);
+      tell();
     } catch (error) {
       this.#drop(messageOf(error));
     }
@@ -131,7 +187,7 @@ export class Link {
   async #permit(request: acp.RequestPermissionRequest, withdrawn: AbortSignal): Promise<acp.RequestPermissionResponse> {
     this.#asking++;
     try {
-      return (await this.listener?.permit(request, withdrawn)) ?? { outcome: { outcome: 'cancelled' } };
+      return (await this.listener?.permit(request, withdrawn)) ?? UNANSWERED;
     } finally {
       this.#asking--;
       this.#endSilence();

@@ -33,9 +33,10 @@ export async function permit(
     return { outcome: option ? { outcome: 'selected', optionId: option.optionId } : { outcome: 'cancelled' } };
   };
   if (withdrawn.aborted) return choose();
+  // A lent tool is judged when it is called, by what it really would do.
+  if (recorder.isLent(toolCall)) return choose('allow_once');
   const { id, state } = recorder.propose(toolCall);
-  const { cwd, external } = run.session;
-  const access = accessOf(state, external?.remoteFolder ? undefined : cwd);
+  const access = accessOf(state, recorder.source);
   const tool = JUDGED_AS[access[0]?.kind ?? ''] ?? `${run.agent.name}:${state.kind ?? 'other'}`;
   try {
     await deps.pipeline.open(run, { id, replyId: '', tool, input: toolCall.rawInput }, withdrawn).authorize(access);

@@ -1,67 +1,67 @@
+// Opens the session in an external agent that does the work of one of ours.
 import type * as acp from '@agentclientprotocol/sdk';
-import { permissionModeSchema } from '#shared/settings.ts';
+import { z } from 'zod';
+import type { ConversationEvent } from '#shared/events.ts';
 import type { Run } from '../../sessions/run.ts';
+import type { Opened } from './controls.ts';
 import { type Link, Refusal } from './link.ts';
 import { recapOf } from './prompts.ts';
 
-/** The session in an external agent that does the work of one of ours. */
-export interface RemoteSession {
-  link: Link;
-  sessionId: string;
-  capabilities: acp.AgentCapabilities;
-  /** What its first prompt is to begin with. */
-  preface: acp.ContentBlock[];
-}
-
-/** From the strictest to the loosest. */
-const MODES: readonly (string | undefined)[] = permissionModeSchema.options;
-
-interface Opened {
-  sessionId: string;
-  modes?: acp.SessionModeState | null;
-}
+/** Where a reply is in the agent's own history. The reply's block keeps it. */
+const placeSchema = z.object({ sessionId: z.string(), messageId: z.string() });
+const forkedSchema = z.object({ sessionId: z.string() });
 
 /** `session/resume` is the better way, since it does not retell the session. */
-export function reloadMethod(capabilities: acp.AgentCapabilities): 'session/resume' | 'session/load' | undefined {
-  if (capabilities.sessionCapabilities?.resume) return 'session/resume';
-  return capabilities.loadSession ? 'session/load' : undefined;
+export function reloadMethod({
+  agentCapabilities,
+}: acp.InitializeResponse): 'session/resume' | 'session/load' | undefined {
+  if (agentCapabilities?.sessionCapabilities?.resume) return 'session/resume';
+  return agentCapabilities?.loadSession ? 'session/load' : undefined;
 }
 
-/** Takes up the agent's earlier session where it capabilities. Where not, a new one is given a recap. */
+function lastPlace(conversation: readonly ConversationEvent[]): z.infer<typeof placeSchema> | undefined {
+  const [block] = conversation.findLast((event) => event.type === 'reply')?.reply.blocks ?? [];
+  return block?.type === 'text' ? placeSchema.safeParse(block.replay).data : undefined;
+}
+
+/** Takes up the agent's earlier session, or for a fork a copy of it. Where it can do neither, a new one gets a recap. */
 export async function openRemoteSession(
   run: Run,
   link: Link,
-  remoteFolder: string | undefined,
-): Promise<RemoteSession> {
-  const { signal, session } = run;
+  greeting: acp.InitializeResponse,
+  where: acp.NewSessionRequest,
+  forks = false,
+): Promise<{ opened: Opened; how: 'new' | 'reloaded' | 'forked'; recap: acp.ContentBlock[] }> {
+  const { signal, session, conversation } = run;
   const seconds = run.settings.stream.idleSeconds;
-  const greeting = await link.greet(seconds, signal);
-  const capabilities = greeting.agentCapabilities ?? {};
-  const where = { cwd: remoteFolder ?? session.cwd, mcpServers: [] };
+  const earlier = session.external?.remoteSessionId;
 
-  async function reload(sessionId: string): Promise<Opened | undefined> {
-    const method = reloadMethod(capabilities);
-    let why = 'It cannot reload sessions.';
-    try {
-      if (method) return { ...(await link.request(method, { ...where, sessionId }, seconds, signal)), sessionId };
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-      why = error.message;
-    }
-    const text = `${run.agent.name} starts afresh, with a recap of this transcript. ${why}`;
-    run.record({ type: 'notice', level: 'warning', text });
-    return undefined;
+  async function reload(sessionId: string): Promise<Opened> {
+    const method = reloadMethod(greeting);
+    if (!method) throw new Refusal('It cannot reload sessions.');
+    return { ...(await link.request(method, { ...where, sessionId }, seconds, signal)), sessionId };
   }
 
-  const earlier = session.external?.remoteSessionId;
-  const reloaded = earlier ? await reload(earlier) : undefined;
-  const { sessionId, modes } = reloaded ?? (await link.request('session/new', where, seconds, signal));
-  const kept = reloaded && session.external;
-  run.record({ type: 'set', fact: { key: 'external', value: { ...kept, remoteSessionId: sessionId, remoteFolder } } });
+  async function fork(): Promise<Opened> {
+    const place = forks && lastPlace(conversation);
+    if (!place) throw new Refusal('It cannot fork its own history here.');
+    const { sessionId, messageId } = place;
+    const _meta = { ...where._meta, jetbrains: { air: { fork: { version: 1, messageId } } } };
+    const forked = await link.extension('session/fork', { ...where, sessionId, _meta }, seconds, signal);
+    return reload(forkedSchema.parse(forked).sessionId);
+  }
 
-  // Another Coppice has our modes. It is never left in `auto`, where its commands would bypass the person's rules.
-  const modeId = run.mode === 'plan' || run.mode === 'ask' ? run.mode : 'edits';
-  if (greeting.agentInfo?.name === 'coppice' && MODES.indexOf(modes?.currentModeId) > MODES.indexOf(modeId))
-    await link.request('session/set_mode', { sessionId, modeId }, seconds, signal);
-  return { link, capabilities, sessionId, preface: reloaded ? [] : recapOf(run.conversation) };
+  try {
+    if (earlier) return { opened: await reload(earlier), how: 'reloaded', recap: [] };
+    if (conversation.some(({ type }) => type === 'reply')) return { opened: await fork(), how: 'forked', recap: [] };
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    const text = `${run.agent.name} starts afresh, with a recap of this transcript. ${error.message}`;
+    run.record({ type: 'notice', level: 'warning', text });
+  }
+  return {
+    opened: await link.request('session/new', where, seconds, signal),
+    how: 'new',
+    recap: recapOf(conversation),
+  };
 }

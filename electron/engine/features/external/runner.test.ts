@@ -213,6 +213,8 @@ test('Test names the agent or the trouble, and a sign-in is left to the agent', 
   expect(await rig.call('external.test', { agent: rig.agent.settings })).toEqual({
     name: 'Scripted 1.0',
     reloads: true,
+    signedIn: false,
+    methods: [],
   });
   await expect(rig.call('external.test', { agent: { command: 'no-such-agent' } })).rejects.toThrow('was not found');
   const id = await rig.run('Hello', { agent: 'other' });

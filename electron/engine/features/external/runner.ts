@@ -1,19 +1,18 @@
-import type { AgentGreeting } from '#shared/api/external.ts';
-import { Fault } from '#shared/errors.ts';
+import { Fault, messageOf } from '#shared/errors.ts';
 import type { ExternalAgentSettings } from '#shared/settings.ts';
 import { THINKING } from '#shared/status.ts';
 import type { Ending, Run } from '../../sessions/run.ts';
 import { Exited } from './agent-process.ts';
-import { Link, type ProgramDeps, programOf } from './link.ts';
-import type { PermitDeps } from './permit.ts';
+import { amendLink, Connection } from './connection.ts';
+import { isRestricted } from './controls.ts';
+import { UNKNOWN_AGENT } from './dialects.ts';
+import type { ExternalDeps } from './feature.ts';
+import { programOf } from './link.ts';
 import { carryOn, GO_ON_WITHOUT } from './prompts.ts';
-import { openRemoteSession, type RemoteSession, reloadMethod } from './remote-session.ts';
-import { markIfUnpriced, pauseIfSpent } from './spending.ts';
+import { markIfUnpriced, pauseIfSpent, warnOnce } from './spending.ts';
+import { endOrphan } from './subagents.ts';
 import { Turn } from './turn.ts';
 
-export type ExternalDeps = ProgramDeps & PermitDeps;
-
-const TEST_SECONDS = 60;
 /** A rule refuses with nobody looking, so an agent that only tries again must not be asked for ever. */
 const MAX_GIVE_UPS = 3;
 
@@ -24,54 +23,83 @@ async function waitUntilUnpaused(deps: ExternalDeps, run: Run): Promise<void> {
   } while (deps.pauses.of(run.session.treeId));
 }
 
-async function converse(deps: ExternalDeps, run: Run, agent: RemoteSession): Promise<string> {
+/** Gives the agent the person's choices and our mode, and says on the session what is still out of our hands. */
+async function prepare(deps: ExternalDeps, run: Run, { controls, dialect, link }: Connection): Promise<void> {
+  await controls.applyChoices(run);
+  await controls.holdMode(run, dialect);
+  const { mode, model } = controls;
+  const chosen = controls.chosenMode(run);
+  const unasked = chosen ? `what its own mode "${chosen}" allows` : (mode ? dialect : UNKNOWN_AGENT).unasked;
+  const limits = `Your mode and rules cannot stop ${unasked}.`;
+  amendLink(deps.store, run.session.id, {
+    limits,
+    model: model && (model.values.find(({ value }) => value === model.current)?.label ?? model.current),
+    plan: link.account?.kind === 'account' ? link.account.label : undefined,
+    ended: undefined,
+  });
+  if (dialect === UNKNOWN_AGENT ? run.mode === 'plan' : isRestricted(run)) warnOnce(deps, run, limits);
+}
+
+async function converse(deps: ExternalDeps, run: Run, agent: Connection): Promise<string> {
   let giveUps = 0;
   try {
-    for (let { preface } = agent; ; preface = []) {
+    for (;;) {
       await waitUntilUnpaused(deps, run);
+      await prepare(deps, run, agent);
       run.show(THINKING);
-      if (!run.hasMail()) deps.sessions.post(run.session.id, carryOn(run.conversation));
-      const end = await new Turn(deps, run, agent).take(preface);
+      if (!run.hasMail()) run.post(carryOn(run.conversation));
+      const end = await new Turn(deps, run, agent).take();
+      await agent.lent?.settled();
       if (end.kind === 'broken-off' || run.hasMail()) continue;
       if (end.kind === 'answered') {
         if (end.text) return end.text;
         throw new Fault('It ended its turn without a word.');
       }
       if (++giveUps > MAX_GIVE_UPS) throw new Fault(`It broke off at a refused call ${giveUps} times.`);
-      deps.sessions.post(run.session.id, GO_ON_WITHOUT);
+      run.post(GO_ON_WITHOUT);
     }
   } finally {
     markIfUnpriced(deps, run);
   }
 }
 
-/** The runner of an external agent's sessions. Its process lasts for one run, so an idle session costs nothing. */
+async function takeConnection(deps: ExternalDeps, sessionId: string): Promise<Connection | undefined> {
+  const kept = deps.connections.get(sessionId);
+  kept?.rest(false);
+  if (kept?.link.isOpen) return kept;
+  await deps.disconnect(sessionId);
+  return undefined;
+}
+
+/** The runner of an external agent's sessions. Its process ends with the run unless it has background work, so an idle session costs nothing. */
 export async function runExternal(deps: ExternalDeps, run: Run, settings: ExternalAgentSettings): Promise<Ending> {
+  const { connections, secrets } = deps;
+  const { id, external } = run.session;
+  if (external?.nested) {
+    const [followed] = [...connections.values()].flatMap(({ subagents }) => subagents?.follow(run) ?? []);
+    return followed ?? endOrphan(run);
+  }
   await waitUntilUnpaused(deps, run);
-  run.show({ kind: 'working', phase: 'tool', activity: `Starting ${run.agent.name}` });
-  const link = new Link(await programOf(deps, settings, run.session));
+  const kept = await takeConnection(deps, id);
+  if (!kept) run.show({ kind: 'working', phase: 'tool', activity: `Starting ${run.agent.name}` });
+  const agent = kept ?? new Connection(deps, id, await programOf(deps, settings, run.session));
+  connections.set(id, agent);
   try {
-    const text = await converse(deps, run, await openRemoteSession(run, link, settings.cwd));
-    await link.close();
+    if (!kept) await agent.open(run, settings);
+    const text = await converse(deps, run, agent);
+    if (agent.busy) agent.rest(true);
+    else await deps.disconnect(id);
     return { kind: 'done', text };
   } catch (error) {
-    const cause = deps.secrets.redact(await link.closeAndExplain(error));
+    await deps.disconnect(id);
+    agent.subagents?.takeReports(run);
+    // A landing that is under way is finished or stopped, never left behind.
+    if (run.signal.aborted) await agent.lent?.settled();
+    const cause = secrets.redact(agent.link.explain(messageOf(error)));
     // A machine that was never reached holds nothing to resume.
     const dropped = error instanceof Exited && settings.cwd && run.session.external?.remoteSessionId;
     if (dropped)
       return { kind: 'interrupted', text: '', cause: `The connection to ${run.agent.name} dropped. ${cause}` };
     return { kind: 'failed', text: '', cause };
-  }
-}
-
-export async function greet(deps: ProgramDeps, settings: ExternalAgentSettings): Promise<AgentGreeting> {
-  const link = new Link(await programOf(deps, settings));
-  try {
-    const { agentInfo, agentCapabilities } = await link.greet(TEST_SECONDS);
-    const name = agentInfo ? `${agentInfo.title ?? agentInfo.name} ${agentInfo.version}` : settings.command;
-    await link.close();
-    return { name, reloads: reloadMethod(agentCapabilities ?? {}) !== undefined };
-  } catch (error) {
-    throw new Fault(deps.secrets.redact(await link.closeAndExplain(error)));
   }
 }

@@ -13,8 +13,14 @@ test.each<[Partial<ToolCallUpdate>, object]>([
     { kind: 'execute', rawInput: { command: ['/bin/zsh', '-lc', 'npm test'] } },
     { kind: 'command', command: 'npm test' },
   ],
-  [{ kind: 'execute', rawInput: { command: ['./sh', '-c', 'ls'] } }, UNKNOWN],
-  [{ kind: 'execute', rawInput: { command: ['bash', '-c', '$0', 'rm -r src'] } }, UNKNOWN],
+  [
+    { kind: 'execute', rawInput: { command: ['./sh', '-c', 'ls'] } },
+    { ...UNKNOWN, once: true },
+  ],
+  [
+    { kind: 'execute', rawInput: { command: ['bash', '-c', '$0', 'rm -r src'] } },
+    { ...UNKNOWN, once: true },
+  ],
   [
     { kind: 'fetch', rawInput: { url: 'https://example.com/a' } },
     { kind: 'fetch', url: 'https://example.com/a' },
@@ -26,5 +32,5 @@ test.each<[Partial<ToolCallUpdate>, object]>([
   ],
   [{ kind: 'edit' }, UNKNOWN],
 ])('%j is judged as %j', (call, access) => {
-  expect(accessOf({ toolCallId: '1', title: 'Some call', ...call }, '/project')).toEqual([access]);
+  expect(accessOf({ toolCallId: '1', title: 'Some call', ...call }, { cwd: '/project' })).toEqual([access]);
 });

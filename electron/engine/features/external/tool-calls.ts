@@ -1,12 +1,14 @@
 // Reads what an external agent says of its tool calls.
-import { isAbsolute, relative } from 'node:path';
+import { resolve } from 'node:path';
 import type * as acp from '@agentclientprotocol/sdk';
 import { z } from 'zod';
-import type { CallKind, CallResult, FileDiff } from '#shared/calls.ts';
+import type { CallKind, CallResult } from '#shared/calls.ts';
+import { truncate } from '../../base/truncate.ts';
 import type { Access } from '../../calls/tool.ts';
-import { diffOf } from '../../workspace/file-diff.ts';
+import { type Dialect, textsOf } from './dialects.ts';
+import { type DiffSource, diffsOf } from './diffs.ts';
 
-const MAX_OUTPUT_CHARS = 50_000;
+export const MAX_OUTPUT_CHARS = 50_000;
 const KINDS: Partial<Record<acp.ToolKind, CallKind>> = {
   read: 'read',
   search: 'search',
@@ -27,6 +29,13 @@ const commandInput = z.object({
   workdir: z.string().nullish(),
 });
 const fetchInput = z.object({ url: z.url() });
+const terminalSchema = z.object({
+  terminal_output_delta: z.object({ data: z.string() }).optional(),
+  terminal_exit: z.object({ exit_code: z.int().nullish() }).optional(),
+});
+
+/** Who makes a call, and where. */
+export type CallSource = DiffSource & Pick<Dialect, 'commandOf'>;
 
 export function kindOf({ kind }: acp.ToolCallUpdate): CallKind {
   return (kind && KINDS[kind]) || 'other';
@@ -36,46 +45,47 @@ export function labelOf({ title, kind }: acp.ToolCallUpdate): string {
   return (title || kind || 'Using a tool').slice(0, 500);
 }
 
-function diffsOf({ content }: acp.ToolCallUpdate, cwd: string): FileDiff[] {
-  const shown = (path: string): string =>
-    isAbsolute(path) && !relative(cwd, path).startsWith('..') ? relative(cwd, path) : path;
-  return (content ?? [])
-    .filter((part) => part.type === 'diff')
-    .map(({ path, oldText, newText }) => diffOf(shown(path), oldText ?? undefined, newText));
+/** Codex sends a command's output only in pieces beside the call, and its exit code likewise. */
+export function terminalOf({ _meta }: acp.ToolCallUpdate): { output: string; exitCode?: number } {
+  const { terminal_output_delta: piece, terminal_exit: exit } = terminalSchema.safeParse(_meta).data ?? {};
+  return { output: piece?.data ?? '', exitCode: exit?.exit_code ?? undefined };
 }
 
-export function resultOf(call: acp.ToolCallUpdate, cwd: string): CallResult {
-  const texts = (call.content ?? []).flatMap((part) =>
-    part.type === 'content' && part.content.type === 'text' ? part.content.text : [],
-  );
-  const raw = typeof call.rawOutput === 'string' ? call.rawOutput : JSON.stringify(call.rawOutput);
-  const diffs = diffsOf(call, cwd);
+export function resultOf(call: acp.ToolCallUpdate, source: CallSource, printed: string): CallResult {
+  const { rawOutput, status } = call;
+  const given = printed || (typeof rawOutput === 'string' && rawOutput) || textsOf(call).join('\n');
+  const diffs = status === 'completed' ? diffsOf(call, source, true) : [];
+  const { exitCode } = terminalOf(call);
   return {
-    outcome: call.status === 'completed' ? 'ok' : 'error',
-    output: (texts.join('\n') || raw || '(no output)').slice(0, MAX_OUTPUT_CHARS),
-    detail: diffs.length > 0 ? { kind: 'diffs', diffs } : undefined,
+    outcome: status === 'completed' ? 'ok' : 'error',
+    output: truncate(given || JSON.stringify(rawOutput) || '(no output)', MAX_OUTPUT_CHARS),
+    detail:
+      diffs.length > 0 ? { kind: 'diffs', diffs } : exitCode === undefined ? undefined : { kind: 'command', exitCode },
   };
 }
 
-/** What the call says that it would touch. Without `cwd` it runs on another machine, where our paths mean nothing. */
-export function accessOf(call: acp.ToolCallUpdate, cwd: string | undefined): Access[] {
-  const given = call.kind === 'execute' ? commandInput.safeParse(call.rawInput).data : undefined;
+/** What the call says that it would touch. On another machine, our paths mean nothing. */
+export function accessOf(call: acp.ToolCallUpdate, source: CallSource): Access[] {
+  const { cwd, remote, commandOf } = source;
+  const given = call.kind === 'execute' ? commandInput.safeParse(call.rawInput ?? commandOf?.(call)).data : undefined;
   if (given?.command) {
     const folder = given.cwd || given.workdir;
-    return [{ kind: 'command', command: given.command, cwd: cwd && folder && folder !== cwd ? folder : undefined }];
+    return [{ kind: 'command', command: given.command, cwd: !remote && folder && folder !== cwd ? folder : undefined }];
   }
   const url = call.kind === 'fetch' && fetchInput.safeParse(call.rawInput).data?.url;
   if (url) return [{ kind: 'fetch', url }];
-  const opaque: Access[] = [{ kind: 'opaque', subject: labelOf(call) }];
-  if (!cwd) return opaque;
+  // To allow one unreadable command for good would be to allow them all.
+  const opaque: Access[] = [{ kind: 'opaque', subject: labelOf(call), ...(call.kind === 'execute' && { once: true }) }];
+  if (remote) return opaque;
   const paths = (call.locations ?? []).map(({ path }) => path);
-  const diffs = diffsOf(call, cwd);
-  if (call.kind === 'edit' && paths.length + diffs.length > 0) {
-    const undiffed = paths.filter((path) => !diffs.some((diff) => diff.path === relative(cwd, path)));
+  const diffs = diffsOf(call, source, false);
+  if (kindOf(call) === 'edit' && paths.length + diffs.length > 0) {
+    const undiffed = paths.filter((path) => !diffs.some((diff) => resolve(cwd, diff.path) === resolve(cwd, path)));
     return [
       ...diffs.map((diff) => ({ kind: 'write', path: diff.path, diff }) as const),
       ...undiffed.map((path) => ({ kind: 'write', path }) as const),
     ];
   }
-  return call.kind === 'read' && paths.length > 0 ? paths.map((path) => ({ kind: 'read', path })) : opaque;
+  const reads = call.kind === 'read' || call.kind === 'search';
+  return reads && paths.length > 0 ? paths.map((path) => ({ kind: 'read', path })) : opaque;
 }

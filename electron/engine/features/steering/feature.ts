@@ -53,6 +53,7 @@ export function steeringFeature(deps: Deps): ServingFeature<'sessions' | 'reques
           name,
           description,
           external: Boolean(runner),
+          builtIn: agents.isBuiltIn(name),
         })),
       'pool.state': ({ project }) => {
         const { key, width } = projectLane(config, project);

@@ -6,6 +6,7 @@ import { Fault, messageOf } from '#shared/errors.ts';
 import type { Host } from '../../base/host.ts';
 import { newId } from '../../base/ids.ts';
 import type { Secrets } from '../../base/secrets.ts';
+import type { Program } from '../../base/start-program.ts';
 import type { ServingFeature } from '../feature.ts';
 import { personalShell } from './shell.ts';
 import { Terminal, type TerminalDeps } from './terminal.ts';
@@ -21,9 +22,16 @@ interface Deps extends TerminalDeps {
   verifyChecks(sessionId: string): Promise<unknown>;
 }
 
-export function terminalsFeature(deps: Deps): ServingFeature<'terminals'> {
+export interface ProgramTerminals {
+  /** Runs a program in a terminal of no session, listed under `id`, once the window attaches. Resolves to its exit code. */
+  runProgram(id: string, program: Program, signal: AbortSignal): Promise<number>;
+}
+
+export function terminalsFeature(deps: Deps): ServingFeature<'terminals'> & ProgramTerminals {
   const { host, publish, secrets, store } = deps;
   const live = new Map<string, Terminal>();
+  /** Their output is never saved, since it can hold a sign-in's code. */
+  const programs = new Map<string, Terminal>();
   const infos = store.table<TerminalInfo>('terminals', infoSchema);
   const scrollbacks = store.table('terminal-scrollback', z.string());
   const changed = (): void => publish({ type: 'stale', topic: 'terminals' });
@@ -76,9 +84,29 @@ export function terminalsFeature(deps: Deps): ServingFeature<'terminals'> {
     return terminal;
   };
 
+  async function runProgram(id: string, program: Program, signal: AbortSignal): Promise<number> {
+    try {
+      return await new Promise((exited, stopped) => {
+        const info = { id, sessionId: id, title: basename(program.command), cwd: program.cwd ?? '' };
+        programs.set(id, new Terminal(deps, info, '', { save: () => {}, paused: () => {}, exited }, program));
+        const stop = (): void => stopped(new Fault('It was stopped.'));
+        if (signal.aborted) stop();
+        signal.addEventListener('abort', stop);
+        changed();
+      });
+    } finally {
+      await programs.get(id)?.close();
+      programs.delete(id);
+    }
+  }
+
+  const find = (id: string): Terminal | undefined => live.get(id) ?? programs.get(id);
+
   return {
+    runProgram,
     handlers: {
-      'terminals.list': ({ sessionId }) => infos.list(sessionId).map(describe),
+      'terminals.list': ({ sessionId }) =>
+        [programs.get(sessionId)?.info ?? [], infos.list(sessionId).map(describe)].flat(),
       'terminals.open': ({ sessionId }) => {
         const { cwd } = store.get(sessionId);
         if (infos.list(sessionId).length >= MAX_TERMINALS) {
@@ -90,9 +118,10 @@ export function terminalsFeature(deps: Deps): ServingFeature<'terminals'> {
         changed();
         return info;
       },
-      'terminals.attach': ({ terminalId, ...size }) => revive(terminalId).attach(size).finally(changed),
-      'terminals.write': ({ terminalId, data }) => live.get(terminalId)?.write(data),
-      'terminals.resize': ({ terminalId, ...size }) => live.get(terminalId)?.resize(size),
+      'terminals.attach': ({ terminalId, ...size }) =>
+        (programs.get(terminalId) ?? revive(terminalId)).attach(size).finally(changed),
+      'terminals.write': ({ terminalId, data }) => find(terminalId)?.write(data),
+      'terminals.resize': ({ terminalId, ...size }) => find(terminalId)?.resize(size),
       'terminals.close': ({ terminalId }) => remove(terminalId),
     },
     async onDelete(session): Promise<void> {

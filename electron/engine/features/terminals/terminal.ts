@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import type { TerminalInfo, TerminalReplay } from '#shared/api/workbench.ts';
 import { Fault, messageOf, rethrowBug } from '#shared/errors.ts';
 import type { Publish } from '#shared/push.ts';
-import { type Pty, startInTerminal } from '../../base/start-program.ts';
+import { type Program, type Pty, startInTerminal } from '../../base/start-program.ts';
 import type { Store } from '../../store/store.ts';
 import type { Programs } from '../../workspace/programs.ts';
 import { restored, SCROLLBACK_CHARS, tail } from './scrollback.ts';
@@ -40,6 +40,7 @@ export class Terminal {
 
   readonly #deps: TerminalDeps;
   readonly #listener: TerminalListener;
+  readonly #program: Program | undefined;
   #pty?: Pty;
   #starting?: Promise<void>;
   #exited: Promise<void> = Promise.resolve();
@@ -52,7 +53,15 @@ export class Terminal {
   #saveTimer?: NodeJS.Timeout;
   #pauseTimer?: NodeJS.Timeout;
 
-  constructor(deps: TerminalDeps, info: TerminalInfo, scrollback: string, listener: TerminalListener) {
+  /** A `program` runs in place of the session's shell. */
+  constructor(
+    deps: TerminalDeps,
+    info: TerminalInfo,
+    scrollback: string,
+    listener: TerminalListener,
+    program?: Program,
+  ) {
+    this.#program = program;
     this.#deps = deps;
     this.info = info;
     this.#output = scrollback;
@@ -99,14 +108,19 @@ export class Terminal {
     clearTimeout(timer);
   }
 
-  async #start(size: Size): Promise<void> {
+  async #shell(): Promise<Program> {
     const session = this.#deps.store.get(this.info.sessionId);
     const env = await this.#deps.programs.env(session);
     const cwd = [this.info.cwd, session.cwd, session.project].find((folder) => existsSync(folder));
     if (!cwd) throw new Fault(`The folder ${session.project} no longer exists.`);
-    const pty = await startInTerminal({ ...personalShell(env), cwd, env: { ...env, COLORTERM: 'truecolor' } }, size);
+    return { ...personalShell(env), cwd, env: { ...env, COLORTERM: 'truecolor' } };
+  }
+
+  async #start(size: Size): Promise<void> {
+    const program = this.#program ?? (await this.#shell());
+    const pty = await startInTerminal(program, size);
     this.#pty = pty;
-    this.info = { ...this.info, cwd, exitCode: undefined };
+    this.info = { ...this.info, cwd: program.cwd ?? this.info.cwd, exitCode: undefined };
     this.#output = restored(this.#output);
     this.#listener.save(this.info, this.#output);
     pty.onData((data) => this.#hear(data));
