@@ -24,7 +24,8 @@ export interface Approval {
 }
 
 export type RequestBody =
-  Approval | { kind: 'question'; question: string; options: string[] } 
+  | Approval
+  | { kind: 'question'; question: string; options: string[] }
   /** `workIn` is the mode on offer to a tree that is in the mode `plan`. */
   | { kind: 'plan'; plan: Plan; workIn?: PermissionMode };
 
@@ -33,7 +34,8 @@ export type PersonRequest = RequestBody & { id: string; at: number; callId?: str
 
 export const answerSchema = z.discriminatedUnion('kind', [
   z.object({
- kind: z.literal('allow'), always: z.boolean().optional(),
+    kind: z.literal('allow'),
+    always: z.boolean().optional(),
     /** With `always`: stored in place of the rules on offer. */
     rules: z.array(ruleSchema).optional(),
     /** With `always`: the rules hold only in the tree that asked. */

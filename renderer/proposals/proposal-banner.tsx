@@ -3,12 +3,12 @@ import type { ReactNode } from 'react';
 import type { ChecksTrial, Proposal } from '#shared/api/proposals.ts';
 import { listOf } from '#shared/landing.ts';
 import type { Session } from '#shared/session.ts';
-import { CheckFailure } from '../checks/check-failure.tsx';
 import type { SessionProps } from '../feature.ts';
 import { oncePerClick } from '../review/once.ts';
 import { Ticks } from '../review/ticks.tsx';
 import { act } from '../state/act.ts';
 import { useCall } from '../state/query.ts';
+import { FailureOutput } from '../transcript/failure-output.tsx';
 import { Banner } from '../ui/banner.tsx';
 import { Button } from '../ui/button.tsx';
 import { Commands } from './commands.tsx';
@@ -94,7 +94,7 @@ function Trial({ session, trial }: SessionProps & { trial: ChecksTrial }): React
         <>
           <Ticks text={describe(trial)} />
           <div className={styles.failure}>
-            <CheckFailure run={trial.failure} />
+            <FailureOutput output={trial.failure.output} log={trial.failure.log} />
           </div>
         </>
       )}

@@ -129,7 +129,8 @@ export function createFeatures(parts: EngineParts): { features: Feature[]; handl
   });
   const sandbox = sandboxFeature({ host, store, config }, sandboxes);
 
-  const shell = shellFeature({ host, secrets, store, programs, commandBound, sessions, sandbox: sandboxes });
+  const commandDeps = { host, secrets, store, programs, commandBound, sessions, sandbox: sandboxes };
+  const shell = shellFeature(commandDeps);
 
   const webTools = [webFetch({ host, secrets })];
   const web: Feature = { tools: () => webTools };
@@ -137,7 +138,7 @@ export function createFeatures(parts: EngineParts): { features: Feature[]; handl
   const delegation = delegationFeature({ host, store, config, models, hooks, agents, sessions });
 
   const history = new History({ host, publish, store });
-  const checkQueue = new CheckQueue({ host, secrets, store, programs, commandBound, sessions, sandbox: sandboxes });
+  const checkQueue = new CheckQueue(commandDeps);
   const checkoutDeps = { store, config, sessions, checkouts, writer, history, worktrees: register };
 
   const landing = landingFeature({ ...checkoutDeps, checkQueue });
@@ -159,14 +160,13 @@ export function createFeatures(parts: EngineParts): { features: Feature[]; handl
   const goals = goalsFeature({ secrets, store, models, sessions, checkouts, history, worktrees: register, checkQueue });
 
   const review = reviewFeature({ ...checkoutDeps, publish, programs });
-  const devServers = devServersFeature({ ...checkoutDeps, host, publish, secrets, programs, sandbox: sandboxes });
+  const devServers = devServersFeature({ ...checkoutDeps, ...commandDeps, publish });
 
   const titles = titlesFeature({ host, store, models });
 
   const libraries = new Libraries({ host, publish, config });
-  const commandDeps = { host, secrets, store, config, programs, permissions, sessions, sandbox: sandboxes };
-  const library = libraryFeature({ ...commandDeps, agents, models }, libraries);
-  const skills = skillsFeature({ ...commandDeps, agents }, libraries);
+  const library = libraryFeature({ ...commandDeps, config, permissions, agents, models }, libraries);
+  const skills = skillsFeature({ ...commandDeps, config, permissions, agents }, libraries);
   const memory = memoryFeature({ host, publish, secrets, store });
 
   const mcp = mcpFeature({ host, publish, secrets, store, config, programs, sessions });
@@ -225,7 +225,7 @@ export function createFeatures(parts: EngineParts): { features: Feature[]; handl
       // A planner's plan is submitted before anything is checked.
       delegation,
       // What a formatter changes is tracked with the call that it follows, and is there before the checks run.
-      hooksFeature(commandDeps),
+      hooksFeature({ ...commandDeps, config, permissions }),
       // A landing that a crash cut short is finished before worktrees are swept.
       landing,
       // A worktree is made before changes in it are tracked.

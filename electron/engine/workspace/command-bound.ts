@@ -124,7 +124,10 @@ export class CommandBound {
     const { places, background: most, patienceMs, shortOfMemory } = this.#limits;
     const now = Date.now();
     const holders = [...this.#holders];
-    const behind = new Set([...this.#storedInBackground(), ...holders.flatMap((one) => (one.background ? one.id : []))]);
+    const behind = new Set([
+      ...this.#storedInBackground(),
+      ...holders.flatMap((one) => (one.background ? one.id : [])),
+    ]);
     const busy = holders.filter((one) => one.weight === weight && now - (one.restedAt ?? 0) > REST_HOLDS_MS);
     const inFront = busy.some(({ id }) => !behind.has(id));
     const short = shortOfMemory();

@@ -98,7 +98,8 @@ function waitingStatus({ store, sessions }: CommandDeps, id: string): { show(cau
       const status = store.find(id)?.status;
       if (status?.kind !== 'working' || status.phase !== 'tool') return;
       if (!status.held) doing = status;
-      if (doing) sessions.runOf(id)?.show({ ...doing, activity: `Waiting for ${cause} · ${doing.activity}`, held: true });
+      if (doing)
+        sessions.runOf(id)?.show({ ...doing, activity: `Waiting for ${cause} · ${doing.activity}`, held: true });
     },
     end(): void {
       const status = doing && store.find(id)?.status;

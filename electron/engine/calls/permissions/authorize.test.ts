@@ -128,7 +128,11 @@ test("a hook under core.hooksPath is guarded as git's own folder is", async () =
   const write = (path: string): [string, object] => ['write_file', { path, content: 'x' }];
   rig.model.script([call(write('tools/hooks/pre-push'), ['shell', { command: 'rm -r tools' }], write('tools/a.sh'))]);
   await rig.run();
-  expect(['hooks/pre-push', 'hooks/pre-commit', 'a.sh'].map((name) => rig.has(`tools/${name}`))).toEqual([false, true, true]);
+  expect(['hooks/pre-push', 'hooks/pre-commit', 'a.sh'].map((name) => rig.has(`tools/${name}`))).toEqual([
+    false,
+    true,
+    true,
+  ]);
 });
 
 test('an edited rule is stored in place of the offer, and one for a tree holds only there and goes with it', async () => {

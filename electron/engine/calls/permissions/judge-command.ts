@@ -66,7 +66,8 @@ export async function judgeCommand(
   const { mode, rules, home, root, checks = [] } = situation;
   const whole = restriction(situation, {});
   const needsParts =
-    mode !== 'auto' || rules.map(spelledOut).some(({ action, command, path }) => action === 'deny' && (command || path));
+    mode !== 'auto' ||
+    rules.map(spelledOut).some(({ action, command, path }) => action === 'deny' && (command || path));
   if (whole?.action === 'deny' || !needsParts) return whole ?? ALLOW;
 
   const parser = await bashParser();

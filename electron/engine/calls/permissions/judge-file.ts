@@ -27,7 +27,8 @@ export function judgeFile(situation: Situation, { use, real, named = real, grant
   const { root, project, mode, gitControls = [] } = situation;
   if (use === 'read' && isWithin(situation.output, real)) return ALLOW;
   const restricted = restriction(situation, { file: { paths: [...new Set([real, named])], use }, commands });
-  if (use === 'write' && mode === 'plan' && restricted?.action !== 'deny') return onlyPlanning('No file can be changed');
+  if (use === 'write' && mode === 'plan' && restricted?.action !== 'deny')
+    return onlyPlanning('No file can be changed');
   if (restricted) return restricted;
 
   const inside = pathWithin(root, real) ?? (use === 'read' ? pathWithin(project, real) : undefined);

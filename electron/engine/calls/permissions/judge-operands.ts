@@ -51,12 +51,17 @@ async function judgeContents(situation: Situation, commands: string[][], operand
   if (!commands.some(changesFolders)) return ALLOW;
   const folders = operands.map(({ real }) => real);
   const control = gitControls.find((path) => folders.some((folder) => folder !== path && isWithin(folder, path)));
-  const hooks = control && mode !== 'auto' && !confined ? ask(`It would change ${shown(situation, control)}, which controls what git runs.`) : ALLOW;
+  const hooks =
+    control && mode !== 'auto' && !confined
+      ? ask(`It would change ${shown(situation, control)}, which controls what git runs.`)
+      : ALLOW;
   if (!rules.map(spelledOut).some(({ action, path }) => action !== 'allow' && path)) return hooks;
   const { files, whole } = await filesIn(folders);
   const judge = (real: string): Ruling =>
     strictest(
-      (['read', 'write'] as const).map((use) => restriction(situation, { file: { paths: [real], use }, commands }) ?? ALLOW),
+      (['read', 'write'] as const).map(
+        (use) => restriction(situation, { file: { paths: [real], use }, commands }) ?? ALLOW,
+      ),
     );
   return strictest([
     hooks,

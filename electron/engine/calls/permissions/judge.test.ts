@@ -266,7 +266,11 @@ describe('rules as people write them', () => {
     [{ tool: 'Edit', path: 'src' }, run('touch src/b.ts'), run('cat src/a.ts')],
     [{ tool: 'Bash(git diff:*)' }, run('git diff HEAD'), run('git difftool')],
     [{ tool: 'Read(/private/**)' }, run('cat private/plan.md'), read('src/private/a.ts')],
-    [{ tool: 'WebFetch(domain:a.org)' }, { kind: 'fetch', url: 'https://a.org' }, { kind: 'fetch', url: 'https://b.org' }],
+    [
+      { tool: 'WebFetch(domain:a.org)' },
+      { kind: 'fetch', url: 'https://a.org' },
+      { kind: 'fetch', url: 'https://b.org' },
+    ],
     [{ command: 'touch:*' }, run('touch x'), run('touched x')],
     [{ command: 'npm run test:*' }, run('npm run test:unit'), run('npm run tests')],
     [{ command: 'git branch*' }, run('git branch -D x'), run('git blame src/a.ts')],
@@ -318,7 +322,10 @@ describe('rules as people write them', () => {
 
   test('an allowed rm asks before it removes a folder with a file that a rule asks for', async () => {
     const rules: Rule[] = [allow('rm'), { action: 'ask', path: '*.md' }];
-    expect(await ruling(run('rm -rf private'), { rules })).toEqual({ action: 'ask', reason: expect.stringContaining('private/plan.md') });
+    expect(await ruling(run('rm -rf private'), { rules })).toEqual({
+      action: 'ask',
+      reason: expect.stringContaining('private/plan.md'),
+    });
     expect(await action(run('rm -rf src'), { rules })).toBe('allow');
   });
 
@@ -352,7 +359,9 @@ test('the mode plan reads, and refuses what could change a file whatever the rul
   const changing = ['touch x', 'npm test', 'ls > x', 'ls $(touch x)', 'sort -o x y', 'git commit'].map(run);
   const outsideSandbox: Access = { kind: 'command', command: 'touch x', outside: 'Please.' };
   const confined: Access = { kind: 'command', command: 'touch x', confined: true };
-  expect(new Set(await actions(write('x'), write('.env'), outsideSandbox, confined, ...changing))).toEqual(new Set(['deny']));
+  expect(new Set(await actions(write('x'), write('.env'), outsideSandbox, confined, ...changing))).toEqual(
+    new Set(['deny']),
+  );
 });
 
 test('rules match hosts, the agent that calls and the agent that is started', async () => {

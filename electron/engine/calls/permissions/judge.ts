@@ -50,7 +50,10 @@ export async function judge(situation: Situation, access: Access | undefined): P
     case 'fetch':
       return judgeFetch(situation, access.url);
     case 'opaque': {
-      const unknown = ask('Coppice cannot see what this tool does.', access.once ? undefined : { label: tool, rule: { tool } });
+      const unknown = ask(
+        'Coppice cannot see what this tool does.',
+        access.once ? undefined : { label: tool, rule: { tool } },
+      );
       const allowed = rulesFor('allow', situation, {}).length > 0 ? ALLOW : unknown;
       const planning = situation.mode === 'plan' && ask('The mode is plan, and this tool may change something.');
       return restriction(situation, {}) ?? (planning || allowed);

@@ -11,8 +11,8 @@ import type { Checkouts } from '../../workspace/checkouts.ts';
 import { outputFolder } from '../../workspace/command-files.ts';
 import { gitEnv } from '../../workspace/git/checkout.ts';
 import type { Programs } from '../../workspace/programs.ts';
-import { namedPaths } from '../../workspace/sandbox/git-layout.ts';
 import type { Denies } from '../../workspace/sandbox/denied-files.ts';
+import { namedPaths } from '../../workspace/sandbox/git-layout.ts';
 import { type Access, type Call, type Caller, Denial, ExplainedDenial } from '../tool.ts';
 import { approvalFor, rulesToKeep } from './approval.ts';
 import { judge } from './judge.ts';
@@ -32,7 +32,8 @@ interface Deps {
 
 /** As much of a call as a ruling depends on. */
 type Judged = Pick<Call, 'tool' | 'rules'> & {
- run: Pick<Caller, 'settings' | 'mode'> & { session: JudgedSession } };
+  run: Pick<Caller, 'settings' | 'mode'> & { session: JudgedSession };
+};
 type JudgedSession = Pick<Session, 'id' | 'treeId' | 'parentId' | 'agent' | 'project' | 'cwd'>;
 
 /** Puts calls before the rules and the mode, and asks the person what those leave open. */
@@ -66,7 +67,8 @@ export class Permissions {
         if (reason) throw new ExplainedDenial(`The person denied this, and said: ${reason}`);
         throw new Denial('The person denied this. Do not retry it or get round it.');
       }
-      if (answer.always && approval.always) config.remember(session.project, rulesToKeep(approval.always.rules, answer, session));
+      if (answer.always && approval.always)
+        config.remember(session.project, rulesToKeep(approval.always.rules, answer, session));
       return;
     }
   }

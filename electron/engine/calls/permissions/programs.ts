@@ -130,7 +130,9 @@ export function changesFolders(words: string[]): boolean {
   const [program = '', ...args] = words;
   if (program === 'git') return ['rm', 'mv'].includes(args[0] ?? '');
   if (program === 'find') return args.includes('-delete');
-  return program === 'mv' || (/^(rm|chmod|chown)$/.test(program) && args.some((arg) => /^(--r|-[a-zA-Z]*[rR])/.test(arg)));
+  return (
+    program === 'mv' || (/^(rm|chmod|chown)$/.test(program) && args.some((arg) => /^(--r|-[a-zA-Z]*[rR])/.test(arg)))
+  );
 }
 
 /** The words that "always allow" would remember: enough to name the job, as `npm run build` does. */

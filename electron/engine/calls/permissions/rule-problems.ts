@@ -39,8 +39,7 @@ function commandProblem({ action, command }: Rule): string | undefined {
 }
 
 function pathProblem({ path }: Rule): string | undefined {
-  if (/^(\$\{?|%)[A-Z_]+\b/.test(path ?? ''))
-    return 'Variables are not filled in. Start the path with ~/ or /.';
+  if (/^(\$\{?|%)[A-Z_]+\b/.test(path ?? '')) return 'Variables are not filled in. Start the path with ~/ or /.';
   try {
     globMatcher(path);
     return undefined;
@@ -53,7 +52,9 @@ function pathProblem({ path }: Rule): string | undefined {
 function hostProblem({ host, command, path }: Rule): string | undefined {
   if (!host) return undefined;
   if (command || path) return `No call has both a host and a ${command ? 'command' : 'path'}.`;
-  return /[/\s@,]|:[a-z]+\./i.test(host) ? 'A host is one name such as example.com, with no scheme or path.' : undefined;
+  return /[/\s@,]|:[a-z]+\./i.test(host)
+    ? 'A host is one name such as example.com, with no scheme or path.'
+    : undefined;
 }
 
 /** Why the rule can never match, if so. Its `agent` is checked only where `agents` names them all. */

@@ -1,5 +1,5 @@
-import { spawnCli } from '#testing/cli.ts';
 import { expect, test } from 'vitest';
+import { spawnCli } from '#testing/cli.ts';
 import { after, initRepository, inTurns, isolate, shell, waitAgents, write } from '#testing/repository.ts';
 import { AUTO, startRig } from '#testing/rig.ts';
 import { call, delegate, say } from '#testing/scripted-model.ts';

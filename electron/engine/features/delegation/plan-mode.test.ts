@@ -53,9 +53,14 @@ test("an explorer reads git's history, without the files that are protected", as
   await rig.run();
   const { results, heard } = rig.model.of('scout')[1] ?? {};
   expect(results).toEqual(
-    [/Test: Start$/, /\(Test .*alpha$/, /Protected files were left out.*\+alpha$/s, /^Refused/, /no commit/, /no commit/].map(
-      (pattern) => expect.stringMatching(pattern),
-    ),
+    [
+      /Test: Start$/,
+      /\(Test .*alpha$/,
+      /Protected files were left out.*\+alpha$/s,
+      /^Refused/,
+      /no commit/,
+      /no commit/,
+    ].map((pattern) => expect.stringMatching(pattern)),
   );
   expect([heard?.includes('HIDDEN'), rig.has('made')]).toEqual([false, false]);
 });

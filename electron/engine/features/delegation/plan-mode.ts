@@ -34,5 +34,8 @@ export function stopPlanning(deps: PlanDeps, session: Session, mode: PermissionM
 /** A worktree is a new branch, and its set-up is a command. */
 export function refuseWorktreeWhilePlanning(deps: PlanDeps, { parentId, isolation }: SessionSeed): void {
   if (isolation && parentId && isPlanning(deps, deps.store.get(parentId)))
-    throw new Fault('Nothing is changed in the mode plan, so it makes no worktree. Start it without isolation.', 'usage');
+    throw new Fault(
+      'Nothing is changed in the mode plan, so it makes no worktree. Start it without isolation.',
+      'usage',
+    );
 }

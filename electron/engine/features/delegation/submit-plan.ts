@@ -5,7 +5,8 @@ import type { Plan } from '#shared/requests.ts';
 import { defineTool, type Tool } from '../../calls/tool.ts';
 import { isPlanning, type PlanDeps, stopPlanning, workingMode } from './plan-mode.ts';
 
-const STILL_PLANNING = 'The mode is still plan, so end your turn: the work can begin once the user chooses another mode.';
+const STILL_PLANNING =
+  'The mode is still plan, so end your turn: the work can begin once the user chooses another mode.';
 
 export function submitPlanTool(deps: PlanDeps): Tool {
   return defineTool({

@@ -13,7 +13,13 @@ const MAX_FILES = 300;
 const PLAIN = ['--no-color', '--no-ext-diff', '--no-textconv', '--no-renames', '--no-show-signature'];
 
 /** A commit's message and its changes under `path`, without the files that would need approval. */
-async function showCommit(checkout: Checkout, call: Call, revision: string, path: string, real: string): Promise<string> {
+async function showCommit(
+  checkout: Checkout,
+  call: Call,
+  revision: string,
+  path: string,
+  real: string,
+): Promise<string> {
   const commit = await git(checkout, ['rev-parse', '--verify', '--end-of-options', `${revision}^{commit}`]).catch(
     (error: unknown) => {
       if (!(error instanceof Fault)) throw error;
@@ -31,7 +37,8 @@ async function showCommit(checkout: Checkout, call: Call, revision: string, path
   const notes = [
     changed.length === 0 && '[It changed nothing at that path.]',
     readable.length < changed.length && '[Protected files were left out.]',
-    files.length < readable.length && `[Only ${MAX_FILES} of ${readable.length} files are shown. Name a narrower path.]`,
+    files.length < readable.length &&
+      `[Only ${MAX_FILES} of ${readable.length} files are shown. Name a narrower path.]`,
   ];
   const message = await git(checkout, ['show', ...PLAIN, '--no-patch', '--format=medium', commit]);
   const patch = files.length > 0 && (await git(checkout, [...show, '--format=', commit, '--', ...files]));
@@ -39,7 +46,12 @@ async function showCommit(checkout: Checkout, call: Call, revision: string, path
 }
 
 /** `what` is `log`, `blame` or a commit. */
-export async function readHistory(checkouts: Checkouts, call: Call, place: ResolvedPath, what: string): Promise<string> {
+export async function readHistory(
+  checkouts: Checkouts,
+  call: Call,
+  place: ResolvedPath,
+  what: string,
+): Promise<string> {
   const checkout = await checkouts.repository(call.run.session.cwd);
   const within = pathWithin(checkout.root, place.real);
   if (within === undefined) throw new Fault(`${place.shown} is outside this repository.`);

@@ -24,7 +24,10 @@ const listed = z.object({
   offset: z.int().min(0).nullish().describe('The first line to read, counted from 1.'),
   limit: z.int().min(1).nullish().describe('How many lines to read.'),
   pages: z.string().nullish().describe('Of a PDF, such as "3-7".'),
-  history: z.string().nullish().describe('From git, for a file or folder: "log", "blame", or a commit for its changes.'),
+  history: z
+    .string()
+    .nullish()
+    .describe('From git, for a file or folder: "log", "blame", or a commit for its changes.'),
 });
 const input = listed.extend({
   pages: z.union([z.string(), z.int().transform(String)]).nullish(),

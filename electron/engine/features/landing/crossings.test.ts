@@ -198,24 +198,27 @@ test('a fork of a worktree session works in a worktree of its own, on a copy of 
   expect(rig.read('a')).toBe('source\nfork\n');
 });
 
-test.each(['wrapped up', 'used its tool calls'])('a child that has %s gets its tools back for a conflict', async (how) => {
-  const rig = await startRig({ subagents: { toolCalls: how === 'wrapped up' ? 9 : 1 } });
-  initRepository(rig, { 'a.txt': 'old\n' });
-  const wrapUp = async () => how === 'wrapped up' && rig.call('sessions.wrapUp', { sessionId: child().id });
-  const read = call(['read_file', { path: 'a.txt' }]);
-  const resolve = call(['edit_file', { path: 'a.txt', old_text: '=======\n', new_text: 'resolving\n' }]);
-  rig.model.script(({ who, step, heard }) => {
-    if (who === 'lead') return step === 0 ? isolate('kid') : undefined;
-    if (step === 0) return call(['edit_file', { path: 'a.txt', old_text: 'old', new_text: 'kid' }]);
-    if (step === 1 && how === 'wrapped up') return wrapUp().then(() => read);
-    return heard.includes('conflict') && heard.match(/Changed a\.txt/g).length === 1 ? resolve : undefined;
-  });
-  const child = () => rig.engine.core.store.all()[1];
-  const lead = await rig.run();
-  rig.put('a.txt', 'mine\n');
-  await rig.call('worktrees.land', { sessionIds: [child().id] });
-  await rig.idle(lead);
-  expect(readFileSync(join(child().cwd, 'a.txt'), 'utf8')).toContain('resolving');
-  const titles = rig.events(lead, 'message').map(({ message }) => message.title);
-  expect(titles).toContain('You tried to land changes');
-});
+test.each(['wrapped up', 'used its tool calls'])(
+  'a child that has %s gets its tools back for a conflict',
+  async (how) => {
+    const rig = await startRig({ subagents: { toolCalls: how === 'wrapped up' ? 9 : 1 } });
+    initRepository(rig, { 'a.txt': 'old\n' });
+    const wrapUp = async () => how === 'wrapped up' && rig.call('sessions.wrapUp', { sessionId: child().id });
+    const read = call(['read_file', { path: 'a.txt' }]);
+    const resolve = call(['edit_file', { path: 'a.txt', old_text: '=======\n', new_text: 'resolving\n' }]);
+    rig.model.script(({ who, step, heard }) => {
+      if (who === 'lead') return step === 0 ? isolate('kid') : undefined;
+      if (step === 0) return call(['edit_file', { path: 'a.txt', old_text: 'old', new_text: 'kid' }]);
+      if (step === 1 && how === 'wrapped up') return wrapUp().then(() => read);
+      return heard.includes('conflict') && heard.match(/Changed a\.txt/g).length === 1 ? resolve : undefined;
+    });
+    const child = () => rig.engine.core.store.all()[1];
+    const lead = await rig.run();
+    rig.put('a.txt', 'mine\n');
+    await rig.call('worktrees.land', { sessionIds: [child().id] });
+    await rig.idle(lead);
+    expect(readFileSync(join(child().cwd, 'a.txt'), 'utf8')).toContain('resolving');
+    const titles = rig.events(lead, 'message').map(({ message }) => message.title);
+    expect(titles).toContain('You tried to land changes');
+  },
+);

@@ -6,8 +6,9 @@ import { listOf } from '#shared/landing.ts';
 import type { Settings } from '#shared/settings.ts';
 import { isWithin, realPath } from '../../base/paths.ts';
 import { type Checkout, openCheckout } from '../../workspace/git/checkout.ts';
+import { dirtySubmodules } from '../../workspace/git/nested.ts';
 import { fillSubmodule } from '../../workspace/git/submodule.ts';
-import { dirtySubmodules, submodulesOf } from '../../workspace/git/worktree.ts';
+import { submodulesOf } from '../../workspace/git/worktree.ts';
 import { copyIgnored } from './ignored-files.ts';
 import type { Worktree } from './worktree.ts';
 
