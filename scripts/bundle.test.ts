@@ -4,8 +4,12 @@ import { expect, onTestFinished, test } from 'vitest';
 import { tourBundle } from '#testing/bundle-tour.ts';
 import { makeScratch, put } from '#testing/scratch.ts';
 
-/** Only the window opens a terminal. The window's tests and those of the installed app do. */
-const WINDOW_ONLY = ['@lydell/node-pty'];
+/** Only the window opens a terminal, tests an agent or signs one in. The window's tests do. */
+const WINDOW_ONLY = [
+  '@lydell/node-pty',
+  'electron/engine/features/external/probe.ts',
+  'electron/engine/features/external/sign-in.ts',
+];
 
 /** Workers are given no variables, and so record no coverage of their own. */
 const NOTE_WORKERS = `

@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
 import { externalAgentSchema } from '#shared/settings.ts';
 import { draftOfAgent, draftOfPreset, readAgent } from './agent-draft.ts';
-import { PRESETS } from './presets.ts';
+import { PRESETS, PROGRAMS } from './presets.ts';
 
 test('every preset makes valid settings once its blanks are filled, and they survive being edited', () => {
   for (const preset of PRESETS.filter(({ command }) => command)) {
-    const draft = draftOfPreset(preset);
+    const draft = draftOfPreset(preset, { programs: PROGRAMS });
     const filled = { ...draft, command: draft.command.replace(/HOST|POD/, 'box'), cwd: preset.remote ? '/src' : '' };
     const { name, settings, mistakes } = readAgent(filled, { taken: [], remote: preset.remote });
     expect(mistakes).toEqual({});

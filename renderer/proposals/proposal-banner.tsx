@@ -1,5 +1,5 @@
 import { ListChecks, ShieldCheck, ShieldX } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import type { ChecksTrial, Proposal } from '#shared/api/proposals.ts';
 import { listOf } from '#shared/landing.ts';
 import type { Session } from '#shared/session.ts';
@@ -8,7 +8,7 @@ import { oncePerClick } from '../review/once.ts';
 import { Ticks } from '../review/ticks.tsx';
 import { act } from '../state/act.ts';
 import { useCall } from '../state/query.ts';
-import { FailureOutput } from '../transcript/failure-output.tsx';
+import { FoldedFailure } from '../transcript/failure-output.tsx';
 import { Banner } from '../ui/banner.tsx';
 import { Button } from '../ui/button.tsx';
 import { Commands } from './commands.tsx';
@@ -57,6 +57,7 @@ function describe(trial: Extract<ChecksTrial, { failure: unknown }>): string {
 }
 
 function Trial({ session, trial }: SessionProps & { trial: ChecksTrial }): ReactNode {
+  const [open, setOpen] = useState(false);
   if (trial.kind === 'running') {
     const stop = (
       <Button size="small" onPress={() => dismiss(session)}>
@@ -94,7 +95,7 @@ function Trial({ session, trial }: SessionProps & { trial: ChecksTrial }): React
         <>
           <Ticks text={describe(trial)} />
           <div className={styles.failure}>
-            <FailureOutput output={trial.failure.output} log={trial.failure.log} />
+            <FoldedFailure {...trial.failure} open={open} toggle={() => setOpen(!open)} />
           </div>
         </>
       )}

@@ -7,9 +7,19 @@ import { useDisclosure } from './scope.ts';
 
 const FOLDED_LINES = 10;
 
-/** A failed command's output, folded to its first lines, which are those that fail. */
-export function FailureOutput({ output, log }: { output: string; log?: string }): ReactNode {
+interface Failure {
+  output: string;
+  log?: string;
+}
+
+/** In a transcript, which remembers what is open. */
+export function FailureOutput({ output, log }: Failure): ReactNode {
   const [open, toggle] = useDisclosure(`output ${log}`);
+  return <FoldedFailure output={output} log={log} open={open} toggle={toggle} />;
+}
+
+/** A failed command's output, folded to its first lines, which are those that fail. */
+export function FoldedFailure({ output, log, open, toggle }: Failure & { open: boolean; toggle(): void }): ReactNode {
   const lines = output.split('\n');
   const folded = lines.length > FOLDED_LINES + 2 ? lines.length - FOLDED_LINES : 0;
   return (

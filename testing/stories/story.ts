@@ -90,10 +90,9 @@ function move(world: World, pending: Set<unknown>, action?: Action) {
 }
 
 async function checkPromises(world: World) {
-  const [first] = world.engines;
-  // As the window does when it opens or gets the focus back.
-  for (const { id: sessionId, checks } of world.unseen ? world.sessions : []) {
-    if (checks && !checks.stale) await first.call('checks.verify', { sessionId }).catch(ignoreRefusal);
+  // As each window does when it opens or gets the focus back.
+  for (const { id: sessionId } of world.unseen ? world.sessions.filter(({ checks }) => checks && !checks.stale) : []) {
+    for (const engine of world.engines) await engine.call('checks.verify', { sessionId }).catch(ignoreRefusal);
   }
   world.unseen = false;
   await until(world, () => {

@@ -225,7 +225,7 @@ export function createFeatures(parts: EngineParts): { features: Feature[]; handl
       // A planner's plan is submitted before anything is checked.
       delegation,
       // What a formatter changes is tracked with the call that it follows, and is there before the checks run.
-      hooksFeature({ ...commandDeps, config, permissions }),
+      hooksFeature({ ...commandDeps, config, permissions, writer }),
       // A landing that a crash cut short is finished before worktrees are swept.
       landing,
       // A worktree is made before changes in it are tracked.

@@ -69,6 +69,14 @@ export class Writer {
     this.#listeners.push(listener);
   }
 
+  /** Counts what `work` does to a file as a write of Coppice's own, as when a formatter follows an edit. */
+  async adopt<Value>(path: string, work: () => Promise<Value>): Promise<Value> {
+    const from = stampOf(path);
+    const value = await work();
+    for (const listener of this.#listeners) listener({ path, from, to: stampOf(path) });
+    return value;
+  }
+
   /** For work that decides on a change from the files as they are. `signal` ends only the wait for the lock. */
   hold<Value>(
     checkout: Checkout,

@@ -48,7 +48,8 @@ export class Permissions {
   async authorize(call: Call, accesses: Access[], withdrawn?: AbortSignal): Promise<void> {
     const { config, host, secrets } = this.#deps;
     const { mode, settings, session } = call.run;
-    if (mode === 'auto' && settings.permissions.rules.length === 0 && session.cwd === session.project) return;
+    const ruled = settings.permissions.rules.length > 0 || call.rules?.length;
+    if (mode === 'auto' && !ruled && session.cwd === session.project) return;
     for (;;) {
       const ruling = await this.rule(call, accesses);
       if (ruling.action === 'allow') return;

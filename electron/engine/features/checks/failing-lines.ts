@@ -19,6 +19,8 @@ const VERDICTS = [
 /** Tests that pass print these too, so they count only where there is no verdict. */
 const HINTS = [/\b(\w*error|\w*exception|fail(ed|ure)?|fatal|traceback|not found|denied|cannot)\b/i];
 const PASSING = /^\s*(ok\b|✓|✔|√|PASS\b|--- PASS|=== RUN|# Subtest)|\bPASSED\b|\.\.\. ok$/;
+/** Node's own runner counts before it repeats its failures, so its counts are not at the end. */
+const COUNTS = /^[ℹ#] (tests|pass|fail) \d+$/;
 const LIBRARY_FRAME = /^\s*(at |❯ ).*(node_modules|node:)|\(node:[\w/]+:\d+:\d+\)$|^\s*(async )?node:[\w/]+:\d+:\d+$/;
 
 function linesOf(output: string): string[] {
@@ -51,7 +53,8 @@ export function failingLinesFirst(output: string): string {
   }
   const tail = [...lines.keys()].slice(failures.length > 0 ? -TAIL_LINES : -WHOLE_LINES);
   const summary = tail.filter((at) => failures.length === 0 || !PASSING.test(lines[at] ?? ''));
-  const shown = [...new Set([...kept, ...summary])];
+  const counts = [...lines.keys()].filter((at) => COUNTS.test(lines[at] ?? '')).slice(-3);
+  const shown = [...new Set([...kept, ...summary, ...counts])];
   return shown
     .map((at, place) => (place > 0 && shown[place - 1] !== at - 1 ? `…\n${lines[at]}` : lines[at]))
     .join('\n');

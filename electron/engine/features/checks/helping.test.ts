@@ -16,7 +16,7 @@ test('a failure goes back to its author twice, with its failing line and a log t
   expect(rig.model.of('kid')[2]?.heard).toMatch(/exit 1\nnot ok - try 1\nExit code 1\.\nWhole log: /);
   const report = rig.model.of('lead').at(-1)?.results[0];
   expect(report).toMatch(
-    /Answer 3\.\n.*It changed 1 file: try \(added, \+1 -0\)\.\n.*Checks failed.*\n.*\nnot ok - try 3/,
+    /Answer 3\.\n.*not landed yet\.\n.*It changed 1 file: try \(added, \+1 -0\)\.\n.*Checks failed.*\n.*\nnot ok - try 3/,
   );
   expect(readFileSync(rig.children(id)[0]?.checks?.failure?.log ?? '', 'utf8').split('\n')).toHaveLength(10_002);
 });
@@ -80,7 +80,7 @@ test('with proveTests a report says whether the new tests need the change', asyn
 
 test('asked by the person, a proof leaves their files alone and does not count a failure that was there before', async () => {
   const rig = await startRig({ ...AUTO, checks: [`test -f .env && ${SUITE}`] });
-  initRepository(rig, { '.gitignore': '.env\n', lib: 'old\n' });
+  initRepository(rig, { '.gitignore': '.env\n', lib: 'old\n', 'tests/old.sh': 'true\n' });
   rig.put('.env', '');
   rig.model.script([write('lib', 'new\n'), say('Done.'), write('tests/a.sh', 'grep -q new lib\n')]);
   const sessionId = await rig.run();

@@ -80,7 +80,9 @@ function recipesReached(makefile: string, commands: string): Map<string, string>
 
 /** Whether the file is a program that one of the commands starts, rather than one that it looks at. */
 function isRunBy(commands: string, path: string): boolean {
-  const programs = commands.matchAll(/(?:^|[;&|]|\b(?:sh|bash|node|tsx|python3?|ruby) ) *(?:\.\/)?([\w./-]+)/gm);
+  const programs = commands.matchAll(
+    /(?<=^|[;&|]|(?<![\w.-])(?:sh|bash|node|tsx|python3?|ruby) ) *(?:\.\/)?([\w./-]+)/gm,
+  );
   return [...programs].some(([, program]) => path === program || path.endsWith(`/${program}`));
 }
 

@@ -8,7 +8,7 @@ import { Controls } from './controls.ts';
 import { type Dialect, dialectOf, sessionMeta, UNKNOWN_AGENT } from './dialects.ts';
 import type { ExternalDeps } from './feature.ts';
 import { Feed, UNANSWERED } from './feed.ts';
-import type { LentTools } from './lent-tools.ts';
+import { LentTools } from './lent-tools.ts';
 import { Link } from './link.ts';
 import { backgroundNews, lendingInstructions } from './prompts.ts';
 import { openRemoteSession } from './remote-session.ts';
@@ -124,7 +124,6 @@ export class Connection {
     // Without a model, our own agents cannot work.
     const hasModel = config.settings(session.project).model !== undefined;
     const usable = (await agents.list(session.project)).filter(({ runner, model }) => runner || model || hasModel);
-    const { LentTools } = await import('./lent-tools.ts');
     this.lent = new LentTools(this.#deps, tools, lendingInstructions(usable, settings.subagents.perTurn));
     return this.lent.listen();
   }

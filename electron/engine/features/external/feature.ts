@@ -9,6 +9,7 @@ import type { Agent } from '../../sessions/run.ts';
 import type { Feature, ServingFeature } from '../feature.ts';
 import type { ProgramTerminals } from '../terminals/feature.ts';
 import type { Connection } from './connection.ts';
+import { findInstalled } from './installed.ts';
 import type { ProgramDeps } from './link.ts';
 import { Offers } from './offers.ts';
 import type { PermitDeps } from './permit.ts';
@@ -85,7 +86,7 @@ export function externalFeature(given: Deps): ServingFeature<'external'> {
 
     handlers: {
       'external.test': async ({ agent }) => (await import('./probe.ts')).greet(deps, agent, closed.signal),
-      'external.installed': async ({ names }) => (await import('./installed.ts')).findInstalled(programs, names),
+      'external.installed': ({ names }) => findInstalled(programs, names),
       'external.offer': offerOf,
       'external.choose': ({ sessionId, choices }) => {
         const { external } = store.get(sessionId);

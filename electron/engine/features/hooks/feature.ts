@@ -6,9 +6,11 @@ import type { MessageBody } from '#shared/messages.ts';
 import type { Rule } from '#shared/rules.ts';
 import { FINDING, quoteWords } from '../../base/engine-voice.ts';
 import { Locks } from '../../base/locks.ts';
+import { realPath } from '../../base/paths.ts';
 import { type Access, type Call, type Caller, Denial } from '../../calls/tool.ts';
 import type { Run } from '../../sessions/run.ts';
 import type { Sessions } from '../../sessions/sessions.ts';
+import type { Writer } from '../../workspace/writer.ts';
 import type { Feature } from '../feature.ts';
 import { claudeCalls, updatedArguments } from './claude-calls.ts';
 import { HookRunner, type RunnerDeps } from './hook-runner.ts';
@@ -34,8 +36,8 @@ function hookMessage(event: HookEvent, text: string, quiet: boolean): MessageBod
 }
 
 /** Runs the person's commands at the events that Claude Code's hooks name, and acts on what they answer. */
-export function hooksFeature(deps: RunnerDeps & { sessions: Sessions }): Feature {
-  const { store, sessions } = deps;
+export function hooksFeature(deps: RunnerDeps & { sessions: Sessions; writer: Writer }): Feature {
+  const { store, sessions, writer } = deps;
   const runner = new HookRunner(deps);
   const sending = new Locks();
   const starts = new Map<string, 'done' | 'compact'>();
@@ -73,9 +75,9 @@ export function hooksFeature(deps: RunnerDeps & { sessions: Sessions }): Feature
       if (result && filePath && !existsSync(filePath)) continue;
       const response = result && { success: true, filePath, stdout: result.output, stderr: '' };
       const fields = { tool_name: name, tool_input: input, tool_use_id: id, tool_response: response };
-      verdicts.push(
-        ...(await runner.fire({ event, session: run.session, run, names, call: { tool, access: touched }, fields })),
-      );
+      const fire = (): Promise<Verdict[]> =>
+        runner.fire({ event, session: run.session, run, names, call: { tool, access: touched }, fields });
+      verdicts.push(...(await (result && filePath ? writer.adopt(realPath(filePath), fire) : fire())));
     }
     stopIfHalted(run, event, verdicts);
     return verdicts;

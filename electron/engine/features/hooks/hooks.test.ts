@@ -37,18 +37,16 @@ test("each event reaches its hook in Claude Code's words, and without keys", asy
   rig.put('old.txt', 'one\n');
   const patch = '*** Begin Patch\n*** Add File: new.txt\n+new\n*** Update File: old.txt\n-one\n+two\n*** End Patch';
   rig.model.script(({ who, step }) =>
-    who === 'lead'
-      ? [call(['apply_patch', { patch }], write('sk-test-0123456789')), call(delegate('a'))][step]
-      : undefined,
+    who === 'lead' ? [call(['apply_patch', { patch }], write('more.txt')), call(delegate('a'))][step] : undefined,
   );
-  const id = await rig.run('Go.');
+  const id = await rig.run('Go. sk-test-0123456789');
 
   const events = logged(rig);
   expect(events.map(({ hook_event_name, tool_name }) => `${hook_event_name} ${tool_name ?? ''}`.trim()).join()).toBe(
     'UserPromptSubmit,SessionStart,PreToolUse Write,PreToolUse Edit,PostToolUse Write,PostToolUse Edit,PreToolUse Write,PostToolUse Write,SubagentStop,Stop',
   );
   expect(events[0]).toMatchObject({
-    prompt: 'Go.',
+    prompt: expect.stringMatching(/^Go\. /),
     session_id: id,
     cwd: rig.project,
     permission_mode: 'bypassPermissions',

@@ -43,7 +43,10 @@ test.each([
 });
 
 test('the culprit among six is found by halving, can read its log, and the rest land', async () => {
-  const rig = await startRig({ checks: [`${COUNT}; if [ -e mine -a -e e ]; then echo FAIL e; exit 1; fi`] });
+  const rig = await startRig({
+    subagents: { perTurn: 6 },
+    checks: [`${COUNT}; if [ -e mine -a -e e ]; then echo FAIL e; exit 1; fi`],
+  });
   initRepository(rig, {});
   const names = [...'abcdef'];
   rig.model.script(inTurns({ lead: [isolate(...names), waitAgents()], ...writers(names) }));

@@ -1,6 +1,9 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: settings name variables this way.
+
+import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { listen } from '#testing/company-network.ts';
 import { AUTO, startRig } from '#testing/rig.ts';
 import { put } from '#testing/scratch.ts';
 import { type Asked, call, delegate, textOf } from '#testing/scripted-model.ts';
@@ -184,10 +187,9 @@ test("an alias means the newest of its family, at the parent's provider first", 
 
 test('an agent made from the form runs on the model of its alias, and replaces no other', async () => {
   const rig = await startRig();
-  rig.configure({
-    model: 'scripted',
-    providers: { far: { baseURL: `${rig.model.url}/none`, models: { 'claude-haiku-4-5': {} } } },
-  });
+  const far = createServer((_, response) => response.end('{"data":[{"id":"claude-haiku-4-5"}]}'));
+  onTestFinished(() => void far.close());
+  rig.configure({ model: 'scripted', providers: { far: { baseURL: `http://127.0.0.1:${await listen(far)}/v1` } } });
   const agent = {
     project: rig.project,
     name: 'critic',

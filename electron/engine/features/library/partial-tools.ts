@@ -4,7 +4,9 @@ import { isAbsolute } from 'node:path';
 import type { Rule } from '#shared/rules.ts';
 import { coveringMatcher, globMatcher, matchesWildcard } from '../../base/globs.ts';
 import { pathWithin, realPath } from '../../base/paths.ts';
+import { bashParser } from '../../calls/permissions/bash-parser.ts';
 import { matchedLength, namesTool, spelledOut } from '../../calls/permissions/rule-forms.ts';
+import { parseShellLine } from '../../calls/permissions/shell-line.ts';
 import { type Access, type Call, Denial } from '../../calls/tool.ts';
 import type { Agent } from '../../sessions/run.ts';
 
@@ -30,8 +32,6 @@ export async function refuseOtherParts({ parts }: Agent, call: Call, access: Acc
 async function isCovered(rules: Rule[], call: Call, access: Access): Promise<boolean> {
   switch (access.kind) {
     case 'command': {
-      const { bashParser } = await import('../../calls/permissions/bash-parser.ts');
-      const { parseShellLine } = await import('../../calls/permissions/shell-line.ts');
       const { commands, doubts, redirects } = parseShellLine(await bashParser(), access.command);
       const lines = commands.map((words) => words.map(({ text }) => text));
       const plain = doubts.length === 0 && redirects.every(({ use }) => use === 'read');

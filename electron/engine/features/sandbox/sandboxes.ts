@@ -12,9 +12,12 @@ import { isAlive } from '../../base/process-identity.ts';
 import type { Caller } from '../../calls/tool.ts';
 import { modeOf } from '../../sessions/mode.ts';
 import type { CommandRecord, CommandSandbox, Confined } from '../../workspace/run-command.ts';
+import { bubblewrap } from '../../workspace/sandbox/bubblewrap.ts';
 import { confinedEnv } from '../../workspace/sandbox/environment.ts';
 import { copyNpmSettings } from '../../workspace/sandbox/home-layout.ts';
 import { Layout } from '../../workspace/sandbox/layout.ts';
+import { serveProxy } from '../../workspace/sandbox/proxy.ts';
+import { seatbelt } from '../../workspace/sandbox/seatbelt.ts';
 import { portOf } from '../../workspace/sandbox/sockets.ts';
 import { sandboxSupport } from '../../workspace/sandbox/support.ts';
 import type { Network, SandboxSystem } from '../../workspace/sandbox/system.ts';
@@ -89,7 +92,7 @@ export class Sandboxes implements CommandSandbox {
     copyNpmSettings(home, npmSettings);
 
     const layout = new Layout((path) => this.#running.placeholders().has(path));
-    const temp = (await this.#system()).layOut(layout, folder);
+    const temp = this.#system().layOut(layout, folder);
     await this.#layouts.fill(layout, session, env);
     layout.show(npmSettings);
     sandbox.hidden = layout
@@ -184,11 +187,10 @@ export class Sandboxes implements CommandSandbox {
     for (const [id, sandbox] of this.#open) await this.#shut(id, sandbox);
   }
 
-  async #system(): Promise<SandboxSystem> {
+  #system(): SandboxSystem {
     const support = sandboxSupport(this.#deps.host.env);
     if (support.kind === 'none') throw new Fault(`The command was not run. ${support.problem}`);
-    if (support.kind === 'seatbelt') return (await import('../../workspace/sandbox/seatbelt.ts')).seatbelt;
-    return (await import('../../workspace/sandbox/bubblewrap.ts')).bubblewrap(support);
+    return support.kind === 'seatbelt' ? seatbelt : bubblewrap(support);
   }
 
   #sandboxOf({ id, project }: Session): Promise<Sandbox> {
@@ -201,9 +203,8 @@ export class Sandboxes implements CommandSandbox {
   }
 
   async #make(sessionId: string): Promise<Sandbox> {
-    const { serveProxy } = await import('../../workspace/sandbox/proxy.ts');
     const left = this.#running.list(sessionId).find(({ process }) => isAlive(process));
-    const network = await (await this.#system()).network(
+    const network = await this.#system().network(
       left && { id: left.network, member: left.process, proxyPort: left.proxyPort },
     );
     const dropConnections = serveProxy(network.proxy, this.#hosts.gate(sessionId), this.#deps.host.env);

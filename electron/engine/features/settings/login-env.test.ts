@@ -39,9 +39,9 @@ onPosix("from a dock, the login shell's keys reach the provider, and its other v
 
 onPosix('a slow profile does not hold up the start, and the first run waits for it', async () => {
   const rig = await startWith('while [ ! -e ~/go ]; do sleep 0.05; done', true);
-  const id = await rig.start();
+  const running = rig.run();
   put(join(rig.user, 'go'), '');
-  await rig.idle(id);
+  await running;
   expect(rig.keys).toEqual([`Bearer ${KEY}`]);
 });
 

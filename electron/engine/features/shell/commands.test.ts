@@ -94,7 +94,10 @@ test('a timeout stops a command, in the foreground, in the background and in a c
   expect(rig.model.requests[1]?.results[0]).toContain('Timed out after 0.1 s');
   expect(notices(rig)).toEqual([expect.stringContaining('stopped at its timeout')]);
   const check = { session: rig.session(id), cwd: rig.project, signal: new AbortController().signal };
-  const timed = await runCommand(rig.engine.core, { ...check, command: 'sleep 600', timeoutMs: 50 });
+  const timed = await runCommand(
+    { ...rig.engine.core, sandbox: { confines() {}, explain() {} } },
+    { ...check, command: 'sleep 600', timeoutMs: 50 },
+  );
   expect(timed).toMatchObject({ exitCode: undefined, timedOut: true });
   expect(commandRecords(rig.engine.core.store).list()).toEqual([]);
 });
