@@ -8,7 +8,7 @@ test('with no provider, an agent is added, tested and supervised, and the window
 }) => {
   const { command, args } = scriptedAgent(app.root).settings;
   const page = await app.launch({ settings: false });
-  await page.getByRole('button', { name: /another agent/ }).click();
+  await page.getByText('Add another agent').click();
   await page.getByRole('button', { name: 'Coppice over ssh' }).click();
   await page.getByRole('button', { name: 'Save' }).click();
   await expect(page.getByText('Replace HOST with the real name.')).toBeVisible();
@@ -34,13 +34,14 @@ test('with no provider, an agent is added, tested and supervised, and the window
   await page.getByRole('dialog').getByRole('button', { name: 'Close' }).click();
 
   await app.send('!run touch made');
-  await expect(page.getByRole('note')).toContainText('neither count nor cap');
+  await expect(page.getByRole('note')).toContainText('cannot stop what it does without asking');
   await expect(page.getByRole('button', { name: /^Model/ })).toHaveCount(0);
   const allow = page.getByRole('button', { name: /^Allow\b(?! edits)/ }).first();
   await expect(allow).toBeVisible();
   await app.screenshot('external-approval');
   await allow.click();
   await expect(page.getByText('It ran.')).toBeVisible();
+  await expect(page.getByRole('note')).toContainText('neither count nor cap');
   expect(app.has('made')).toBe(true);
   await app.send('!crash');
   await expect(page.getByRole('main').getByText(/Out of memory\./)).toBeVisible();
@@ -76,7 +77,7 @@ test('Best of N compares a model with an agent, lands one and discards the other
 
   const board = page.getByRole('dialog', { name: /^Best of 2/ });
   const [own, other] = [board.getByRole('region', { name: 'scripted' }), board.getByRole('region', { name: 'other' })];
-  await expect(own).toContainText(/Done.*Checks failed.*330 tokens.*2 files.*limit = 100/s);
+  await expect(own).toContainText(/Done.*Checks failed.*440 tokens.*2 files.*limit = 100/s);
   await expect(other).toContainText(/Done.*Checks passed.*Not reported.*1 file.*from outside/s);
   await expect(board.getByRole('heading', { level: 3 })).toHaveText(['scripted', 'other']);
   await app.screenshot('contest-compare');

@@ -39,6 +39,7 @@ test('a person sees a collision, reviews, comments, has it fixed, lands and comm
         ),
         after(() => told.opened, say('The discount is in.')),
         say('Noted.'),
+        say('The number is meant.'),
         edit('src/cart.ts', '* 0.9', '* DISCOUNT'),
         say('It has a name now.'),
       ],

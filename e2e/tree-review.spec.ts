@@ -52,7 +52,7 @@ test('three held agents are reviewed in one place, landed, and committed one by 
   await app.send('Give the cart a discount, round its prices, and find the helpers a better name.');
   await expect(page.getByRole('heading', { name: 'Tidy the cart’s prices' })).toBeVisible();
   await expect(page.getByText('3 subagents have finished')).toBeVisible();
-  await expect(page.getByRole('treeitem').first().getByRole('img', { name: 'Done' })).toBeVisible();
+  await expect(page.getByRole('treeitem', { name: /Tidy/ })).toHaveAccessibleName(/^Done/);
 
   await page.getByRole('button', { name: 'Review', exact: true }).click();
   await expect(group(TASKS.discount)).toContainText('Not landed');

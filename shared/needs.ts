@@ -1,5 +1,6 @@
 import type { PersonRequest } from './requests.ts';
 import type { Session } from './session.ts';
+import { budgetCause } from './status.ts';
 
 type NeedBody =
   | { kind: 'request'; request: PersonRequest; requestIds: string[] }
@@ -7,8 +8,7 @@ type NeedBody =
   | { kind: 'interruption' }
   | { kind: 'budget'; cause: string };
 
-/** One thing that waits for the person, in one session or alike in several. */ import { budgetCause } from './status.ts';
-
+/** One thing that waits for the person, in one session or alike in several. */
 export type Need = NeedBody & {
   /** Equal for needs that one answer settles. */
   key: string;

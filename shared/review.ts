@@ -12,7 +12,7 @@ export interface ReviewFacts {
 /** Why the session's work must not be landed now, to follow the words "Not landed:". */
 export function whyHeld(session: ReviewFacts, root: ReviewFacts, lander: 'agent' | 'person'): string | undefined {
   if (session.unsentComments) return `it is held for ${plural(session.unsentComments, 'unsent review comment')}.`;
-  if (lander === 'agent' && root.holdLandings) return 'it is held for review. The user will land it: do not try again.';
+  if (lander === 'agent' && root.holdLandings) return 'it is held for review.';
   return undefined;
 }
 

@@ -100,8 +100,7 @@ export async function openEngine(given: Host): Promise<Engine & { core: EnginePa
     try {
       const news = neighbours.look();
       if (news) publish(news);
-      const interrupted = interruptAbandoned({ store, hooks });
-      if (interrupted.length > 0) void recover(interrupted);
+      if (store.trees.abandoned().length > 0) void recover(interruptAbandoned({ store, hooks }));
     } catch (error) {
       host.log('warn', messageOf(error));
     }

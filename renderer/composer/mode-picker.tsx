@@ -8,7 +8,7 @@ import { openOverlay } from '../state/view.ts';
 import { type Option, Select } from '../ui/select.tsx';
 
 /** From the strictest to the loosest. */
-const MODES: Option<PermissionMode>[] = [
+export const MODES: Option<PermissionMode>[] = [
   { value: 'plan', label: 'Plan only', description: 'Agents read and plan, and change nothing' },
   { value: 'ask', label: 'Ask first', description: 'Edits and commands wait for your approval' },
   { value: 'edits', label: 'Allow edits', description: 'Edits in the project and read-only commands go ahead' },

@@ -38,7 +38,10 @@ function answersTo(request: PersonRequest, requestIds: string[]): QuickAnswer[] 
         quick('D', 'Decline', { kind: 'deny' }),
       ];
     case 'plan':
-      return [quick('A', 'Accept', { kind: 'accept', plan: request.plan }), quick('D', 'Send back', { kind: 'deny' })];
+      return [
+        quick('A', 'Accept', { kind: 'accept', plan: request.plan, mode: request.workIn }),
+        quick('D', 'Send back', { kind: 'deny' }),
+      ];
   }
 }
 

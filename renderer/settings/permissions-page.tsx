@@ -1,22 +1,15 @@
 import type { ReactNode } from 'react';
 import type { Rule } from '#shared/rules.ts';
+import { MODES } from '../composer/mode-picker.tsx';
+import { RuleList } from '../rules/rule-list.tsx';
 import { act } from '../state/act.ts';
 import { call } from '../state/bridge.ts';
 import { Button } from '../ui/button.tsx';
 import { baseName } from '../ui/format.ts';
 import { Grants } from './banners.tsx';
 import { ChoiceRow, Section } from './rows.tsx';
-import { RuleList } from './rule-list.tsx';
 import { Scoped, useScope, useSetting } from './scope.tsx';
 import styles from './settings.module.css';
-
-const MODES = [
-  { value: 'plan', label: 'Plan only', description: 'Agents read and plan, and change nothing.' },
-  { value: 'ask', label: 'Ask first', description: 'Edits and commands need your approval.' },
-  { value: 'edits', label: 'Allow edits', description: 'Edits in the project and read-only commands go ahead.' },
-  { value: 'sandbox', label: 'Sandbox', description: 'Edits and commands go ahead, confined to the project.' },
-  { value: 'auto', label: 'Allow all', description: 'Whatever no rule denies is approved.' },
-];
 
 export function PermissionsPage({ project }: { project?: string }): ReactNode {
   return (
@@ -24,14 +17,15 @@ export function PermissionsPage({ project }: { project?: string }): ReactNode {
       <Section title="Mode" description="For sessions that have no choice of their own.">
         <ChoiceRow setting="permissions.mode" label="Permission mode" options={MODES} />
       </Section>
-      <Rules />
+      <Rules open={project} />
       {project && <Remembered project={project} />}
       {project && <Trust project={project} />}
     </Scoped>
   );
 }
 
-function Rules(): ReactNode {
+/** The person's own rules are tried in the project that is `open`. */
+function Rules({ open }: { open?: string }): ReactNode {
   const { project, view } = useScope();
   const { caveat, save } = useSetting('permissions.rules');
   const { rules } = view.files.project ?? view.files.home;
@@ -50,6 +44,7 @@ function Rules(): ReactNode {
       title="Rules"
       description={scope ?? 'Deny wins over ask, and ask over allow.'}
       empty="No rules, so the mode decides."
+      project={open}
       rules={rules}
       onReplace={replace}
     />
@@ -64,6 +59,7 @@ function Remembered({ project }: { project: string }): ReactNode {
       title="Always allowed"
       description={`Your answers in ${baseName(project)}. They are kept outside the project.`}
       empty="Answer a request with “Always allow”, and it is listed here."
+      project={project}
       rules={whole?.remembered ?? []}
       onReplace={(drop, add) => call('settings.remember', { project, drop, add })}
     />

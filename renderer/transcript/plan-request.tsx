@@ -1,6 +1,9 @@
-import type { ReactNode } from 'react';
-import type { Plan } from '#shared/requests.ts';
+import { type ReactNode, useState } from 'react';
+import type { RequestBody } from '#shared/requests.ts';
+import { MODES } from '../composer/mode-picker.tsx';
+import { useSandboxProblem } from '../sandbox/unavailable.tsx';
 import { Button } from '../ui/button.tsx';
+import { Select } from '../ui/select.tsx';
 import { TextArea } from '../ui/text-field.tsx';
 import { PlanView } from './plan-view.tsx';
 import { ActionsWithRefusal } from './refusal.tsx';
@@ -18,8 +21,12 @@ function readList(text: string): string[] {
     .filter(Boolean);
 }
 
-export function PlanRequest(props: { plan: Plan; form: RequestForm; sessionId?: string }): ReactNode {
-  const { plan, form, sessionId } = props;
+type Props = Extract<RequestBody, { kind: 'plan' }> & { form: RequestForm; sessionId?: string };
+
+export function PlanRequest({ plan, workIn, form, sessionId }: Props): ReactNode {
+  const [mode, setMode] = useState(workIn);
+  const unconfinable = useSandboxProblem();
+  const modes = MODES.filter(({ value }) => value !== 'sandbox' || !unconfinable);
   const text = form.plan;
   const chosen = text
     ? { summary: text.summary.trim(), steps: readList(text.steps), risks: readList(text.risks) }
@@ -37,10 +44,11 @@ export function PlanRequest(props: { plan: Plan; form: RequestForm; sessionId?: 
         <Button
           variant="primary"
           isDisabled={text !== undefined && chosen.steps.length === 0}
-          onPress={() => form.answer({ kind: 'accept', plan: chosen })}
+          onPress={() => form.answer({ kind: 'accept', plan: chosen, mode })}
         >
           Accept plan
         </Button>
+        {mode && <Select inlineLabel label="Then work in" options={modes} value={mode} onChange={setMode} />}
         <Button onPress={text ? () => form.change({ plan: undefined }) : edit}>
           {text ? 'Discard edits' : 'Edit'}
         </Button>

@@ -1,9 +1,11 @@
-import type { ReactNode } from 'react';
+import { Pencil } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
 import type { Approval, PersonRequest, RequestBody } from '#shared/requests.ts';
 import { Diff } from '../code/diff.tsx';
 import { Markdown } from '../code/markdown.tsx';
+import { OfferedRules } from '../rules/offered-rules.tsx';
 import { useSessionValue } from '../state/sessions.ts';
-import { Button } from '../ui/button.tsx';
+import { Button, IconButton } from '../ui/button.tsx';
 import { StatusIcon } from '../ui/status-icon.tsx';
 import { TextField } from '../ui/text-field.tsx';
 import styles from './card.module.css';
@@ -37,7 +39,7 @@ export function RequestCard({ request, requestIds, sessionId }: RequestCardProps
     >
       {request.kind === 'approval' && <ApprovalRequest approval={request} form={form} />}
       {request.kind === 'question' && <QuestionRequest {...request} form={form} sessionId={sessionId} />}
-      {request.kind === 'plan' && <PlanRequest plan={request.plan} form={form} sessionId={sessionId} />}
+      {request.kind === 'plan' && <PlanRequest {...request} form={form} sessionId={sessionId} />}
       {elsewhere && (
         <p className={styles.note} data-read-only>
           Answer it in the Coppice process that runs this session.
@@ -56,6 +58,7 @@ function spelledOut(text: string): string {
 
 function ApprovalRequest({ approval, form }: { approval: Approval; form: RequestForm }): ReactNode {
   const { subject, reason, diffs = [], always } = approval;
+  const [editing, setEditing] = useState(false);
   return (
     <>
       {diffs[0]?.path !== subject && <pre className={styles.subject}>{spelledOut(subject)}</pre>}
@@ -68,18 +71,25 @@ function ApprovalRequest({ approval, form }: { approval: Approval; form: Request
         </section>
       )}
       {reason && <p className={styles.note}>{reason}</p>}
-      <ActionsWithRefusal form={form} refusal="Deny" placeholder="Why, or what to do instead (optional)">
-        <Button variant="primary" onPress={() => form.answer({ kind: 'allow' })}>
-          Allow
-        </Button>
-        {always && (
-          <Button className={styles.option} onPress={() => form.answer({ kind: 'allow', always: true })}>
-            <span>
-              Always allow <code>{spelledOut(always.label)}</code>
-            </span>
+      {editing && always ? (
+        <OfferedRules offered={always.rules} onAnswer={form.answer} onCancel={() => setEditing(false)} />
+      ) : (
+        <ActionsWithRefusal form={form} refusal="Deny" placeholder="Why, or what to do instead (optional)">
+          <Button variant="primary" onPress={() => form.answer({ kind: 'allow' })}>
+            Allow
           </Button>
-        )}
-      </ActionsWithRefusal>
+          {always && (
+            <Button className={styles.option} onPress={() => form.answer({ kind: 'allow', always: true })}>
+              <span>
+                Always allow <code>{spelledOut(always.label)}</code>
+              </span>
+            </Button>
+          )}
+          {always?.rules.length ? (
+            <IconButton icon={Pencil} variant="secondary" label="Edit the rule" onPress={() => setEditing(true)} />
+          ) : null}
+        </ActionsWithRefusal>
+      )}
     </>
   );
 }

@@ -90,7 +90,8 @@ function move(world: World, pending: Set<unknown>, action?: Action) {
 }
 
 async function checkPromises(world: World) {
-  // As each window does when it opens or gets the focus back.
+  // As each window does when it opens or gets the focus back, which is also when it sees what the other has written.
+  world.unseen ||= world.engines.length > 1;
   for (const { id: sessionId } of world.unseen ? world.sessions.filter(({ checks }) => checks && !checks.stale) : []) {
     for (const engine of world.engines) await engine.call('checks.verify', { sessionId }).catch(ignoreRefusal);
   }
@@ -134,6 +135,9 @@ async function finish(world: World) {
   world.story.push('The end.');
   await second?.order({ kind: 'close' }).catch(ignoreRefusal);
   await second?.kill();
+  await until(world, () =>
+    world.sessions.flatMap(({ title, elsewhere }) => (elsewhere ? `${title} has a dead owner.` : [])),
+  );
   await checkPromises(world);
   for (let round = 0; round < 60; round++) {
     const [card] = cardsOf(world.sessions);

@@ -38,7 +38,7 @@ export class Tree {
   put(session: Session): void {
     this.#sessions.set(session.id, session);
     this.#children.set(session.parentId, (this.#children.get(session.parentId) ?? new Set<string>()).add(session.id));
-    if (isActive(session.status)) this.#active.add(session.id);
+    if (isActive(session.status) || session.worktree?.state === 'landing') this.#active.add(session.id);
     else this.#active.delete(session.id);
   }
 

@@ -39,6 +39,8 @@ export function checksFeature(deps: Deps): ServingFeature<'checks'> {
   const underWay = new Map<string, { count: number; result?: ChecksFact }>();
   /** For the report of each child that has just answered. */
   const changedFiles = new Map<string, string>();
+  /** By folder: how often Coppice has changed files there. */
+  const writes = new Map<string, number>();
   const briefingOf = briefings(deps);
 
   const stateOf = async (session: Session): Promise<FileState> =>
@@ -73,6 +75,7 @@ export function checksFeature(deps: Deps): ServingFeature<'checks'> {
     showChecks(store, session, { state: 'running', tree: '', at: history.now(), stale: false, tests: [] });
     underWay.set(session.id, runs);
     runs.count++;
+    const writesBefore = writes.get(session.cwd);
     try {
       const checked = await runChecks(deps, session, order);
       runs.result = checked.fact;
@@ -85,7 +88,11 @@ export function checksFeature(deps: Deps): ServingFeature<'checks'> {
       if (--runs.count === 0) underWay.delete(session.id);
       // A worktree that has gone took its result along.
       const moved = store.get(session.id).cwd !== session.cwd;
+      // A write may have come after the last look at the files, when there was no result yet for it to outdate.
+      const unsure = !moved && runs.result?.stale === false && writes.get(session.cwd) !== writesBefore;
+      if (unsure) runs.result &&= { ...runs.result, stale: true };
       if (runs.count === 0) showChecks(store, session, moved ? undefined : runs.result);
+      if (runs.count === 0 && unsure) await verify(store.get(session.id));
     }
   }
 
@@ -96,8 +103,11 @@ export function checksFeature(deps: Deps): ServingFeature<'checks'> {
       if (!isBeingChecked(store, session.id)) showChecks(store, session, undefined);
       return;
     }
+    const writesBefore = writes.get(session.cwd);
     const stale =
-      isSinceChecks(session, baselines.of(session)?.unseenAt) || (await stateOf(session)).hash !== checks.tree;
+      isSinceChecks(session, baselines.of(session)?.unseenAt) ||
+      (await stateOf(session)).hash !== checks.tree ||
+      writes.get(session.cwd) !== writesBefore;
     const current = store.find(session.id)?.checks;
     if (current?.at === checks.at && current.stale !== stale) showChecks(store, session, { ...current, stale });
   }
@@ -164,6 +174,7 @@ export function checksFeature(deps: Deps): ServingFeature<'checks'> {
 
   history.onChange((session, { changes, at }) => {
     if (changes.length === 0) baselines.note(session, { unseenAt: at });
+    writes.set(session.cwd, (writes.get(session.cwd) ?? 0) + 1);
     outdateChecks(store, session.cwd);
   });
 

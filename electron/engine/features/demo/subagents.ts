@@ -36,6 +36,9 @@ const lister: Role = {
   },
 };
 
+/** Not the project's check word for word, which would need no approval. */
+const REPORTING_TESTS = 'node --test-reporter=tap --test';
+
 function testVerdict(output: string): string {
   const [passed, failed] = ['pass', 'fail'].map((word) => new RegExp(`^\\S+ ${word} (\\d+)`, 'm').exec(output)?.[1]);
   return passed
@@ -52,7 +55,7 @@ export const tester: Role = {
     if (output === undefined) {
       return {
         text: 'An explorer can list the cases while I run them.',
-        calls: [start(lister), ['shell', { command: TEST_COMMAND }]],
+        calls: [start(lister), ['shell', { command: REPORTING_TESTS }]],
       };
     }
     return awaiting(history, [lister]) ?? { text: `${testVerdict(output)} The cases:\n\n${wordsOf(history, lister)}` };

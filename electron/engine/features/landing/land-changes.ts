@@ -10,6 +10,7 @@ import { type Candidate, candidateOf, forEach } from './candidates.ts';
 import type { LandingDeps } from './journal.ts';
 import { land, type Order, refusalOf } from './land.ts';
 import {
+  HELD,
   LAND_CHANGES,
   LAND_CHANGES_DESCRIPTION,
   landingText,
@@ -119,6 +120,7 @@ export function landChanges(deps: LandingDeps, underWay: Locks): Tool<Input> {
       const notes = [
         entries.some(isSentBack) && SENT_BACK,
         entries.some((entry) => entry.verdict.kind === 'broke' && !isSentBack(entry)) && NOT_SENT_BACK,
+        store.get(run.session.treeId).holdLandings && HELD,
         waiting.length > 0 && `Not tried: ${listOf(waiting, 20)}.`,
         below.length > 0 && unlandedBelowText(below),
       ];

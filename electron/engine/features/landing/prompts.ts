@@ -36,6 +36,7 @@ export function landingText(entries: readonly LandingEntry[]): string {
   return lines.join('\n');
 }
 
+export const HELD = 'The user will land it after their review: do not try again.';
 export const NOT_SENT_BACK =
   'A failure that is not of the work was not sent back. Tell the user, rather than landing again.';
 export const SENT_BACK = 'The authors of what conflicted or failed have the evidence, and will report again.';
