@@ -18,7 +18,7 @@ test('a plan is accepted into the sandbox, where only leaving it needs approval 
     write('early.txt', ''),
     call(['submit_plan', { summary: 'Serve the page.', steps: ['Start server.cjs'] }]),
     shell(
-      `touch made; touch ../escaped; node -e "fetch('http://127.0.0.1:${port}').then((r) => console.log(r.status))"`,
+      `ls /dev/fd/ | xargs; touch made; touch ../escaped; node -e "fetch('http://127.0.0.1:${port}').then((r) => console.log(r.status))"`,
     ),
     call(['shell', { command: 'node server.cjs', background: true }]),
     call(['shell', { command: 'touch ../escaped', outside_sandbox: 'The build writes beside the project.' }]),
@@ -37,7 +37,7 @@ test('a plan is accepted into the sandbox, where only leaving it needs approval 
   await expect(page.getByText(/Outside the sandbox, this command can read your keys/)).toBeVisible();
   await expect(mode).toContainText('Sandbox');
   expect(['early.txt', 'made', '../escaped'].map(app.has)).toEqual([false, true, false]);
-  expect(app.model.requests[3]?.results[0]).toContain('ECONNREFUSED');
+  expect(app.model.requests[3]?.results[0]).toMatch(/^0 1 2 3\n.*ECONNREFUSED/s);
   await app.electron.evaluate(({ shell, clipboard }) => {
     shell.openExternal = async (url) => clipboard.writeText(url);
   });
@@ -49,14 +49,15 @@ test('a plan is accepted into the sandbox, where only leaving it needs approval 
   await expect(page.getByText('It is served.')).toBeVisible();
   expect(app.has('../escaped')).toBe(true);
 
-  const reopened = await app.restart({ kill: true });
+  const reopened = await app.restart();
+  await reopened.getByRole('treeitem', { name: /Serve the page/ }).click();
   await expect(reopened.getByRole('button', { name: /Open port 4871/ })).toBeVisible();
   await reopened
     .getByRole('navigation', { name: 'Panels' })
     .getByRole('button', { name: 'Background commands' })
     .click();
   await reopened.getByRole('list', { name: 'Background commands' }).getByRole('button', { name: 'Stop' }).click();
-  await expect(reopened.getByRole('button', { name: /Open port 4871/ })).toBeHidden();
+  await expect(reopened.getByRole('button', { name: /Open port 4871/ })).toHaveCount(0);
   mine.close();
 });
 

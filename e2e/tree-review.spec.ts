@@ -93,7 +93,7 @@ test('three held agents are reviewed in one place, landed, and committed one by 
   await page.getByRole('button', { name: 'Delete comment' }).click();
   await page.getByRole('button', { name: `Land ${TASKS.rounding}` }).click();
   await expect(page.getByRole('group', { name: `Changes of ${TASKS.rounding}` })).toContainText('Landed');
-  await page.getByRole('button', { name: 'Close', exact: true }).first().click();
+  await page.getByRole('dialog').getByRole('button', { name: 'Close', exact: true }).click();
 
   await panel.getByRole('button', { name: 'Commit…' }).click();
   await page.getByRole('radio', { name: 'One for each agent' }).click();

@@ -27,6 +27,14 @@ const UNATTENDED = {
   PYTHONUNBUFFERED: '1',
 };
 
+/** Chromium leaves its own files and sockets open in every child, where they would lead out of the sandbox. */
+function closingFiles(shell: string): string[] {
+  // biome-ignore lint/suspicious/noTemplateCurlyInString: it is bash's own.
+  const script = 'for fd in /dev/fd/*; do fd=${fd##*/}; [ "$fd" -gt 2 ] && eval "exec $fd>&-"; done; exec "$@"';
+  // With -p, bash reads no start-up file that a variable names.
+  return shell.endsWith('/bash') ? [shell, '-pc', script, 'coppice'] : [];
+}
+
 interface Start {
   command: string;
   cwd: string;
@@ -80,7 +88,7 @@ export class CommandProcess {
     if (!existsSync(cwd)) throw new Fault(`The working folder ${cwd} no longer exists.`);
     const { keeper, shell } = findShell(env);
     mkdirSync(folder, { recursive: true, mode: 0o700 });
-    const [program = keeper, ...args] = [...(wrapping?.keeper ?? []), keeper];
+    const [program = keeper, ...args] = [...closingFiles(shell), ...(wrapping?.keeper ?? []), keeper];
     const child = startProgram(
       {
         command: program,
