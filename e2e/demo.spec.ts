@@ -40,11 +40,15 @@ test('the demo needs no key: a fan-out, a grandchild, an approval, a plan, then 
 
   await row('Scripted demo').click();
   await app.send('Land them.');
+  await page.getByRole('button', { name: 'Tasks', exact: true }).click();
+  await expect(page.getByRole('heading', { name: '3 of 3 tasks landed' })).toBeVisible();
+  await page.getByRole('button', { name: 'Tasks', exact: true }).click();
   await expect(page.getByText('Landing them gave:')).toBeVisible();
   await expect(row('Scripted demo')).toHaveAccessibleName(/^Done/);
   await app.screenshot('demo-landed');
   const [{ project }] = await app.call('sessions.list', {});
   expect(readFileSync(join(project, 'src/shipping.js'), 'utf8')).toContain('cents < FREE_FROM');
   expect(readFileSync(join(project, 'src/discount.js'), 'utf8')).toContain('Math.round');
+  expect(readFileSync(join(project, 'docs/index.md'), 'utf8')).toMatch(/discounts\.md.*shipping\.md/s);
   expect(app.model.requests).toEqual([]);
 });

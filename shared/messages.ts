@@ -40,6 +40,7 @@ export type Topic =
   | 'plan-reminder'
   | 'steered'
   | 'summary'
+  | 'tasks'
   | 'undo'
   | 'worktree'
   | 'worktree-briefing'

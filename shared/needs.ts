@@ -1,12 +1,15 @@
 import type { PersonRequest } from './requests.ts';
 import type { Session } from './session.ts';
-import { budgetCause } from './status.ts';
+import { budgetCause, isAtWork } from './status.ts';
 
 type NeedBody =
   | { kind: 'request'; request: PersonRequest; requestIds: string[] }
   | { kind: 'failure'; cause: string }
   | { kind: 'interruption' }
-  | { kind: 'budget'; cause: string };
+  | { kind: 'budget'; cause: string }
+  | { kind: 'stuck'; cause: string }
+  /** A tree's tasks that wait for the person to land them. */
+  | { kind: 'review'; cause: string };
 
 /** One thing that waits for the person, in one session or alike in several. */
 export type Need = NeedBody & {
@@ -22,8 +25,14 @@ function requestKey(project: string, { id, at, callId, ...shown }: PersonRequest
   return JSON.stringify([project, shown]);
 }
 
+/** A task that the person has stopped is no news to them. */
+function waitsForPerson({ task, status }: Session): boolean {
+  const rests = !isAtWork(status) && status.kind !== 'stopped' && status.kind !== 'interrupted';
+  return rests && (task?.state === 'stuck' || task?.state === 'review');
+}
+
 function needsOfOne(session: Session): Need[] {
-  const { id, treeId, project, status, pause, dismissed } = session;
+  const { id, treeId, project, status, pause, dismissed, task } = session;
   const one = { since: session.statusSince, sessionIds: [id] satisfies Need['sessionIds'] };
   const needs = session.requests.map(
     (request): Need => ({
@@ -38,7 +47,11 @@ function needsOfOne(session: Session): Need[] {
   if (pause?.reason === 'budget')
     needs.push({ ...one, kind: 'budget', key: `budget ${treeId}`, cause: budgetCause(pause) });
   if (dismissed) return needs;
-  if (status.kind === 'failed')
+  if (task && waitsForPerson(session)) {
+    const cause = task.why ?? 'Landings are held for your review.';
+    const kind = task.state === 'stuck' ? 'stuck' : 'review';
+    needs.push({ ...one, kind, key: `${kind} ${treeId} ${cause}`, since: task.at, cause });
+  } else if (status.kind === 'failed')
     needs.push({ ...one, kind: 'failure', key: `failure ${treeId} ${status.cause}`, cause: status.cause });
   if (status.kind === 'interrupted') needs.push({ ...one, kind: 'interruption', key: `interruption ${treeId}` });
   return needs;
@@ -68,6 +81,6 @@ export function needySessions(byId: ReadonlyMap<string, Session>): Session[] {
   return [...byId.values()].filter((session) => {
     const { status, requests, pause, elsewhere } = session;
     const halted = status.kind === 'failed' || status.kind === 'interrupted' || pause?.reason === 'budget';
-    return !elsewhere && (requests.length > 0 || (halted && !putAway(session)));
+    return !elsewhere && (requests.length > 0 || ((halted || waitsForPerson(session)) && !putAway(session)));
   });
 }

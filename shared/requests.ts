@@ -45,6 +45,12 @@ export const answerSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('deny'), reason: z.string().optional() }),
   z.object({ kind: z.literal('reply'), text: z.string() }),
   /** With a `mode`, a tree that is in the mode `plan` goes on in that one. */
-  z.object({ kind: z.literal('accept'), plan: planSchema, mode: permissionModeSchema.optional() }),
+  z.object({
+    kind: z.literal('accept'),
+    plan: planSchema,
+    mode: permissionModeSchema.optional(),
+    /** The person has queued its steps as tasks. */
+    queued: z.boolean().optional(),
+  }),
 ]);
 export type Answer = z.infer<typeof answerSchema>;

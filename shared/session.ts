@@ -6,6 +6,7 @@ import type { PersonRequest, Plan } from './requests.ts';
 import type { ReviewFacts } from './review.ts';
 import type { Budget, Effort, PermissionMode, Verbosity } from './settings.ts';
 import type { Pause, Status } from './status.ts';
+import type { TaskFact } from './tasks.ts';
 import { addUsage, type ContextFill, NO_USAGE, type Usage } from './usage.ts';
 
 /** What can be set on a session, and unset again, with a `set` event. */
@@ -32,6 +33,7 @@ export interface Facts extends LandingFacts, ReviewFacts {
   dismissed?: boolean;
   /** The folder that relative paths and commands start from: the project's, or a worktree. */
   cwd: string;
+  task?: TaskFact;
   commands?: BackgroundCommand[];
   external?: ExternalLink;
   /** The session or one of its descendants has published an artifact. */

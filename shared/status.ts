@@ -16,7 +16,7 @@ export type Status =
   | { kind: 'queued' }
   /** A `held` request or command has not started yet: it waits for the budget, a rate limit or the machine. */
   | { kind: 'working'; phase: 'model' | 'tool'; activity: string; held?: true }
-  | { kind: 'waiting'; on: 'children' | 'commands' }
+  | { kind: 'waiting'; on: 'children' | 'commands' | 'landing' }
   | { kind: 'needs-you' }
   | { kind: 'retrying'; at: number; attempt: number; cause: string }
   | ({ kind: 'paused' } & Pause)

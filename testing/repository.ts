@@ -37,3 +37,17 @@ export const inTurns =
 
 /** An answer that comes once `until` has resolved. */
 export const after = (until: () => Promise<unknown>, answer?: Answer) => ({ later: () => until().then(() => answer) });
+
+/** One task for each key, after those that it lists. */
+export const queueTasks = (graph: Record<string, string[]>) =>
+  call([
+    'queue_tasks',
+    {
+      tasks: Object.entries(graph).map(([id, after]) => ({
+        id,
+        after,
+        description: `Task ${id}`,
+        prompt: `@${id} Go.`,
+      })),
+    },
+  ]);

@@ -2,6 +2,7 @@ import { rethrowBug } from '#shared/errors.ts';
 import { hasWorktree } from '#shared/landing.ts';
 import { plural } from '#shared/plural.ts';
 import type { Session } from '#shared/session.ts';
+import { type Task, type TaskFact, tasksAmong } from '#shared/tasks.ts';
 import { tokensOf, totalUsage } from '#shared/usage.ts';
 import type { Engine } from '../engine/engine.ts';
 
@@ -45,12 +46,16 @@ export async function summaryLines(call: Engine['call'], treeId: string): Promis
   const failing = failingChecks(tree);
   const unlanded = await unlandedWork(call, tree);
   const nameOf = ({ parentId, title }: Session): string => (parentId ? `"${title}"` : 'the lead');
+  const tasks = tasksAmong(tree);
+  const inState = (state: TaskFact['state']): Task[] => tasks.filter(({ task }) => task.state === state);
   const counts = [
     spendingOf(tree),
+    tasks.length > 0 && `${inState('landed').length} of ${plural(tasks.length, 'task')} landed`,
     failing.length > 0 && `checks failed for ${plural(failing.length, 'agent')}`,
     unlanded.length > 0 && `${plural(unlanded.length, 'worktree')} not landed`,
   ];
   return [
+    ...inState('stuck').map((one) => `Stuck: ${nameOf(one)}. ${one.task.why?.split('\n')[0]}`),
     ...failing.map((session) => {
       const { failure, stale } = session.checks ?? {};
       const since = stale ? ' (the files have changed since)' : '';

@@ -116,6 +116,7 @@ test('the demo needs no key, and lands work that passes its checks', async () =>
   const { code, stdout, stderr } = await rig.run('--demo');
   expect([code, rig.model.requests]).toEqual([0, []]);
   expect(stdout).toContain('3 passed, 0 failed');
+  expect(stdout).toContain('3 of 3 tasks landed');
   expect(stdout.match(/Landed 2 files, checks passed/g)).toHaveLength(2);
   expect(stderr).toMatch(/\[List the test cases\] done.*Plan: Do the 2 open jobs/s);
 });

@@ -1,6 +1,8 @@
 import type { Settled } from '#shared/api/sessions.ts';
 import { Fault } from '#shared/errors.ts';
+import { plural } from '#shared/plural.ts';
 import type { Push } from '#shared/push.ts';
+import { tasksAmong } from '#shared/tasks.ts';
 import { Secrets } from '../engine/base/secrets.ts';
 import { createEngine, type Engine } from '../engine/engine.ts';
 import { headlessHost, interruption, untilSettled } from '../headless.ts';
@@ -71,5 +73,9 @@ async function conclude({ call }: Engine, { json }: RunArgs, settled: Settled): 
     throw new Fault('The session was interrupted. Go on with: coppice run --continue');
   if (root.goal?.state === 'open')
     throw new Fault('The goal was not judged, since subagents are still running commands.');
+  const stuck = tasksAmong(await call('sessions.tree', { sessionId: root.id })).filter(
+    ({ task }) => task.state === 'stuck',
+  );
+  if (stuck.length > 0) throw new Fault(`${plural(stuck.length, 'task is', 'tasks are')} stuck.`);
   return 0;
 }

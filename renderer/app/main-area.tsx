@@ -41,6 +41,7 @@ function Sessions({ narrow }: MainProps): ReactNode {
 const PAGES: Record<Page, ComponentType<MainProps>> = {
   session: Sessions,
   overview: Sessions,
+  tasks: Sessions,
   inbox: InboxPage,
   digest: DigestPage,
   usage: UsagePage,

@@ -71,6 +71,7 @@ export function SessionHeader({ pane, session }: SessionProps & { pane: ViewStat
   const { id, context } = session;
   const rollup = useRollup(id);
   const overview = useView(({ page }) => page === 'overview');
+  const reading = useView(({ page }) => page === 'session');
   const dimmed = useView(({ secondId, focusedPane }) => secondId !== undefined && focusedPane !== pane);
   const running = !session.elsewhere && (isActive(session.status) || rollup.running > 0);
 
@@ -102,7 +103,7 @@ export function SessionHeader({ pane, session }: SessionProps & { pane: ViewStat
           </Button>
         </Tooltip>
       )}
-      {!overview && <VerbositySelect session={session} />}
+      {reading && <VerbositySelect session={session} />}
       <Slots of={contributions('headerActions')} props={{ session }} />
       {session.parentId === undefined && (rollup.descendants > 0 || overview) && (
         <Button

@@ -1,14 +1,17 @@
-import type { ReactNode } from 'react';
+import type { ComponentType, ReactNode } from 'react';
 import { contributions } from '../feature.ts';
 import { Overview } from '../overview/overview.tsx';
 import { useSession, useSessionValue } from '../state/sessions.ts';
-import { useView, type ViewState } from '../state/view.ts';
+import { type Page, useView, type ViewState } from '../state/view.ts';
+import { TasksPage } from '../tasks/tasks-page.tsx';
 import { SessionView } from '../transcript/session-view.tsx';
 import { Boundary } from '../ui/boundary.tsx';
 import { Slots } from '../ui/slots.tsx';
 import { Loading } from '../ui/states.tsx';
 import styles from './layout.module.css';
 import { SessionHeader } from './session-header.tsx';
+
+const TREE_PAGES: Partial<Record<Page, ComponentType<{ treeId: string }>>> = { overview: Overview, tasks: TasksPage };
 
 interface PaneProps {
   pane: ViewState['focusedPane'];
@@ -32,7 +35,7 @@ function Top({ pane, sessionId }: PaneProps): ReactNode {
 
 export function SessionPane({ pane, sessionId }: PaneProps): ReactNode {
   const treeId = useSessionValue(sessionId, (session) => session.treeId);
-  const overview = useView(({ page }) => page === 'overview' && pane === 'main');
+  const TreePage = useView(({ page }) => (pane === 'main' ? TREE_PAGES[page] : undefined));
   if (treeId === undefined) return <Loading />;
 
   function takeFocus(): void {
@@ -43,12 +46,12 @@ export function SessionPane({ pane, sessionId }: PaneProps): ReactNode {
     <div
       className={styles.fill}
       data-pane={pane}
-      data-wide={overview || undefined}
+      data-wide={TreePage ? true : undefined}
       onFocusCapture={takeFocus}
       onPointerDownCapture={takeFocus}
     >
       <Top pane={pane} sessionId={sessionId} />
-      <Boundary>{overview ? <Overview treeId={treeId} /> : <SessionView sessionId={sessionId} />}</Boundary>
+      <Boundary>{TreePage ? <TreePage treeId={treeId} /> : <SessionView sessionId={sessionId} />}</Boundary>
     </div>
   );
 }

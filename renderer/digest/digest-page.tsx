@@ -84,7 +84,7 @@ export function DigestPage(): ReactNode {
             )}
             <StillWaiting />
             {digests.map((each) => (
-              <TreeSection key={each.treeId} {...each} />
+              <TreeSection key={each.treeId} {...each} since={since} />
             ))}
             {digests.length === 0 && (
               <EmptyState icon={History} title={`Nothing has happened since ${formatTime(since)}`}>

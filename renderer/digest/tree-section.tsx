@@ -1,12 +1,13 @@
 import { RotateCw } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { TreeDigest } from '#shared/api/records.ts';
-import { useRollup, useSessionValue } from '../state/sessions.ts';
+import { getSession, useRollup, useSessionValue } from '../state/sessions.ts';
 import { openSession } from '../state/view.ts';
 import { baseName, formatSpend, hasSpent, plural } from '../ui/format.ts';
 import { StatusIcon } from '../ui/status-icon.tsx';
 import { shownState } from '../ui/status-words.ts';
 import styles from './digest.module.css';
+import { QueueStory } from './queue-story.tsx';
 
 const FILES_SHOWN = 50;
 
@@ -61,7 +62,14 @@ function Files({ files }: Pick<TreeDigest, 'files'>): ReactNode {
   );
 }
 
-export function TreeSection({ treeId, ended, retried, files, usage }: TreeDigest): ReactNode {
+export function TreeSection({
+  treeId,
+  ended,
+  retried,
+  files,
+  usage,
+  since,
+}: TreeDigest & { since: number }): ReactNode {
   const root = useSessionValue(treeId, ({ title, project, status, checks }) => ({
     title,
     project,
@@ -69,8 +77,10 @@ export function TreeSection({ treeId, ended, retried, files, usage }: TreeDigest
   }));
   const { running } = useRollup(treeId);
   if (!root) return null;
-  const halted = ended.filter(({ state }) => state !== 'done');
-  const finished = ended.filter(({ state, sessionId }) => state === 'done' && sessionId !== treeId);
+  // The story has the tasks that are stuck.
+  const rest = ended.filter(({ sessionId }) => getSession(sessionId)?.task?.state !== 'stuck');
+  const halted = rest.filter(({ state }) => state !== 'done');
+  const finished = rest.filter(({ state, sessionId }) => state === 'done' && sessionId !== treeId);
   return (
     <section className={styles.tree}>
       <h2>
@@ -84,6 +94,7 @@ export function TreeSection({ treeId, ended, retried, files, usage }: TreeDigest
           {hasSpent(usage) && <span className={styles.figure}>{formatSpend(usage)}</span>}
         </button>
       </h2>
+      <QueueStory treeId={treeId} since={since} />
       {halted.length > 0 && (
         <ul aria-label="Did not finish">
           {halted.map((each) => (

@@ -1,7 +1,9 @@
 import { type KeyboardEvent, type ReactNode, useState } from 'react';
 import type { Need } from '#shared/needs.ts';
+import { Ticks } from '../review/ticks.tsx';
 import { attempt } from '../state/act.ts';
 import { openSession } from '../state/view.ts';
+import { FoldedFailure } from '../transcript/failure-output.tsx';
 import { RequestCard } from '../transcript/request-card.tsx';
 import { useRequestForm } from '../transcript/request-form.ts';
 import { Age } from '../ui/age.tsx';
@@ -20,10 +22,14 @@ const HALTS = {
   failure: { icon: 'failed', title: 'Failed' },
   interruption: { icon: 'interrupted', title: 'Interrupted' },
   budget: { icon: 'paused', title: 'Out of budget' },
+  stuck: { icon: 'done-failing', title: 'Stuck' },
+  review: { icon: 'needs-you', title: 'To review' },
 } as const;
 
 function Halt({ need }: { need: Exclude<Need, { kind: 'request' }> }): ReactNode {
   const { icon, title } = HALTS[need.kind];
+  const [cause = '', ...output] = need.kind === 'stuck' ? need.cause.split('\n') : [];
+  const [open, setOpen] = useState(false);
   return (
     <div className={styles.halt}>
       <h2>
@@ -31,10 +37,15 @@ function Halt({ need }: { need: Exclude<Need, { kind: 'request' }> }): ReactNode
         {title}
       </h2>
       <p>
-        {need.kind === 'interruption'
-          ? 'Coppice closed, or a connection dropped, during this work. Nothing that was finished is lost.'
-          : need.cause}
+        {need.kind === 'interruption' ? (
+          'Coppice closed, or a connection dropped, during this work. Nothing that was finished is lost.'
+        ) : need.kind === 'stuck' ? (
+          <Ticks text={cause} />
+        ) : (
+          need.cause
+        )}
       </p>
+      {output.length > 0 && <FoldedFailure output={output.join('\n')} open={open} toggle={() => setOpen(!open)} />}
       <div className={styles.actions}>
         {quickAnswers(need).map(({ key, label, run }, position) => (
           <Button key={key} variant={position === 0 ? 'secondary' : 'ghost'} onPress={() => attempt(run)}>

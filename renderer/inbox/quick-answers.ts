@@ -1,8 +1,11 @@
 import type { Need } from '#shared/needs.ts';
 import type { Answer, PersonRequest } from '#shared/requests.ts';
+import { land } from '../review/actions.ts';
+import { review } from '../review/banners.tsx';
 import { call } from '../state/bridge.ts';
 import { getSession } from '../state/sessions.ts';
 import { openOverlay } from '../state/view.ts';
+import { EDIT_TASK } from '../tasks/actions.ts';
 
 /** A way to settle a need with one key. */
 export interface QuickAnswer {
@@ -48,6 +51,8 @@ function answersTo(request: PersonRequest, requestIds: string[]): QuickAnswer[] 
 export function quickAnswers(need: Need): QuickAnswer[] {
   const { sessionIds } = need;
   const [first] = sessionIds;
+  const forEach = (method: 'sessions.retry' | 'tasks.retry' | 'tasks.skip') => (): Promise<unknown> =>
+    Promise.all(sessionIds.map((sessionId) => call(method, { sessionId })));
   const dismiss: QuickAnswer = {
     key: 'X',
     label: 'Dismiss',
@@ -58,13 +63,22 @@ export function quickAnswers(need: Need): QuickAnswer[] {
       return answersTo(need.request, need.requestIds);
     case 'failure':
       return [
-        {
-          key: 'R',
-          label: 'Retry',
-          run: () => Promise.all(sessionIds.map((sessionId) => call('sessions.retry', { sessionId }))),
-        },
+        { key: 'R', label: 'Retry', run: forEach('sessions.retry') },
         dismiss,
         ...(getSession(first)?.external ? [] : [MODEL_SETTINGS]),
+      ];
+    case 'stuck':
+      return [
+        { key: 'R', label: 'Retry', run: forEach('tasks.retry') },
+        ...(sessionIds.length === 1 ? [{ key: 'E', label: 'Edit…', run: () => openOverlay(EDIT_TASK, first) }] : []),
+        { key: 'S', label: 'Skip', run: forEach('tasks.skip') },
+        dismiss,
+      ];
+    case 'review':
+      return [
+        { key: 'R', label: 'Review', run: () => review(getSession(first)?.treeId ?? first) },
+        { key: 'L', label: 'Land', run: () => land(sessionIds) },
+        dismiss,
       ];
     case 'interruption':
       return [{ key: 'R', label: 'Resume', run: () => call('sessions.resume', { sessionId: first }) }, dismiss];

@@ -72,7 +72,8 @@ export function LandingBanner({ session }: SessionProps): ReactNode {
   const children = useSubtree(session.id).filter(({ parentId }) => parentId === session.id);
   const landing = [session, ...children].filter(({ worktree }) => worktree?.state === 'landing');
   const progress = landing.find(({ worktree }) => worktree?.progress)?.worktree?.progress;
-  const ready = children.filter(isReadyToLand);
+  // A task lands by itself, unless it waits for a review.
+  const ready = children.filter((child) => isReadyToLand(child) && (!child.task || child.task.state === 'review'));
   const [first] = ready;
   if (session.elsewhere) return null;
   if (progress) {

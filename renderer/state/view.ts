@@ -3,7 +3,7 @@ import { persist } from 'zustand/middleware';
 import type { CommandContext } from '../feature.ts';
 import { getSession } from './sessions.ts';
 
-export type Page = 'session' | 'overview' | 'inbox' | 'digest' | 'usage';
+export type Page = 'session' | 'overview' | 'tasks' | 'inbox' | 'digest' | 'usage';
 
 /** An event that the session's transcript is to scroll to and highlight. */
 export interface Reveal {

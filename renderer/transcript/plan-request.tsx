@@ -2,6 +2,7 @@ import { type ReactNode, useState } from 'react';
 import type { RequestBody } from '#shared/requests.ts';
 import { MODES } from '../composer/mode-picker.tsx';
 import { useSandboxProblem } from '../sandbox/unavailable.tsx';
+import { RunAsTasks } from '../tasks/run-plan.tsx';
 import { Button } from '../ui/button.tsx';
 import { Select } from '../ui/select.tsx';
 import { TextArea } from '../ui/text-field.tsx';
@@ -49,6 +50,12 @@ export function PlanRequest({ plan, workIn, form, sessionId }: Props): ReactNode
           Accept plan
         </Button>
         {mode && <Select inlineLabel label="Then work in" options={modes} value={mode} onChange={setMode} />}
+        <RunAsTasks
+          plan={chosen}
+          sessionId={sessionId}
+          mode={mode}
+          onQueued={() => form.answer({ kind: 'accept', plan: chosen, queued: true })}
+        />
         <Button onPress={text ? () => form.change({ plan: undefined }) : edit}>
           {text ? 'Discard edits' : 'Edit'}
         </Button>

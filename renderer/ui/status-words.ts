@@ -4,7 +4,8 @@ import type { Status, StatusKind } from '#shared/status.ts';
 /** A state as the window shows it, which is the worst that is true. */
 export type ShownState = StatusKind | 'done-failing';
 
-export function shownState({ status, checks }: Pick<Session, 'status' | 'checks'>): ShownState {
+export function shownState({ status, checks, task }: Pick<Session, 'status' | 'checks' | 'task'>): ShownState {
+  if (status.kind === 'done' && task?.state === 'stuck' && checks?.state !== 'failed') return 'failed';
   return status.kind === 'done' && checks?.state === 'failed' ? 'done-failing' : status.kind;
 }
 
@@ -31,7 +32,7 @@ export function statusDetail(status: Status): string {
     case 'queued':
       return 'Waiting for a free slot';
     case 'waiting':
-      return `Waiting for ${status.on}`;
+      return status.on === 'landing' ? 'Landing' : `Waiting for ${status.on}`;
     case 'retrying':
     case 'paused':
     case 'failed':

@@ -14,6 +14,7 @@ import { ruleMethods } from './rules.ts';
 import { sessionMethods } from './sessions.ts';
 import { settingsMethods } from './settings.ts';
 import { spendingMethods } from './spending.ts';
+import { taskMethods } from './tasks.ts';
 import { workbenchMethods } from './workbench.ts';
 import { workspaceMethods } from './workspace.ts';
 
@@ -29,6 +30,7 @@ export const engineMethods = {
   ...workspaceMethods,
   ...landingMethods,
   ...reviewMethods,
+  ...taskMethods,
   ...workbenchMethods,
   ...externalMethods,
 };

@@ -31,7 +31,7 @@ const OURS = [
   ...READING,
   ...SHELL,
   ...DELEGATING,
-  ...'write_file edit_file apply_patch land_changes agent_changes submit_plan ask_user web_fetch skill memory'.split(
+  ...'write_file edit_file apply_patch land_changes agent_changes queue_tasks submit_plan ask_user web_fetch skill memory'.split(
     ' ',
   ),
 ];

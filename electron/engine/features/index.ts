@@ -48,6 +48,7 @@ import { projectsFeature } from './settings/projects.ts';
 import { shellFeature } from './shell/feature.ts';
 import { spendingFeature } from './spending/feature.ts';
 import { steeringFeature } from './steering/feature.ts';
+import { tasksFeature } from './tasks/feature.ts';
 import { terminalsFeature } from './terminals/feature.ts';
 import { titlesFeature } from './titles/feature.ts';
 import { undoFeature } from './undo/feature.ts';
@@ -55,6 +56,7 @@ import { History } from './undo/history.ts';
 import { webFetch } from './web/web-fetch.ts';
 import { worktreesFeature } from './worktrees/feature.ts';
 import { forecastFeature } from './worktrees/forecast.ts';
+import { type OpeningDeps, openWorktree } from './worktrees/open-worktree.ts';
 import { Worktrees } from './worktrees/worktrees.ts';
 
 /** The finished layers beneath the features. Only this file takes them all. */
@@ -143,10 +145,19 @@ export function createFeatures(parts: EngineParts): { features: Feature[]; handl
 
   const landing = landingFeature({ ...checkoutDeps, checkQueue });
 
-  const worktrees = worktreesFeature({
+  const openingDeps: OpeningDeps = { ...checkoutDeps, runSetup: (...order) => checkQueue.runNow(...order) };
+  const worktrees = worktreesFeature({ ...checkoutDeps, ...openingDeps, programs });
+
+  const tasks = tasksFeature({
     ...checkoutDeps,
-    programs,
-    runSetup: (session, command, signal) => checkQueue.runNow(session, command, signal),
+    host,
+    secrets,
+    permissions,
+    models,
+    hooks,
+    agents,
+    checkQueue,
+    openWorktree: (run) => openWorktree(openingDeps, run),
   });
 
   const undo = undoFeature({ ...checkoutDeps, host, selfRecording: [LAND_CHANGES] });
@@ -195,7 +206,7 @@ export function createFeatures(parts: EngineParts): { features: Feature[]; handl
     pauses,
     sessions,
     terminals,
-    lenders: [delegation, landing],
+    lenders: [delegation, landing, tasks],
   });
   const contests = contestFeature({
     secrets,
@@ -236,6 +247,8 @@ export function createFeatures(parts: EngineParts): { features: Feature[]; handl
       // Changes are recorded before they are checked, and checked before the goal is judged.
       checks,
       goals,
+      // A task lands only once nothing above has sent it back to work.
+      tasks,
       review,
       devServers,
       titles,
@@ -268,6 +281,7 @@ export function createFeatures(parts: EngineParts): { features: Feature[]; handl
       ...proposals.handlers,
       ...checks.handlers,
       ...goals.handlers,
+      ...tasks.handlers,
       ...review.handlers,
       ...devServers.handlers,
       ...titles.handlers,

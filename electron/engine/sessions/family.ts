@@ -19,6 +19,7 @@ export function childOf(store: Store, parent: Session, sessionId: string): Sessi
 /** Since when these sessions have waited for nothing but background commands, if that is all that is left of them. */
 export function onlyCommandsSince(sessions: Session[]): number | undefined {
   const active = sessions.filter(({ status }) => isActive(status));
-  if (active.length === 0 || active.some(({ status }) => status.kind !== 'waiting')) return undefined;
+  if (active.length === 0 || active.some(({ status }) => status.kind !== 'waiting' || status.on === 'landing'))
+    return undefined;
   return Math.max(...sessions.map(({ statusSince }) => statusSince));
 }

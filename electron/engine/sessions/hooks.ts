@@ -1,5 +1,7 @@
 import type { ToolCall } from '#shared/calls.ts';
+import type { Report } from '#shared/messages.ts';
 import type { Session, SessionSeed } from '#shared/session.ts';
+import type { Status } from '#shared/status.ts';
 import type { Hooks, Soon } from '../base/hooks.ts';
 import type { Tool } from '../calls/tool.ts';
 import type { Agent, Ending, Run } from './run.ts';
@@ -34,6 +36,10 @@ export interface SessionHooks {
   running?(session: Session): string[];
   /** Paragraphs for the summary that replaces these calls, all of which succeeded. */
   summaryNotes?(calls: readonly ToolCall[]): string[];
+  /** What a session that has answered still waits for. The feature ends the wait. */
+  waitsFor?(session: Session): Status | undefined;
+  /** Returns true to take a child's report in place of its parent. Called in the transaction that ends the run. */
+  takeReport?(session: Session, report: Report): boolean;
   /** Lines for the session's report. */
   reportNotes?(session: Session): string[];
   /** Ends whatever the feature runs for the session. */

@@ -208,7 +208,9 @@ export class Sessions {
   }
 
   #waitingFor(session: Session): Status | undefined {
-    return waitingFor(this.activeChildren(session.id), this.backgroundWork(session));
+    if (this.activeChildren(session.id).length > 0) return { kind: 'waiting', on: 'children' };
+    if (this.backgroundWork(session).length > 0) return { kind: 'waiting', on: 'commands' };
+    return this.#deps.hooks.now((feature) => feature.waitsFor?.(session))[0];
   }
 
   #giveBack(sessionId: string, resting: Status): void {
@@ -320,7 +322,7 @@ export class Sessions {
 
       store.append(sessionId, {
         type: 'status',
-        status: statusAfter(ending, midRun, waitingFor(children, background)),
+        status: statusAfter(ending, midRun, this.#waitingFor(session)),
         lastAlive: ending.kind === 'interrupted' ? Date.now() : undefined,
       });
 
@@ -329,7 +331,9 @@ export class Sessions {
         if (ending.cause && session.parentId) this.post(session.parentId, interruptedNotice(session, ending.cause));
       } else if (session.parentId) {
         const notes = hooks.now((feature) => feature.reportNotes?.(session)).flat();
-        this.post(session.parentId, { from: 'child', report: reportOf(store, session, ending, { running, notes }) });
+        const report = reportOf(store, session, ending, { running, notes });
+        const taken = hooks.now((feature) => feature.takeReport?.(session, report)).includes(true);
+        if (!taken) this.post(session.parentId, { from: 'child', report });
       }
       this.#liftIdlePause(session.treeId);
       // Mail can land while an ending waits for room on the disk.
@@ -367,11 +371,6 @@ export class Sessions {
       showFailed(error);
     }
   }
-}
-
-function waitingFor(children: Session[], background: string[]): Status | undefined {
-  if (children.length > 0) return { kind: 'waiting', on: 'children' };
-  return background.length > 0 ? { kind: 'waiting', on: 'commands' } : undefined;
 }
 
 function statusAfter(ending: Ending, midRun: boolean, waiting: Status | undefined): Status {

@@ -10,7 +10,7 @@ const FILE_TOOLS = [
 ];
 const TOOLS = [
   ...FILE_TOOLS,
-  ...`command_output stop_command web_fetch subagent wait_agents stop_agent agent_changes submit_plan ask_user memory publish_artifact
+  ...`command_output stop_command web_fetch subagent wait_agents stop_agent agent_changes queue_tasks submit_plan ask_user memory publish_artifact
   mcp_find_tools mcp_call_tool mcp_list_resources mcp_read_resource mcp_list_events mcp_watch mcp_unwatch`.split(/\s+/),
 ];
 /** The tools of MCP servers and external agents are known only once those run. */

@@ -2,13 +2,13 @@ import { z } from 'zod';
 import type { CallResult } from '#shared/calls.ts';
 import { Fault } from '#shared/errors.ts';
 import { MAX_PROMPT_CHARS } from '#shared/limits.ts';
-import type { SessionSeed } from '#shared/session.ts';
 import { jsonSchemaOf } from '../../calls/arguments.ts';
 import { type Call, defineTool, refuseIfWrappingUp, type Tool } from '../../calls/tool.ts';
 import { childOf } from '../../sessions/family.ts';
-import { admit, type RootDeps } from '../../sessions/roots.ts';
+import type { RootDeps } from '../../sessions/roots.ts';
 import type { Sessions } from '../../sessions/sessions.ts';
 import type { Store } from '../../store/store.ts';
+import { childSeed } from './child-seed.ts';
 
 const words = z.string().trim().min(1, 'is empty');
 
@@ -61,10 +61,6 @@ function handOver(sessions: Sessions, { run }: Call, sessionId: string, prompt: 
   return { outcome: 'ok', output, detail: { kind: 'child', sessionId } };
 }
 
-function modelFor(asked: string | undefined, parents: string | undefined): string | undefined {
-  return !asked || /^\s*inherit\s*$/i.test(asked) ? parents : asked;
-}
-
 export function subagentTool(deps: RootDeps & { sessions: Sessions }): Tool {
   const { store, agents, sessions } = deps;
   return defineTool({
@@ -93,26 +89,7 @@ export function subagentTool(deps: RootDeps & { sessions: Sessions }): Tool {
     run: async ({ agent: name, description, prompt, sessionID, model, isolation }, call) => {
       if (sessionID)
         return () => handOver(sessions, call, sessionID, prompt, `Sent to ${sessionID}. It will report again.`);
-      const { run } = call;
-      const { id: parentId, project, cwd, depth } = run.session;
-      const agent = await agents.find(project, name);
-      // An external agent's models are its own, so none is inherited by it or from it.
-      const inherits = !agent.runner && !run.session.external;
-      const chosen = modelFor(model || agent.model, inherits ? run.session.model : undefined);
-      const seed: SessionSeed = {
-        parentId,
-        project,
-        cwd,
-        depth: depth + 1,
-        agent: agent.name,
-        title: description.replace(/\s+/g, ' ').slice(0, 200),
-        model: chosen,
-        // An effort was chosen for one model, and may cost far more on another.
-        effort: inherits && chosen === run.session.model ? run.session.effort : undefined,
-        isolation: isolation ?? undefined,
-        external: agent.runner ? {} : undefined,
-      };
-      await admit(deps, seed);
+      const seed = await childSeed(deps, call.run.session, { agent: name, description, model, isolation });
       return () => {
         takeCaps(store, call);
         const { id } = store.create(seed);
@@ -121,7 +98,7 @@ export function subagentTool(deps: RootDeps & { sessions: Sessions }): Tool {
           call,
           id,
           prompt,
-          `Started ${agent.name} subagent ${id}. Its report will reach you by itself.`,
+          `Started ${seed.agent} subagent ${id}. Its report will reach you by itself.`,
         );
       };
     },

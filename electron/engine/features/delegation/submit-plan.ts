@@ -8,6 +8,8 @@ import { isPlanning, type PlanDeps, stopPlanning, workingMode } from './plan-mod
 const STILL_PLANNING =
   'The mode is still plan, so end your turn: the work can begin once the user chooses another mode.';
 
+const QUEUED = 'The user has queued the plan as tasks, which run without you. Do none of them, and end your turn.';
+
 export function submitPlanTool(deps: PlanDeps): Tool {
   return defineTool({
     name: 'submit_plan',
@@ -37,6 +39,7 @@ export function submitPlanTool(deps: PlanDeps): Tool {
       return () => {
         run.record({ type: 'plan', plan: answer.plan, callId });
         if (answer.mode) stopPlanning(deps, run.session, answer.mode);
+        if (answer.queued) return QUEUED;
         const edited = !isDeepStrictEqual(answer.plan, plan);
         const accepted = edited ? 'The user edited the plan and accepted it.' : 'The user accepted the plan.';
         const version = edited ? ` their version:\n\n${planText(answer.plan)}` : '';

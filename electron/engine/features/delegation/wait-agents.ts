@@ -25,7 +25,9 @@ interface Deps {
 function unheard({ store }: Deps, { run }: Call): Session[] {
   const { id } = run.session;
   const reported = new Set(store.inbox.list(id).map((message) => message.from === 'child' && message.report.sessionId));
-  return store.children(id).filter((child) => isActive(child.status) || reported.has(child.id));
+  return store
+    .children(id)
+    .filter((child) => isActive(child.status) || child.task?.state === 'waiting' || reported.has(child.id));
 }
 
 async function waitFor(
@@ -66,7 +68,8 @@ function collect({ store, sessions }: Deps, { run }: Call, ids: string[]): CallR
   const reports = taken.map(({ report }) => report);
   const rest = ids
     .flatMap((id) => store.find(id) ?? [])
-    .flatMap(({ id, title, status }) => {
+    .flatMap(({ id, title, status, task }) => {
+      if (task && !isActive(status)) return [`${id} (${title}) is a task: ${task.state}.`];
       if (!isActive(status)) {
         return reports.some(({ sessionId }) => sessionId === id)
           ? []

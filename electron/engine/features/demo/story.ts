@@ -1,3 +1,4 @@
+import { choreRoles, QUEUE_CHORES } from './chores.ts';
 import { childTitled, type History, matchesIn, reportOf, resultOf } from './history.ts';
 import { awaiting, bullets, type Move, type Role, start, wordsOf } from './moves.ts';
 import { mapper, planner, ROLES, tester, workers } from './subagents.ts';
@@ -72,13 +73,20 @@ function finish(history: History, { git, attended }: Setting): Move {
   const asked = history.news.some((text) => !text.startsWith('[Automatic') && /\bland\b/i.test(text));
   if (git && (asked || (!attended && landing === undefined))) return { text: '', calls: [['land_changes', {}]] };
   if (landing !== undefined) {
+    const queued = history.told
+      .join('\n')
+      .match(/\d+ of \d+ tasks landed/g)
+      ?.at(-1);
+    if (resultOf(history, 'queue_tasks') === undefined)
+      return { text: 'The documents can be a queue of tasks, which land by themselves.', calls: [QUEUE_CHORES] };
+    if (!queued) return { text: 'They need nothing more from me. Follow them under **Tasks**, above.' };
     const verdicts = bullets(
       landing
         .replace(/ \(s_\w+\)/g, '')
         .split('\n')
         .filter(Boolean),
     );
-    return { text: `Before the changes, ${baseline(history)} Landing them gave:\n\n${verdicts}` };
+    return { text: `Before the changes, ${baseline(history)} Landing them gave:\n\n${verdicts}\n\nThen ${queued}.` };
   }
   const results = bullets(workers.map((role) => `**${role.title}**: ${outcomeOf(history, role)}`));
   return {
@@ -90,6 +98,6 @@ function finish(history: History, { git, attended }: Setting): Move {
 /** The scripted model. It keeps nothing between requests, so the story goes on after a restart. */
 export function nextMove(history: History, setting: Setting): Move {
   if (!history.mayCall) return { text: `I am scripted, and stopping here after ${history.calls.length} calls.` };
-  const role = ROLES.find(({ prompt }) => history.told[0]?.includes(prompt));
+  const role = [...ROLES, ...choreRoles].find(({ prompt }) => history.told[0]?.includes(prompt));
   return role?.play(history) ?? survey(history) ?? plan(history) ?? build(history, setting) ?? finish(history, setting);
 }

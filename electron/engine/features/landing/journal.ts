@@ -91,8 +91,6 @@ export function book(
 ): void {
   const { store, sessions, history, worktrees } = deps;
   store.transact(() => {
-    for (const { sessionId, tree, ignored } of landed)
-      worktrees.update(sessionId, { base: tree, created: ignored, reset: undefined, unresolved: undefined });
     for (const { sessionId } of entries.filter(isLanded)) sessions.post(sessionId, LANDED);
     const receiver = store.find(journal.parentId ?? landed[0]?.sessionId ?? '');
     if (receiver && changes.length > 0)
@@ -100,6 +98,7 @@ export function book(
     for (const id of journal.parentId ? [journal.parentId] : journal.sessionIds) {
       store.append(id, { type: 'card', card: { kind: 'landing', entries } });
     }
+    worktrees.markLanded(landed);
     journals(store).put(journal.id, { ...journal, outcome: { changes: [], entries, landed }, booked: true });
   });
 }

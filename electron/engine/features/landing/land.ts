@@ -37,6 +37,8 @@ export interface Order {
   /** Nobody was asked, so `allowed` is as good as new. */
   justLooked?: boolean;
   unchecked?: boolean;
+  /** Sessions that are given the evidence of a failure, but are not woken for it. */
+  lastTry?: string[];
   signal: AbortSignal;
   /** Reads like "checking Add a discount". */
   progress(activity: string): void;
@@ -187,7 +189,7 @@ async function landHeld(deps: LandingDeps, landing: Landing): Promise<LandingEnt
   const { outcome, tree } = await writer.hold(target, write, signal);
   for (const entry of outcome.entries.filter(isSentBack)) {
     const undecided = candidates.find(({ session }) => session.id === entry.sessionId)?.undecided ?? [];
-    await sendBack(deps, entry, tree, undecided);
+    await sendBack(deps, entry, tree, { undecided, quiet: landing.lastTry?.includes(entry.sessionId) });
   }
   landing.onDecided?.(outcome.entries);
   await tidy(deps, journal, outcome);

@@ -127,7 +127,7 @@ export async function sendBack(
   deps: LandingDeps,
   entry: LandingEntry,
   tree: string,
-  undecided: string[],
+  { undecided, quiet }: { undecided: string[]; quiet?: boolean },
 ): Promise<void> {
   const { store, sessions } = deps;
   const { sessionId } = entry;
@@ -138,7 +138,7 @@ export async function sendBack(
   const { cwd, status } = store.get(sessionId);
   if (conflicts) outdateChecks(store, cwd);
   const [title, text] = [describeLanding(verdict), sendBackText(verdict, conflicts)];
-  sessions.post(sessionId, { from: 'engine', topic: 'landing', title, text, quiet: isHalted(status) });
+  sessions.post(sessionId, { from: 'engine', topic: 'landing', title, text, quiet: quiet || isHalted(status) });
 }
 
 /**

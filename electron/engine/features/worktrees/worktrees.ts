@@ -39,6 +39,7 @@ export class Worktrees {
   readonly trash: Trash;
   readonly #deps: Deps;
   readonly #table: KeyValueTable<Worktree>;
+  readonly #listeners: ((sessionIds: string[]) => void)[] = [];
 
   constructor(deps: Deps) {
     this.#deps = deps;
@@ -139,6 +140,18 @@ export class Worktrees {
     this.update(worktree.id, { base, reset: undefined });
     this.#deps.publish({ type: 'stale', topic: 'changes' });
     this.#deps.publish({ type: 'stale', topic: 'worktrees' });
+  }
+
+  /** These sessions' files have landed. Call it in the transaction that books the landing. */
+  markLanded(landed: { sessionId: string; tree: string; ignored?: string[] }[]): void {
+    for (const { sessionId, tree, ignored } of landed)
+      this.update(sessionId, { base: tree, created: ignored, reset: undefined, unresolved: undefined });
+    for (const listener of this.#listeners) listener(landed.map(({ sessionId }) => sessionId));
+  }
+
+  /** The listener's writes are part of that transaction. */
+  onLanded(listener: (sessionIds: string[]) => void): void {
+    this.#listeners.push(listener);
   }
 
   /** Takes a session out of its worktree, and removes that with all that it holds. */

@@ -1,0 +1,165 @@
+import { join } from 'node:path';
+import { messageOf, rethrowBug, traceOf } from '#shared/errors.ts';
+import { describeLanding, type LandingEntry } from '#shared/landing.ts';
+import { whyHeld } from '#shared/review.ts';
+import type { Session } from '#shared/session.ts';
+import type { Task } from '#shared/tasks.ts';
+import type { Host } from '../../base/host.ts';
+import { Locks } from '../../base/locks.ts';
+import type { Permissions } from '../../calls/permissions/permissions.ts';
+import type { Access } from '../../calls/tool.ts';
+import { Chores } from '../../sessions/chores.ts';
+import { modeOf } from '../../sessions/mode.ts';
+import { type Candidate, candidateOf, forEach } from '../landing/candidates.ts';
+import type { LandingDeps } from '../landing/journal.ts';
+import { land } from '../landing/land.ts';
+import { LAND_CHANGES } from '../landing/prompts.ts';
+import { isSentBack } from '../landing/send-back.ts';
+import { commitTasks } from './branch.ts';
+import { notLanded } from './prompts.ts';
+import type { Queue } from './queue.ts';
+
+export interface LanderDeps extends LandingDeps {
+  host: Pick<Host, 'answers' | 'env' | 'folders' | 'mode' | 'log'>;
+  permissions: Permissions;
+}
+
+/** How often a task's work goes back to it before the task is stuck. */
+const RETURNS = 3;
+
+export function awaitsLanding({ task, status }: Session): boolean {
+  return task?.state === 'landing' && status.kind === 'waiting' && status.on === 'landing';
+}
+
+export function isLastTry({ task }: Task): boolean {
+  return (task.failures ?? 0) >= RETURNS;
+}
+
+/** Lands the tasks that have answered. Those that answer during one landing go into the next together. */
+export class Lander {
+  readonly #deps: LanderDeps;
+  readonly #queue: Queue;
+  readonly #turns = new Locks();
+  readonly #chores = new Chores<void>();
+
+  constructor(deps: LanderDeps, queue: Queue) {
+    this.#deps = deps;
+    this.#queue = queue;
+  }
+
+  wake(treeId: string): void {
+    const { store, host } = this.#deps;
+    const waiting = (): Task[] => (store.find(treeId) ? this.#queue.of(treeId).filter(awaitsLanding) : []);
+    const landAll = async (): Promise<void> => {
+      for (let tasks = waiting(); tasks.length > 0; tasks = waiting()) {
+        const ids = tasks.map(({ id }) => id);
+        await this.#chores.run(ids, (signal) => this.#land(store.get(treeId), ids, signal));
+      }
+    };
+    this.#turns.hold(treeId, landAll).catch((error: unknown) => host.log('error', traceOf(error)));
+  }
+
+  /** Resolves once the tree's landings have been committed and tidied up. */
+  async idle(treeId: string): Promise<void> {
+    await this.#turns.hold(treeId, async () => {});
+  }
+
+  /** Breaks off the landing that the task is part of. The others in it are tried again. */
+  stop(sessionId: string): Promise<void> {
+    return this.#chores.stop(sessionId);
+  }
+
+  async close(): Promise<void> {
+    await this.#chores.stop();
+    await this.#turns.settled();
+  }
+
+  /** Where nobody can review it, what waits for a review is stuck. */
+  leaveForReview(sessionId: string, why?: string): void {
+    this.#queue.settle(sessionId, this.#deps.host.answers === 'nothing' ? 'stuck' : 'review', why);
+  }
+
+  async #land(root: Session, ids: string[], signal: AbortSignal): Promise<void> {
+    const { store } = this.#deps;
+    const fail = (error: unknown, id: string): void => this.#ifWaiting(id, () => this.#fail(id, messageOf(error)));
+    try {
+      const allowed = (await forEach(ids, (id) => this.#admit(root, id))).flat();
+      const [first, ...rest] = allowed.map(({ session }) => session).filter(({ id }) => awaitsLanding(store.get(id)));
+      if (!first) return;
+      await land(this.#deps, {
+        sessions: [first, ...rest],
+        allowed,
+        justLooked: true,
+        lastTry: ids.filter((id) => isLastTry(this.#queue.get(id))),
+        signal,
+        progress: () => {},
+        onDecided: (entries) => {
+          for (const entry of entries) this.#follow(entry);
+        },
+      });
+      await commitTasks(this.#deps, root.id);
+    } catch (error) {
+      // Whatever went wrong counts against the bound, or the same landing would be tried for ever.
+      if (!signal.aborted) for (const id of ids) fail(error, id);
+      if (!signal.aborted) rethrowBug(error);
+    }
+  }
+
+  /** The task's work, if the engine may land it. That takes what the lead would need to make the same edits unasked. */
+  async #admit(root: Session, id: string): Promise<Candidate[]> {
+    const { store, config, checkouts, permissions, worktrees } = this.#deps;
+    const task = this.#queue.get(id);
+    if (whyHeld(task, store.get(root.id), 'agent')) {
+      this.#ifWaiting(id, () => this.leaveForReview(id));
+      return [];
+    }
+    const candidate = await candidateOf(worktrees, task);
+    if (typeof candidate === 'string') {
+      this.#ifWaiting(id, () => this.#fail(id, `Not landed: ${candidate}`, candidate));
+      return [];
+    }
+    const target = await checkouts.repository(root.cwd);
+    const access = candidate.changes.map(({ path }): Access => ({ kind: 'write', path: join(target.root, path) }));
+    const run = { session: root, mode: modeOf(this.#deps, root), settings: config.settings(root.project) };
+    const ruling = await permissions.rule({ tool: LAND_CHANGES, run }, access);
+    if (ruling.action === 'allow') return [candidate];
+    this.#ifWaiting(id, () => this.leaveForReview(id, `It cannot land unasked. ${ruling.reason}`));
+    return [];
+  }
+
+  /** What has landed was settled in the landing's own transaction. */
+  #follow(entry: LandingEntry): void {
+    const { sessionId: id, verdict } = entry;
+    const task = this.#queue.get(id);
+    if (task.task.state !== 'landing') return;
+    if (isSentBack(entry) && !isLastTry(task)) {
+      this.#queue.update(id, { state: 'started', failures: (task.task.failures ?? 0) + 1 });
+    } else if (verdict.kind === 'skipped') {
+      this.#ifWaiting(id, () => this.#fail(id, describeLanding(verdict), verdict.why));
+    } else {
+      const output = verdict.kind === 'broke' ? `\n${verdict.failure.output}` : '';
+      this.#ifWaiting(id, () => this.#queue.settle(id, 'stuck', `${describeLanding(verdict)}${output}`));
+    }
+  }
+
+  /** With words `forAuthor` the work goes back. Without, the landing is simply tried again. */
+  #fail(id: string, why: string, forAuthor?: string): void {
+    const task = this.#queue.get(id);
+    if (isLastTry(task)) this.#queue.settle(id, 'stuck', why);
+    else {
+      this.#queue.update(id, { failures: (task.task.failures ?? 0) + 1 });
+      if (forAuthor) this.#deps.sessions.post(id, notLanded(forAuthor));
+    }
+  }
+
+  /** The person may have written to the task, stopped it or landed it meanwhile. */
+  #ifWaiting(id: string, decide: () => void): void {
+    const { store } = this.#deps;
+    store.transact(() => {
+      const session = store.find(id);
+      if (!session || !awaitsLanding(session)) return;
+      decide();
+      this.#queue.moveOn(session.treeId);
+    });
+  }
+}
