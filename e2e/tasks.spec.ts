@@ -3,11 +3,16 @@ import { after, initRepository, inTurns, shell, write } from '#testing/repositor
 import { call, gate, say } from '#testing/scripted-model.ts';
 import { expect, test } from './fixture.ts';
 
-const LIST = `1. Parse dates in the importer @dates
-2. Add a CSV export @export
-3. Speed up the search @search
-4. Export dates too @both (after 1, 2)
-5. Write the release notes @notes (after 3, 4)`;
+const LIST = `1. Parse dates in the importer
+   @dates
+2. Add a CSV export
+   @export
+3. Speed up the search
+   @search
+4. Export dates too (after 1, 2)
+   @both
+5. Write the release notes (after 3, 4)
+   @notes`;
 
 test('a pasted list runs on its own branch, a stuck task is freed, and the morning after leads to the review', async ({
   app,
@@ -52,6 +57,7 @@ test('a pasted list runs on its own branch, a stuck task is freed, and the morni
   await page.getByRole('button', { name: 'Since you left' }).click();
   const story = page.getByRole('list', { name: 'What has landed' });
   await expect(story).toContainText(/2 of 5 tasks landed, and 2 not started.*Stuck.*Add a CSV.*Not in your files yet/s);
+  await expect(page.getByRole('list', { name: 'Changed files' }).getByRole('listitem')).toHaveCount(3);
   await app.screenshot('tasks-digest');
   await page.getByRole('button', { name: /^Needs you/ }).click();
   await expect(page.getByRole('article', { name: 'Stuck' })).toContainText('expected 3 columns');
@@ -76,13 +82,13 @@ test('a pasted list runs on its own branch, a stuck task is freed, and the morni
 
 test('a plan of a hundred steps is run as tasks, and is held for review at its first', async ({ app }) => {
   initRepository(app, {});
-  const steps = Array.from({ length: 100 }, (_, at) => `Move module ${at + 1} to the new API @step${at}`);
+  const steps = Array.from({ length: 100 }, (_, at) => `Move module ${at + 1} to the new API\n@step${at}`);
   app.model.script(
     inTurns({ lead: [call(['submit_plan', { summary: 'Migrate.', steps }])], step0: [write('one.js', '')] }),
   );
   const page = await app.launch({ settings: { permissions: { mode: 'plan' } } });
   await page.getByText('Hold landings for my review').click();
-  await app.send('Plan the migration.');
+  await app.send('Plan the migration, @lead');
   await page.getByRole('button', { name: 'Run as tasks…' }).click();
   await page.getByRole('button', { name: 'Queue 100 tasks' }).click();
   const rows = page.getByRole('grid', { name: 'Tasks' }).getByRole('row');

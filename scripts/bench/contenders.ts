@@ -9,6 +9,7 @@ export interface Job {
   prompt: string;
   /** How many children may work at once. */
   width: number;
+  settings?: object;
 }
 
 /** An agent that can be run without a window, and what it calls its tools. */
@@ -23,12 +24,12 @@ const brief = (prompt: string): object => ({ description: 'Read the files', prom
 
 export const coppice: Contender = {
   name: 'Coppice',
-  launch: ({ home, url, prompt, width }) => {
+  launch: ({ home, url, prompt, width, settings }) => {
     const folder = join(home, 'coppice');
     mkdirSync(folder, { recursive: true });
     writeFileSync(
       join(folder, 'config.jsonc'),
-      JSON.stringify({ subagents: { concurrency: width, perTurn: width, perTree: width } }),
+      JSON.stringify({ subagents: { concurrency: width, perTurn: width, perTree: width }, ...settings }),
     );
     return {
       argv: [process.execPath, resolve('dist/cli.js'), 'run', '--model', 'm', '--auto', prompt],

@@ -22,6 +22,10 @@ interface Workload {
   width: number;
   /** Further arguments of the command. */
   flags?: string[];
+  /** Further settings, for Coppice. */
+  settings?: object;
+  /** Fills the project, which is an empty repository. */
+  prepare?(cwd: string): void;
   script(request: Request, file: (index: number) => string): Promise<string | Call[]>;
 }
 
@@ -32,7 +36,8 @@ interface Trial {
   databaseKb: number;
 }
 
-async function runTrial(contender: Contender, { files, lines, width, flags = [], script }: Workload): Promise<Trial> {
+export async function runTrial(contender: Contender, workload: Workload): Promise<Trial> {
+  const { files, lines, width, flags = [], settings, prepare, script } = workload;
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'coppice-bench-')));
   const [home, cwd] = [join(root, 'home'), join(root, 'project')];
   const file = (index: number): string => join(cwd, `f${index}.ts`);
@@ -40,12 +45,13 @@ async function runTrial(contender: Contender, { files, lines, width, flags = [],
   for (let index = 0; index < files; index++)
     writeFileSync(file(index), `export const value${index}x = ${index};\n`.repeat(lines));
   execFileSync('git', ['init', '-q'], { cwd });
+  prepare?.(cwd);
   const server = await startModelServer((request) => script(request, file));
   try {
     const {
       argv: [program = '', ...args],
       env,
-    } = contender.launch({ home, url: server.url, prompt: '[as:lead] Begin.', width });
+    } = contender.launch({ home, url: server.url, prompt: '[as:lead] Begin.', width, settings });
     const startedAt = performance.now();
     const child = spawn(program, [...args, ...flags], {
       cwd,

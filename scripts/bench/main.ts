@@ -7,6 +7,7 @@ import { needSystemPackages, onOwnDisplay, SANDBOX_PACKAGES, WINDOW_TEST_PACKAGE
 import { type Contender, coppice, peers } from './contenders.ts';
 import { fanOut, longRun, sandboxCost, startAndStep } from './engine.ts';
 import { type Figures, medians, table } from './figures.ts';
+import { hundredTasks, largeRepository } from './landing.ts';
 
 type Measure = (contender: Contender) => Promise<Figures>;
 
@@ -31,6 +32,8 @@ const PARTS: Record<string, (amounts: { runs: number; minutes: number }) => Prom
     needSystemPackages(SANDBOX_PACKAGES);
     return compare([coppice], [sandboxCost], runs);
   },
+  landing: ({ runs }) => compare([coppice], [largeRepository], runs),
+  tasks: ({ runs }) => compare([coppice], [hundredTasks], runs),
   window: async ({ runs }) => (await import('./window/measure.ts')).measureWindow(runs),
   soak: async ({ minutes }) => (await import('./window/soak.ts')).soak(minutes),
 };

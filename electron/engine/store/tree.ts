@@ -38,7 +38,8 @@ export class Tree {
   put(session: Session): void {
     this.#sessions.set(session.id, session);
     this.#children.set(session.parentId, (this.#children.get(session.parentId) ?? new Set<string>()).add(session.id));
-    if (isActive(session.status) || session.worktree?.state === 'landing') this.#active.add(session.id);
+    const { status, worktree, checks } = session;
+    if (isActive(status) || worktree?.state === 'landing' || checks?.state === 'running') this.#active.add(session.id);
     else this.#active.delete(session.id);
   }
 

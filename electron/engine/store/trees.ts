@@ -10,8 +10,8 @@ const LAST_SEQ = `SELECT max(seq) FROM sessions
   JOIN events ON session_id = sessions.id AND position = (summary ->> 'eventCount') - 1 WHERE tree_id = ?`;
 
 /**
- * Summaries, and who may write them. A process owns a tree exactly while one of its sessions is active or landing, and
- * only then keeps it in memory; all else is read from the database, since another process may have changed it.
+ * Summaries, and who may write them. A process owns a tree exactly while one of its sessions is active, landing or being
+ * checked, and only then keeps it in memory; all else is read from the database, since another process may have changed it.
  */
 export class Trees {
   readonly #sql: Sqlite;

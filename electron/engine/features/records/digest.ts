@@ -4,6 +4,7 @@ import { spendingsOf } from '#shared/events.ts';
 import type { Session } from '#shared/session.ts';
 import { isActive, type Status } from '#shared/status.ts';
 import { addUsage, NO_USAGE, tokensOf } from '#shared/usage.ts';
+import { isWithin } from '../../base/paths.ts';
 import type { Store } from '../../store/store.ts';
 import { stepTable } from '../undo/history.ts';
 
@@ -37,7 +38,8 @@ function addSession(digest: OpenDigest, store: Store, { id, cwd, status, statusS
   for (const { root, at, changes } of stepTable(store).list(id)) {
     if (at <= since) continue;
     for (const change of changes) {
-      const path = relative(cwd, join(root, change.path)).replaceAll(sep, '/');
+      // A session leaves its worktree once that has landed.
+      const path = isWithin(root, cwd) ? relative(cwd, join(root, change.path)).replaceAll(sep, '/') : change.path;
       if (!files.has(path)) files.set(path, undefined);
     }
   }
