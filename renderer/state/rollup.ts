@@ -26,7 +26,7 @@ export function rollUp(subtree: Session[]): Rollup {
   return {
     ...totalUsage(subtree),
     descendants: descendants.length,
-    done: descendants.filter(({ status }) => status.kind === 'done').length,
+    done: descendants.filter(({ status, task }) => status.kind === 'done' && task?.state !== 'stuck').length,
     running: descendants.filter(({ status }) => isActive(status)).length,
     urgent: mostUrgent(descendants),
   };

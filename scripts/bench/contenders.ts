@@ -29,10 +29,22 @@ export const coppice: Contender = {
     mkdirSync(folder, { recursive: true });
     writeFileSync(
       join(folder, 'config.jsonc'),
-      JSON.stringify({ subagents: { concurrency: width, perTurn: width, perTree: width }, ...settings }),
+      JSON.stringify({
+        subagents: { concurrency: width, perTurn: width, perTree: width },
+        permissions: { mode: 'auto' },
+        ...settings,
+      }),
     );
     return {
-      argv: [process.execPath, resolve('dist/cli.js'), 'run', '--model', 'm', '--auto', prompt],
+      argv: [
+        process.execPath,
+        ...(process.env.PROF ? ['--cpu-prof', '--cpu-prof-dir=/tmp/prof'] : []),
+        resolve('dist/cli.js'),
+        'run',
+        '--model',
+        'm',
+        prompt,
+      ],
       env: { COPPICE_HOME: folder, OPENAI_BASE_URL: url, OPENAI_API_KEY: 'none' },
     };
   },

@@ -20,8 +20,6 @@ interface Workload {
   files: number;
   lines: number;
   width: number;
-  /** Further arguments of the command. */
-  flags?: string[];
   /** Further settings, for Coppice. */
   settings?: object;
   /** Fills the project, which is an empty repository. */
@@ -37,7 +35,7 @@ interface Trial {
 }
 
 export async function runTrial(contender: Contender, workload: Workload): Promise<Trial> {
-  const { files, lines, width, flags = [], settings, prepare, script } = workload;
+  const { files, lines, width, settings, prepare, script } = workload;
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'coppice-bench-')));
   const [home, cwd] = [join(root, 'home'), join(root, 'project')];
   const file = (index: number): string => join(cwd, `f${index}.ts`);
@@ -53,7 +51,7 @@ export async function runTrial(contender: Contender, workload: Workload): Promis
       env,
     } = contender.launch({ home, url: server.url, prompt: '[as:lead] Begin.', width, settings });
     const startedAt = performance.now();
-    const child = spawn(program, [...args, ...flags], {
+    const child = spawn(program, args, {
       cwd,
       env: { PATH: process.env.PATH, HOME: home, PWD: cwd, ...env },
       stdio: ['ignore', 'ignore', 'pipe'],
@@ -110,7 +108,7 @@ async function commandTimes(contender: Contender, mode: string): Promise<number[
     files: 100,
     lines: 10,
     width: 1,
-    flags: ['--mode', mode],
+    settings: { permissions: { mode } },
     script: async ({ who, step, body }) => {
       if (who !== 'lead') return 'Aside.';
       assert.ok(step === 0 || body.includes(`ran-${step}-`), 'a command did not run');

@@ -25,7 +25,11 @@ function effect() {
 const { spawn } = childProcess;
 childProcess.spawn = (...args) => {
   effect();
-  return spawn(...args);
+  const child = spawn(...args);
+  // A shell that reads its input starts a program for each line.
+  const write = args[1]?.[0] === '-s' && child.stdin.write.bind(child.stdin);
+  if (write) child.stdin.write = (line) => effect() ?? write(line);
+  return child;
 };
 const { renameSync } = fs;
 fs.renameSync = (from, to) => {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Fault, messageOf, rethrowBug } from '#shared/errors.ts';
 import type { Session } from '#shared/session.ts';
 import type { Host } from '../base/host.ts';
-import { pathWithin } from '../base/paths.ts';
+import { isWithin, pathWithin } from '../base/paths.ts';
 import { type Checkout, gitEnv, isIgnored, isRecentGit, nearestRepository, openCheckout } from './git/checkout.ts';
 import { plainFolder } from './git/plain-folder.ts';
 import type { Programs } from './programs.ts';
@@ -17,6 +17,7 @@ interface Deps {
 export class Checkouts {
   readonly #deps: Deps;
   readonly #known = new Map<string, { top: string; checkout: Promise<Checkout> }>();
+  #hasRecentGit = false;
 
   constructor(deps: Deps) {
     this.#deps = deps;
@@ -55,14 +56,16 @@ export class Checkouts {
     return join(this.#deps.host.folders.data, 'undo', treeId);
   }
 
-  forget(): void {
-    this.#known.clear();
+  /** Looks again, next time, at the repository of this folder, and those in it. */
+  forget(folder: string): void {
+    for (const [key, { top }] of this.#known) if (isWithin(folder, top) || key === folder) this.#known.delete(key);
   }
 
   async #open(folder: string): Promise<Checkout> {
     const env = gitEnv(await this.#deps.programs.env());
     try {
-      if (!(await isRecentGit({ root: folder, env }))) throw new Fault('git 2.38 or newer is needed.');
+      this.#hasRecentGit ||= await isRecentGit({ root: folder, env });
+      if (!this.#hasRecentGit) throw new Fault('git 2.38 or newer is needed.');
       const checkout = await openCheckout(folder, env);
       const inside = pathWithin(checkout.root, folder);
       if (inside && (await isIgnored(checkout, inside))) throw new Fault(`${checkout.root} ignores that folder.`);

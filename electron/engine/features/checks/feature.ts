@@ -192,7 +192,7 @@ export function checksFeature(deps: Deps): ServingFeature<'checks'> {
       if (ending.kind !== 'done' || run.hasMail()) return undefined;
       const changes = await checkIfChanged(run);
       changedFiles.delete(run.session.id);
-      if (run.session.parentId && !run.hasMail()) await noteFiles(run.session, changes);
+      if (run.session.parentId && !run.session.task && !run.hasMail()) await noteFiles(run.session, changes);
       return undefined;
     },
     prompt: ({ project }, tools) => {

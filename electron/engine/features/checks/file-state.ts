@@ -8,6 +8,7 @@ import { onDisk } from '../../workspace/file-names.ts';
 import { fingerprint } from '../../workspace/fingerprint.ts';
 import { type Checkout, openCheckout } from '../../workspace/git/checkout.ts';
 import { askGit, git } from '../../workspace/git/git.ts';
+import { wasExact } from '../../workspace/git/index-copy.ts';
 import { snapshot, unstagedPaths } from '../../workspace/git/snapshot.ts';
 import { withIndex } from '../../workspace/git/trees.ts';
 import { submodulesOf } from '../../workspace/git/worktree.ts';
@@ -42,10 +43,12 @@ async function stampOf(checkout: Checkout, path: string): Promise<string | undef
 
 /** Adds to a tree's hash what snapshots leave out: the insides of nested repositories, and large or unreadable files. */
 async function stateAround(checkout: Checkout, tree: string, except: string[] = []): Promise<FileState> {
-  const others = await withIndex(checkout, async (indexed) => {
-    await git(indexed, ['read-tree', tree]);
-    return unstagedPaths(indexed, false);
-  });
+  const others = wasExact(checkout, tree)
+    ? []
+    : await withIndex(checkout, async (indexed) => {
+        await git(indexed, ['read-tree', tree]);
+        return unstagedPaths(indexed, false);
+      });
   const outside = new Map<string, string>();
   for (const path of [...others, ...(await submodulesOf(checkout, tree))]) {
     const stamp = await stampOf(checkout, path);

@@ -29,6 +29,7 @@ export interface Candidate {
 }
 
 const SESSIONS_AT_ONCE = 4;
+const MAX_PAIRS = 10_000;
 
 /** Does the git work of several sessions side by side, and gives the results in their order once all have ended. */
 export async function forEach<Item, Value>(
@@ -67,15 +68,24 @@ export async function candidateOf(worktrees: Worktrees, session: Session): Promi
   }
 }
 
-/** What would keep the work from being written, though it merges with `start`: things on the disk that git does not show. */
-export async function inTheWayOf(
-  target: Checkout,
-  start: string,
-  { base, tree }: Candidate,
-): Promise<string | undefined> {
+/** What the work would change in `start`, which is nothing if the two conflict. */
+async function changesOnto(target: Checkout, start: string, { base, tree, changes }: Candidate): Promise<Change[]> {
+  const theirs = await changesBetween(target, base, start);
+  const overlaps = (one: string, other: string): boolean =>
+    `${one}/`.startsWith(`${other}/`) || other.startsWith(`${one}/`);
+  // Without a shared path, or a deletion that could be a move, git would merge them to no other effect.
+  const apart =
+    theirs.length * changes.length <= MAX_PAIRS &&
+    [...theirs, ...changes].every(({ after }) => after) &&
+    !theirs.some((one) => changes.some(({ path }) => overlaps(one.path, path)));
+  if (apart) return changes;
   const merged = await mergeTrees(target, base, start, tree);
-  if (merged.conflicts.length > 0) return undefined;
-  const changes = await changesBetween(target, start, merged.tree);
+  return merged.conflicts.length > 0 ? [] : changesBetween(target, start, merged.tree);
+}
+
+/** What would keep the work from being written, though it merges with `start`: things on the disk that git does not show. */
+export async function inTheWayOf(target: Checkout, start: string, candidate: Candidate): Promise<string | undefined> {
+  const changes = await changesOnto(target, start, candidate);
   const blocked = obstacles(target, changes);
   if (blocked.length > 0) return `something is in the way: ${blocked.slice(0, 8).join(' ')}`;
   const disk = await entriesOnDisk(

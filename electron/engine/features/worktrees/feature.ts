@@ -101,7 +101,7 @@ export function worktreesFeature(deps: Deps): ServingFeature<'worktrees.discard'
     admit: async ({ isolation, project, contest }) => {
       if (!isolation) return;
       await checkouts.repository(project).catch((error: unknown) => {
-        checkouts.forget();
+        checkouts.forget(project);
         if (contest) throw new Fault(`Best of N needs git, for a worktree each. ${messageOf(error)}`, 'usage');
         throw new Fault(`Isolation in a worktree needs git. ${messageOf(error)} Start it without isolation.`, 'usage');
       });

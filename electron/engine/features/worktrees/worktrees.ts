@@ -175,7 +175,7 @@ export class Worktrees {
     await removeWorktree(repository, worktree);
     if (repository) await unpin(repository, `${id}/base`);
     this.#table.delete(id);
-    this.#deps.checkouts.forget();
+    this.#deps.checkouts.forget(worktree.path);
     this.#deps.publish({ type: 'stale', topic: 'changes' });
     this.#deps.publish({ type: 'stale', topic: 'worktrees' });
   }

@@ -2,6 +2,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { devNull, tmpdir } from 'node:os';
 import { delimiter, dirname, isAbsolute, join, sep } from 'node:path';
 import { Fault } from '#shared/errors.ts';
+import { runOften } from '../../base/launchers.ts';
 import { isWithin } from '../../base/paths.ts';
 import { type Exit, runToEnd } from '../../base/start-program.ts';
 import { decodeNames, encodeNames } from '../file-names.ts';
@@ -62,13 +63,15 @@ function pathOutside({
 
 export function tryGit(workdir: Workdir, args: string[], options: Options = {}): Promise<Exit> {
   const env = {
+    ...workdir.env,
     LC_ALL: 'C',
     GIT_OPTIONAL_LOCKS: '0',
     GIT_LITERAL_PATHSPECS: '1',
     ...pathOutside(workdir),
     ...options.env,
   };
-  return runProgram(workdir, 'git', [...QUIET, ...args], { ...options, env });
+  const { input, timeout = NETWORK_TIMEOUT_MS } = options;
+  return runOften({ command: 'git', args: [...QUIET, ...args], cwd: workdir.root, env }, { input, timeout });
 }
 
 export async function gitBytes(workdir: Workdir, args: string[], options?: Options): Promise<Buffer> {
@@ -77,6 +80,25 @@ export async function gitBytes(workdir: Workdir, args: string[], options?: Optio
 
 export async function git(workdir: Workdir, args: string[], options?: Options): Promise<string> {
   return decodeNames(await gitBytes(workdir, args, options)).replace(/\n$/, '');
+}
+
+const OBJECT_ID = /^[0-9a-f]{40,}$/;
+const MAX_REMEMBERED = 200;
+const MAX_REMEMBERED_CHARS = 200_000;
+const remembered = new Map<string, Promise<string>>();
+
+/** `git` for a question about `objects` alone. Named by their ids they never change, so it is asked only once. */
+export function gitOnce(workdir: Workdir, args: string[], objects: string[]): Promise<string> {
+  const all = [...args, ...objects];
+  if (!objects.every((name) => OBJECT_ID.test(name))) return git(workdir, all);
+  const key = all.join(' ');
+  const forget = (): void => void remembered.delete(key);
+  const answer = remembered.get(key) ?? git(workdir, all);
+  answer.then(({ length }) => length > MAX_REMEMBERED_CHARS && forget(), forget);
+  forget();
+  remembered.set(key, answer);
+  for (const oldest of [...remembered.keys()].slice(0, -MAX_REMEMBERED)) remembered.delete(oldest);
+  return answer;
 }
 
 /** The answer to a question that may have none, such as the commit of a branch that does not exist. */

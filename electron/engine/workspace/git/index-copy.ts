@@ -1,4 +1,4 @@
-import { readFile, stat, utimes, writeFile } from 'node:fs/promises';
+import { readFile, rm, stat, utimes, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { rethrowBug } from '#shared/errors.ts';
 import type { Checkout } from './checkout.ts';
@@ -30,26 +30,57 @@ export function withIndexCopy<Value>(checkout: Checkout, work: (indexed: Workdir
   });
 }
 
-const warmIndexes = new WeakMap<Checkout, { basis: string; index: SavedIndex | undefined; tree: string }>();
+/** What a snapshot found. */
+export interface Look {
+  tree: string;
+  /** The tree is what a snapshot from the person's own index would give, and no file was left out of it. */
+  exact: boolean;
+}
+
+interface Remembered extends Look {
+  basis: string;
+  index: SavedIndex | undefined;
+}
+
+const latest = new WeakMap<Checkout, Remembered>();
+
+/** Whether the latest snapshot gave this tree, and left nothing out. */
+export function wasExact(checkout: Checkout, tree: string): boolean {
+  const last = latest.get(checkout);
+  return last?.exact === true && last.tree === tree;
+}
+
+export interface SnapshotIndex extends Workdir {
+  /** What the index holds, if it is the one that the latest snapshot left. */
+  known?: Look;
+  /** Makes it a copy of the person's index. */
+  startOver(): Promise<void>;
+  /** Keeps the index as it is now for the next snapshot. */
+  keep(look: Look): Promise<void>;
+}
 
 /**
- * Starts from the index that the last such call left, so that large untracked files are not hashed around every command.
- * That lasts until the person's index or the main ignore rules change. `work` gets and returns the tree of the index.
+ * Starts from the index that the latest snapshot left, so that files which have not changed since are not hashed again.
+ * That lasts until the person's index or the main ignore rules change.
  */
-export async function withWarmIndex(
+export async function withLatestIndex<Value>(
   checkout: Checkout,
-  work: (indexed: Workdir, tree?: string) => Promise<string>,
-): Promise<string> {
+  work: (indexed: SnapshotIndex) => Promise<Value>,
+): Promise<Value> {
   const own = join(checkout.gitDir, 'index');
   const sources = [own, join(checkout.root, '.gitignore'), join(checkout.commonDir, 'info', 'exclude')];
   const stats = await Promise.all(sources.map((path) => stat(path).catch(rethrowBug)));
-  const basis = stats.map((one) => `${one?.mtimeMs} ${one?.size}`).join();
-  const last = warmIndexes.get(checkout);
-  const warm = last?.basis === basis ? last : undefined;
+  const basis = stats.map((one) => `${one?.ino} ${one?.mtimeMs} ${one?.size}`).join();
+  const last = latest.get(checkout);
+  const known = last?.basis === basis ? last : undefined;
   return withIndex(checkout, async (indexed, file) => {
-    await restore(file, warm ? warm.index : await save(own));
-    const tree = await work(indexed, warm?.tree);
-    warmIndexes.set(checkout, { basis, index: await save(file), tree });
-    return tree;
+    const startOver = async (): Promise<void> => {
+      await rm(file, { force: true });
+      await restore(file, await save(own));
+    };
+    await (known ? restore(file, known.index) : startOver());
+    const keep = async (look: Look): Promise<void> =>
+      void latest.set(checkout, { ...look, basis, index: await save(file) });
+    return work({ ...indexed, known, startOver, keep });
   });
 }

@@ -6,7 +6,7 @@ import { DRAFTS } from '../swap.ts';
 import { MAX_FILE_BYTES } from '../text-file.ts';
 import type { Checkout } from './checkout.ts';
 import { git, joinNul, outputOf, splitNul, tryGit, type Workdir } from './git.ts';
-import { withIndexCopy, withWarmIndex } from './index-copy.ts';
+import { type SnapshotIndex, withIndexCopy, withLatestIndex } from './index-copy.ts';
 import { nestedPaths } from './nested.ts';
 import { storeFile } from './plain-folder.ts';
 import { changesBetween, type Entries, putEntries, readEntries, sideOf } from './trees.ts';
@@ -40,8 +40,11 @@ const ADD = ['add', '--sparse', '--pathspec-from-file=-', '--pathspec-file-nul']
 /** Unlike `add`, it only reads which commit a nested repository is at. */
 const UPDATE_NESTED = ['update-index', '--remove', '--ignore-skip-worktree-entries', '-z', '--stdin'];
 
+const ENTER = ['update-index', '--add', '--replace', '-z', '--stdin'];
+const MAX_PLAIN_EDITS = 1000;
+
 async function addFiles(indexed: Workdir, paths: string[]): Promise<void> {
-  await git(indexed, ['update-index', '--add', '--replace', '-z', '--stdin'], { input: joinNul(paths) });
+  await git(indexed, ENTER, { input: joinNul(paths) });
 }
 
 function isLarge(root: string, path: string): boolean {
@@ -76,27 +79,55 @@ export interface SnapshotOptions {
   onLeftOut?(paths: string[]): void;
 }
 
+/** Whether entering just these paths gives what `git add --all` would. Deleted files and new rules take the long way. */
+function arePlainEdits(root: string, paths: string[]): boolean {
+  const isPlain = (path: string): boolean =>
+    !/(^|\/)\.git(ignore|attributes)$|\/$/.test(path) && isFile(root, path) && !isLarge(root, path);
+  return paths.length <= MAX_PLAIN_EDITS && paths.every(isPlain);
+}
+
+/** Brings the index up to date with the files, and returns its tree. */
+async function look(root: string, indexed: SnapshotIndex, options: SnapshotOptions): Promise<string> {
+  const { whole, large, warm = false, onLeftOut } = options;
+  const known = warm || indexed.known?.exact ? indexed.known : undefined;
+  if (indexed.known && !known) await indexed.startOver();
+  const unstaged = await unstagedPaths(indexed, true);
+  if (known && unstaged.length === 0) return known.tree;
+  const write = async (exact: boolean): Promise<string> => {
+    const tree = await git(indexed, ['write-tree']);
+    await indexed.keep({ tree, exact });
+    return tree;
+  };
+  const entered = async (): Promise<boolean> =>
+    unstaged.length === 0 || (await tryGit(indexed, ENTER, { input: joinNul(unstaged) })).code === 0;
+  if (arePlainEdits(root, unstaged) && (await entered())) return write(known?.exact ?? true);
+
+  if (known && !warm) await indexed.startOver();
+  const others = whole || large ? [] : warm ? unstaged : await unstagedPaths(indexed, false);
+  const leftOut = others.filter((path) => isLarge(root, path));
+  onLeftOut?.(leftOut);
+  if (known && warm && unstaged.length === leftOut.length) {
+    await indexed.keep({ ...known, exact: false });
+    return known.tree;
+  }
+  const nested = await nestedPaths(indexed);
+  const excluded = [
+    `:(exclude,glob)**/${DRAFTS}`,
+    ...[...leftOut, ...nested].map((path) => `:(exclude,literal)${path}`),
+  ];
+  const how = { input: joinNul(excluded), env: { GIT_LITERAL_PATHSPECS: '0' } };
+  const added = await tryGit(indexed, [...ADD, '--all', '--ignore-errors'], how);
+  if (whole || added.code !== 1) outputOf(added, 'git add');
+  if (nested.length > 0) await git(indexed, UPDATE_NESTED, { input: joinNul(nested) });
+  return write(false);
+}
+
 /** The tree of a repository's files as they are, without ignored and large untracked ones. Only objects are written. */
 export function snapshot(checkout: Checkout, options: SnapshotOptions = {}): Promise<string> {
-  const { since, whole, large, warm = false, onLeftOut } = options;
+  const { since, warm = false } = options;
   const { root } = checkout;
-  return (warm ? withWarmIndex : withIndexCopy)(checkout, async (indexed: Workdir, known?: string) => {
-    const unstaged = whole || large ? [] : await unstagedPaths(indexed, warm);
-    const leftOut = unstaged.filter((path) => isLarge(root, path));
-    onLeftOut?.(leftOut);
-    const addAll = async (): Promise<string> => {
-      const nested = await nestedPaths(indexed);
-      const excluded = [
-        `:(exclude,glob)**/${DRAFTS}`,
-        ...[...leftOut, ...nested].map((path) => `:(exclude,literal)${path}`),
-      ];
-      const how = { input: joinNul(excluded), env: { GIT_LITERAL_PATHSPECS: '0' } };
-      const added = await tryGit(indexed, [...ADD, '--all', '--ignore-errors'], how);
-      if (whole || added.code !== 1) outputOf(added, 'git add');
-      if (nested.length > 0) await git(indexed, UPDATE_NESTED, { input: joinNul(nested) });
-      return git(indexed, ['write-tree']);
-    };
-    const tree = known && unstaged.length === leftOut.length ? known : await addAll();
+  return withLatestIndex(checkout, async (indexed) => {
+    const tree = await look(root, indexed, options);
     if (!since) return tree;
     const dropped = (await changesBetween(checkout, since, tree)).filter(
       ({ path, after }) => !after && isFile(root, path),

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { z } from 'zod';
 import { hasRawBytes } from '../file-names.ts';
-import { git, joinNul, splitNul, type Workdir, withTempFolder } from './git.ts';
+import { git, gitOnce, joinNul, splitNul, type Workdir, withTempFolder } from './git.ts';
 
 /** One version of a file, as `MODE OID`; `null` where there is no file. */
 export type Entry = `${string} ${string}` | null;
@@ -46,7 +46,7 @@ export function sideOf(changes: readonly Change[], side: 'before' | 'after'): En
 
 export async function changesBetween(workdir: Workdir, from: string, to: string): Promise<Change[]> {
   if (from === to) return [];
-  const raw = await git(workdir, ['diff-tree', '-r', '-z', '--no-renames', '--ignore-submodules=none', from, to]);
+  const raw = await gitOnce(workdir, ['diff-tree', '-r', '-z', '--no-renames', '--ignore-submodules=none'], [from, to]);
   const entry = (mode = '', oid = ''): Entry => (mode === '000000' ? null : `${mode} ${oid}`);
   return [...raw.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]+)\0/g)].map(([, was, is, old, now, path = '']) => ({
     path,

@@ -1,9 +1,10 @@
+import { existsSync } from 'node:fs';
 import { mkdir, readdir, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { rethrowBug } from '#shared/errors.ts';
 import { Locks } from '../../base/locks.ts';
 import { type Checkout, openCheckout } from './checkout.ts';
-import { askGit, git, gitBytes, splitNul, tryGit, type Workdir } from './git.ts';
+import { askGit, git, gitBytes, gitOnce, splitNul, tryGit, type Workdir } from './git.ts';
 import { dirtySubmodules } from './nested.ts';
 import { looseCommit, treeOf } from './trees.ts';
 
@@ -43,6 +44,7 @@ export async function addWorktree(source: Checkout, { path, commit, tree, branch
 /** Overwrites whatever is in the way, so it is only for worktrees that hold nobody's work. */
 export async function resetFiles(worktree: Checkout, tree: string): Promise<void> {
   await git(worktree, ['read-tree', '--reset', '-u', tree]);
+  if (!existsSync(join(worktree.gitDir, 'info', 'sparse-checkout'))) return;
   if ((await askGit(worktree, ['config', '--bool', 'core.sparseCheckout'])) !== 'true') return;
   // Git writes nothing outside the folders of a sparse checkout, but uncommitted work there must be seen by the checks.
   const input = await gitBytes(worktree, ['diff-tree', '-r', '-z', '--name-only', '--diff-filter=d', 'HEAD', tree]);
@@ -65,7 +67,7 @@ export async function removeWorktree(
 
 /** The paths at which a tree names a submodule or nested repository. */
 export async function submodulesOf(checkout: Checkout, tree: string): Promise<string[]> {
-  const folders = splitNul(await git(checkout, ['ls-tree', '-r', '-d', '-z', tree]));
+  const folders = splitNul(await gitOnce(checkout, ['ls-tree', '-r', '-d', '-z'], [tree]));
   return folders.flatMap((line) => /^160000 [^\t]*\t(.*)$/s.exec(line)?.[1] ?? []);
 }
 
