@@ -36,15 +36,7 @@ export const coppice: Contender = {
       }),
     );
     return {
-      argv: [
-        process.execPath,
-        ...(process.env.PROF ? ['--cpu-prof', '--cpu-prof-dir=/tmp/prof'] : []),
-        resolve('dist/cli.js'),
-        'run',
-        '--model',
-        'm',
-        prompt,
-      ],
+      argv: [process.execPath, resolve('dist/cli.js'), 'run', '--model', 'm', prompt],
       env: { COPPICE_HOME: folder, OPENAI_BASE_URL: url, OPENAI_API_KEY: 'none' },
     };
   },

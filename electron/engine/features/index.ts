@@ -118,7 +118,7 @@ export function createFeatures(parts: EngineParts): { features: Feature[]; handl
 
   const files = filesFeature({ host, secrets, store, writer, checkouts });
 
-  const register = new Worktrees({ host, publish, store, config, checkouts });
+  const register = new Worktrees({ host, publish, store, config, checkouts, writer });
   const sandboxes = new Sandboxes({
     host,
     publish,

@@ -162,7 +162,11 @@ export function checksFeature(deps: Deps): ServingFeature<'checks'> {
   }
 
   async function takeBaseline({ session, settings }: Caller): Promise<void> {
-    if (settings.checks.length > 0) await baselines.take(session, async () => (await stateOf(session)).hash);
+    if (settings.checks.length === 0) return;
+    // A worktree's work is measured from its base, so that is where its files stood too, unless some are nested.
+    const { base, submodules } = worktrees.of(session.id) ?? {};
+    const known = submodules?.length === 0 && !session.checks ? base : undefined;
+    await baselines.take(session, async () => known ?? (await stateOf(session)).hash);
   }
 
   async function watchCall(run: Caller, access: Access[]): Promise<void> {

@@ -66,6 +66,7 @@ export function forecastFeature(deps: Deps): ServingFeature<'worktrees.tellBoth'
   }
 
   async function collisionsWith(worktree: ReadyWorktree, ours: Work, sibling: ReadyWorktree): Promise<string[]> {
+    if (ours.paths.size === 0) return [];
     const known = seen.get(sibling.id);
     const theirs = known?.base === sibling.base ? known : await look(sibling);
     const shared = new Set([...ours.paths].filter((path) => theirs.paths.has(path)));
@@ -120,7 +121,11 @@ export function forecastFeature(deps: Deps): ServingFeature<'worktrees.tellBoth'
     if (event.fact.key === 'checks' && worktrees.of(event.sessionId)?.output?.length) schedule(event.sessionId);
     if (event.fact.key !== 'worktree') return;
     const session = store.find(event.sessionId);
-    if (session?.worktree?.state === 'open') schedule(session.id);
+    const worktree = worktrees.of(event.sessionId);
+    // One that has just been made holds no work, unless it is a fork's.
+    const isNew = worktree && !session?.forkOf && !store.log.last(event.sessionId, ['reply']);
+    if (isNew) seen.set(worktree.id, { base: worktree.base, tree: worktree.base, paths: new Set() });
+    else if (session?.worktree?.state === 'open') schedule(session.id);
     else if (session && session.worktree?.state !== 'landing') clear(session);
   });
 

@@ -9,20 +9,22 @@ import { type Checkout, openCheckout } from '../../workspace/git/checkout.ts';
 import { dirtySubmodules } from '../../workspace/git/nested.ts';
 import { fillSubmodule } from '../../workspace/git/submodule.ts';
 import { submodulesOf } from '../../workspace/git/worktree.ts';
-import { copyIgnored } from './ignored-files.ts';
+import { copyIgnored, ignoredPaths } from './ignored-files.ts';
 import type { Worktree } from './worktree.ts';
 
 export type Furnishings = Required<Pick<Worktree, 'copied' | 'submodules' | 'missing'>>;
 
 interface Job {
   settings: Settings['worktrees'];
+  /** What git ignores in the source. */
+  ignored: string[];
   signal?: AbortSignal;
 }
 
 /** Gives a new worktree, which holds `tree`, what its source has beyond that: submodules, and ignored files that it needs. */
 export async function furnish(source: Checkout, worktree: Checkout, tree: string, job: Job): Promise<Furnishings> {
   const [own, paths] = await Promise.all([
-    copyIgnored(source, worktree.root, job.settings, job.signal),
+    copyIgnored(source, job.ignored, worktree.root, job.settings, job.signal),
     submodulesOf(worktree, tree),
   ]);
   const all: Furnishings = { ...own, submodules: [] };
@@ -36,7 +38,11 @@ export async function furnish(source: Checkout, worktree: Checkout, tree: string
     try {
       const theirs = await openCheckout(folder, source.env);
       const ours = await fillSubmodule(theirs, worktree, tree, path);
-      const inner = await furnish(theirs, ours, 'HEAD', { ...job, settings: { ...job.settings, copy: [] } });
+      const inner = await furnish(theirs, ours, 'HEAD', {
+        ...job,
+        ignored: await ignoredPaths(theirs),
+        settings: { ...job.settings, copy: [] },
+      });
       all.submodules.push(path, ...inner.submodules.map((name) => posix.join(path, name)));
       all.copied.push(...inner.copied.map((name) => posix.join(path, name)));
       all.missing.push(...inner.missing);

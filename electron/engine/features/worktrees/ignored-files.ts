@@ -92,11 +92,11 @@ async function copyPath(path: string, checkout: Move, signal?: AbortSignal): Pro
 /** Copies the installed dependencies, git's hooks and the files that the project names. Paths are from the checkout's root. */
 export async function copyIgnored(
   source: Checkout,
+  ignored: string[],
   to: string,
   { copy, dependencies, setup = '' }: Settings['worktrees'],
   signal?: AbortSignal,
 ): Promise<{ copied: string[]; missing: string[] }> {
-  const ignored = await ignoredPaths(source);
   const [copied, missing]: [string[], string[]] = [[], []];
   if (ignored.length === 0) return { copied, missing };
   const installed = ignored.filter(

@@ -16,8 +16,10 @@ import type { Checkout } from '../../workspace/git/checkout.ts';
 import { isFile, type SnapshotOptions, snapshot } from '../../workspace/git/snapshot.ts';
 import { changesBetween, pin, readEntries, sideOf, treeOf, unpin } from '../../workspace/git/trees.ts';
 import { addWorktree, removeWorktree, startingCommit, workInSubmodules } from '../../workspace/git/worktree.ts';
+import type { Writer } from '../../workspace/writer.ts';
 import { editableFolders } from './environment.ts';
 import { furnish, missingPackages } from './furnish.ts';
+import { ignoredPaths } from './ignored-files.ts';
 import { baseOfWork } from './inherited.ts';
 import { Trash } from './trash.ts';
 import { isReady, PORTS_EACH, type ReadyWorktree, type Worktree, worktreeSchema } from './worktree.ts';
@@ -30,6 +32,19 @@ interface Deps {
   store: Store;
   config: Config;
   checkouts: Checkouts;
+  writer: Writer;
+}
+
+/** What a new worktree is made from. */
+interface Start {
+  start: string;
+  tree: string;
+  ignored: string[];
+}
+
+async function startFrom(source: Checkout, files: string | Promise<string>): Promise<Start> {
+  const [start, tree, ignored] = await Promise.all([startingCommit(source), files, ignoredPaths(source)]);
+  return { start, tree, ignored };
 }
 
 /** The register of worktrees. A folder is entered before it is made and left until it is gone, so none is forgotten. */
@@ -39,6 +54,7 @@ export class Worktrees {
   readonly trash: Trash;
   readonly #deps: Deps;
   readonly #table: KeyValueTable<Worktree>;
+  readonly #nextStarts = new Map<string, Promise<Start>>();
   readonly #listeners: ((sessionIds: string[]) => void)[] = [];
 
   constructor(deps: Deps) {
@@ -118,7 +134,7 @@ export class Worktrees {
   ): Promise<Worktree> {
     await this.remove(id);
     const source = await this.#deps.checkouts.repository(folder);
-    const [start, tree] = await Promise.all([startingCommit(source), how.tree ?? snapshot(source)]);
+    const { start, tree, ignored } = await (how.tree ? startFrom(source, how.tree) : this.#currentStart(source));
     const home = join(this.#deps.host.folders.data, 'worktrees');
     mkdirSync(home, { recursive: true });
     const path = join(realpathSync.native(home), id);
@@ -127,7 +143,7 @@ export class Worktrees {
     const checkout = await addWorktree(source, { path, commit: start, tree, branch: how.branch });
     await mkdir(cwd, { recursive: true });
     const settings = this.#deps.config.settings(project).worktrees;
-    const given = await furnish(source, checkout, tree, { settings, signal: how.signal });
+    const given = await furnish(source, checkout, tree, { settings, ignored, signal: how.signal });
     given.missing.push(...(await missingPackages(worktree, settings)));
     const pythonPath = await editableFolders(await this.#deps.checkouts.repository(project));
     this.update(id, { ...given, pythonPath });
@@ -198,6 +214,17 @@ export class Worktrees {
     const { store } = this.#deps;
     store.set(sessionId, { key: 'cwd', value: cwd });
     for (const child of store.children(sessionId)) if (!this.of(child.id)) this.moveSession(child.id, cwd);
+  }
+
+  /** Siblings share one look, which begins after all of them have asked, and never in the middle of a landing. */
+  #currentStart(source: Checkout): Promise<Start> {
+    const look = (): Promise<Start> => {
+      this.#nextStarts.delete(source.root);
+      return startFrom(source, snapshot(source));
+    };
+    const next = this.#nextStarts.get(source.root) ?? this.#deps.writer.hold(source, look);
+    this.#nextStarts.set(source.root, next);
+    return next.finally(() => this.#nextStarts.get(source.root) === next && this.#nextStarts.delete(source.root));
   }
 
   #enter(fields: Omit<Worktree, 'port' | 'maker'>): Worktree {

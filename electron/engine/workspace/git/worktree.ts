@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readdir, rm } from 'node:fs/promises';
+import { availableParallelism } from 'node:os';
 import { dirname, join } from 'node:path';
+import PQueue from 'p-queue';
 import { rethrowBug } from '#shared/errors.ts';
 import { Locks } from '../../base/locks.ts';
 import { type Checkout, openCheckout } from './checkout.ts';
@@ -10,6 +12,9 @@ import { looseCommit, treeOf } from './trees.ts';
 
 /** Git reads every worktree's records while it adds one, and fails on one that is half written. */
 const registers = new Locks();
+
+/** Side by side they only compete for the disk. In turn, the first agents work while the last wait for their files. */
+const checkingOut = new PQueue({ concurrency: Math.max(1, Math.floor(availableParallelism() / 2)) });
 
 export function headOf(workdir: Workdir, name = 'HEAD'): Promise<string | undefined> {
   return askGit(workdir, ['rev-parse', '--quiet', '--verify', `${name}^{commit}`]);
@@ -43,7 +48,7 @@ export async function addWorktree(source: Checkout, { path, commit, tree, branch
 
 /** Overwrites whatever is in the way, so it is only for worktrees that hold nobody's work. */
 export async function resetFiles(worktree: Checkout, tree: string): Promise<void> {
-  await git(worktree, ['read-tree', '--reset', '-u', tree]);
+  await checkingOut.add(() => git(worktree, ['read-tree', '--reset', '-u', tree]));
   if (!existsSync(join(worktree.gitDir, 'info', 'sparse-checkout'))) return;
   if ((await askGit(worktree, ['config', '--bool', 'core.sparseCheckout'])) !== 'true') return;
   // Git writes nothing outside the folders of a sparse checkout, but uncommitted work there must be seen by the checks.
