@@ -60,13 +60,13 @@ export async function largeRepository(contender: Contender): Promise<Figures> {
   };
 }
 
-/** Each task waits for two of the layer before it, and takes two requests of a second each. */
-export async function hundredTasks(contender: Contender): Promise<Figures> {
+/** Each task waits for `needs` of the layer before it, and takes two requests of a second each. */
+export async function hundredTasks(contender: Contender, needs: number): Promise<Figures> {
   const nameOf = (layer: number, at: number): string => `task${layer}x${at % WIDTH}`;
   const tasks = Array.from({ length: LAYERS * WIDTH }, (_, at) => {
     const layer = Math.floor(at / WIDTH);
     const id = nameOf(layer, at);
-    const after = layer > 0 ? [nameOf(layer - 1, at), nameOf(layer - 1, at + 1)] : [];
+    const after = Array.from({ length: layer > 0 ? needs : 0 }, (_, next) => nameOf(layer - 1, at + next));
     return { id, description: id, prompt: `[as:${id}] Write.`, after };
   });
   const { lead } = await runTrial(contender, {
@@ -86,5 +86,5 @@ export async function hundredTasks(contender: Contender): Promise<Figures> {
   });
   const [first, , last] = lead;
   assert.ok(first && last, 'it stopped early');
-  return { '100 tasks, × their longest chain': (last.at - first.repliedAt) / (LAYERS * TASK_MS) };
+  return { [`100 tasks after ${needs} each, × their longest chain`]: (last.at - first.repliedAt) / (LAYERS * TASK_MS) };
 }

@@ -21,6 +21,7 @@ async function compare(contenders: Contender[], measures: Measure[], runs: numbe
 }
 
 const widths = (...all: number[]): Measure[] => all.map((width) => (contender) => fanOut(contender, width));
+const needing = (...all: number[]): Measure[] => all.map((needs) => (contender) => hundredTasks(contender, needs));
 const lengths = (...all: number[]): Measure[] => all.map((steps) => (contender) => longRun(contender, steps));
 
 const PARTS: Record<string, (amounts: { runs: number; minutes: number }) => Promise<void>> = {
@@ -33,7 +34,7 @@ const PARTS: Record<string, (amounts: { runs: number; minutes: number }) => Prom
     return compare([coppice], [sandboxCost], runs);
   },
   landing: ({ runs }) => compare([coppice], [largeRepository], runs),
-  tasks: ({ runs }) => compare([coppice], [hundredTasks], runs),
+  tasks: ({ runs }) => compare([coppice], needing(1, 10), runs),
   window: async ({ runs }) => (await import('./window/measure.ts')).measureWindow(runs),
   soak: async ({ minutes }) => (await import('./window/soak.ts')).soak(minutes),
 };

@@ -2,6 +2,7 @@ import { constants } from 'node:fs';
 import { cp, mkdir, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { Fault } from '#shared/errors.ts';
+import { runOften } from '../base/launchers.ts';
 import { runToEnd } from '../base/start-program.ts';
 
 const TIMEOUT_MS = 30 * 60_000;
@@ -10,7 +11,8 @@ const SYSTEM = { PATH: '/usr/bin:/bin:/run/current-system/sw/bin', LC_ALL: 'C' }
 
 /** On a tree of many small files, the system's tools take a fraction of the time of `node:fs`. */
 async function runTool(command: string, args: string[], signal?: AbortSignal): Promise<void> {
-  const { code, stderr } = await runToEnd({ command, args, env: SYSTEM }, { timeout: TIMEOUT_MS, signal });
+  const [program, timeout] = [{ command, args, env: SYSTEM }, TIMEOUT_MS];
+  const { code, stderr } = await (signal ? runToEnd(program, { timeout, signal }) : runOften(program, { timeout }));
   if (code !== 0) throw new Fault(stderr.split('\n')[0] || `${command} ended with exit code ${code}.`);
 }
 

@@ -157,7 +157,7 @@ async function parentsPass(
   return { tree: hash, tests: await touchedTests(target, changes, config.settings(parent.project).checks) };
 }
 
-async function landHeld(deps: LandingDeps, landing: Landing): Promise<LandingEntry[]> {
+async function landHeld(deps: LandingDeps, landing: Landing): Promise<Decision> {
   const { store, history, worktrees, writer } = deps;
   const { journal, target, signal } = landing;
   await recoverLandings(deps);
@@ -192,8 +192,7 @@ async function landHeld(deps: LandingDeps, landing: Landing): Promise<LandingEnt
     await sendBack(deps, entry, tree, { undecided, quiet: landing.lastTry?.includes(entry.sessionId) });
   }
   landing.onDecided?.(outcome.entries);
-  await tidy(deps, journal, outcome);
-  return outcome.entries;
+  return outcome;
 }
 
 /** While it lasts, the sessions cannot start a run, and no process lands anything else in the same files. */
@@ -219,15 +218,20 @@ export async function land(deps: LandingDeps, order: Order): Promise<LandingEntr
     }
     order.progress(waits ? 'waiting for another landing' : 'merging');
   });
-  const roots = [target.root, ...sessionIds.flatMap((id) => worktrees.of(id)?.path ?? [])];
-  const held = (): Promise<LandingEntry[]> =>
-    worktrees.locks.hold([...roots, ...sessionIds], () => landHeld(deps, landing), order.signal);
-  try {
-    return await writer.locks.hold(
+  // A worktree's lock is always taken before that of the files above it, so two landings cannot wait for each other.
+  const holding = <Value>(roots: string[], ids: string[], work: () => Promise<Value>): Promise<Value> =>
+    writer.locks.hold(
       roots.map((root) => `landing:${root}`),
-      held,
+      () => worktrees.locks.hold([...roots, ...ids], work, order.signal),
       order.signal,
     );
+  const paths = sessionIds.flatMap((id) => worktrees.of(id)?.path ?? []);
+  try {
+    return await holding(paths, sessionIds, async () => {
+      const outcome = await holding([target.root], [], () => landHeld(deps, landing));
+      await tidy(deps, journal, outcome);
+      return outcome.entries;
+    });
   } finally {
     await closeJournal(deps, journal);
   }

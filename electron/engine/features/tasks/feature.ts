@@ -82,7 +82,7 @@ export function tasksFeature(deps: LanderDeps & HandlerDeps): ServingFeature<'ta
     const discarded = event.type === 'set' && event.fact.key === 'worktree' && event.fact.value?.state === 'discarded';
     const session = event.type === 'status' || discarded ? store.find(event.sessionId) : undefined;
     if (!session?.task || session.elsewhere) return;
-    if (awaitsLanding(session)) lander.wake(session.treeId);
+    if (event.type === 'status' && awaitsLanding(session)) lander.wake(session);
     else if (session.status.kind === 'needs-you') queue.advance(session.treeId);
     else if (discarded && session.task.state === 'review') queue.settle(session.id, 'stuck', 'Its work was discarded.');
   });

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { messageOf, rethrowBug, traceOf } from '#shared/errors.ts';
+import { Fault, messageOf, traceOf } from '#shared/errors.ts';
 import { describeLanding, type LandingEntry } from '#shared/landing.ts';
 import { whyHeld } from '#shared/review.ts';
 import type { Session } from '#shared/session.ts';
@@ -10,7 +10,7 @@ import type { Permissions } from '../../calls/permissions/permissions.ts';
 import type { Access } from '../../calls/tool.ts';
 import { Chores } from '../../sessions/chores.ts';
 import { modeOf } from '../../sessions/mode.ts';
-import { type Candidate, candidateOf, forEach } from '../landing/candidates.ts';
+import { type Candidate, candidateOf } from '../landing/candidates.ts';
 import type { LandingDeps } from '../landing/journal.ts';
 import { land } from '../landing/land.ts';
 import { LAND_CHANGES } from '../landing/prompts.ts';
@@ -40,6 +40,8 @@ export class Lander {
   readonly #deps: LanderDeps;
   readonly #queue: Queue;
   readonly #turns = new Locks();
+  readonly #tidying = new Locks();
+  readonly #admitted = new Map<string, Promise<Candidate[]>>();
   readonly #chores = new Chores<void>();
 
   constructor(deps: LanderDeps, queue: Queue) {
@@ -47,13 +49,20 @@ export class Lander {
     this.#queue = queue;
   }
 
-  wake(treeId: string): void {
+  /** The task has answered. Its work is read at once, while an earlier landing may still be under way. */
+  wake({ id, treeId }: Session): void {
     const { store, host } = this.#deps;
+    this.#admitted.set(id, this.#admit(id));
     const waiting = (): Task[] => (store.find(treeId) ? this.#queue.of(treeId).filter(awaitsLanding) : []);
     const landAll = async (): Promise<void> => {
       for (let tasks = waiting(); tasks.length > 0; tasks = waiting()) {
         const ids = tasks.map(({ id }) => id);
-        await this.#chores.run(ids, (signal) => this.#land(store.get(treeId), ids, signal));
+        // The next landing need not wait for this one's worktrees to be removed.
+        await new Promise<void>((decided, fail) => {
+          const landing = this.#chores.run(ids, (signal) => this.#land(ids, signal, decided));
+          void this.#tidying.hold(treeId, () => landing.then(decided, fail));
+        });
+        await commitTasks(this.#deps, treeId);
       }
     };
     this.#turns.hold(treeId, landAll).catch((error: unknown) => host.log('error', traceOf(error)));
@@ -61,7 +70,7 @@ export class Lander {
 
   /** Resolves once the tree's landings have been committed and tidied up. */
   async idle(treeId: string): Promise<void> {
-    await this.#turns.hold(treeId, async () => {});
+    for (const locks of [this.#turns, this.#tidying]) await locks.hold(treeId, async () => {});
   }
 
   /** Breaks off the landing that the task is part of. The others in it are tried again. */
@@ -71,7 +80,7 @@ export class Lander {
 
   async close(): Promise<void> {
     await this.#chores.stop();
-    await this.#turns.settled();
+    await Promise.all([this.#turns.settled(), ...this.#admitted.values()]);
   }
 
   /** Where nobody can review it, what waits for a review is stuck. */
@@ -79,52 +88,56 @@ export class Lander {
     this.#queue.settle(sessionId, this.#deps.host.answers === 'nothing' ? 'stuck' : 'review', why);
   }
 
-  async #land(root: Session, ids: string[], signal: AbortSignal): Promise<void> {
+  async #land(ids: string[], signal: AbortSignal, decided: () => void): Promise<void> {
     const { store } = this.#deps;
-    const fail = (error: unknown, id: string): void => this.#ifWaiting(id, () => this.#fail(id, messageOf(error)));
-    try {
-      const allowed = (await forEach(ids, (id) => this.#admit(root, id))).flat();
-      const [first, ...rest] = allowed.map(({ session }) => session).filter(({ id }) => awaitsLanding(store.get(id)));
-      if (!first) return;
-      await land(this.#deps, {
-        sessions: [first, ...rest],
-        allowed,
-        justLooked: true,
-        lastTry: ids.filter((id) => isLastTry(this.#queue.get(id))),
-        signal,
-        progress: () => {},
-        onDecided: (entries) => {
-          for (const entry of entries) this.#follow(entry);
-        },
-      });
-      await commitTasks(this.#deps, root.id);
-    } catch (error) {
-      // Whatever went wrong counts against the bound, or the same landing would be tried for ever.
-      if (!signal.aborted) for (const id of ids) fail(error, id);
-      if (!signal.aborted) rethrowBug(error);
-    }
+    const admitted = ids.map((id) => this.#admitted.get(id) ?? this.#admit(id));
+    for (const id of ids) this.#admitted.delete(id);
+    const allowed = (await Promise.all(admitted)).flat();
+    const [first, ...rest] = allowed.map(({ session }) => session).filter(({ id }) => awaitsLanding(store.get(id)));
+    if (!first) return;
+    await land(this.#deps, {
+      sessions: [first, ...rest],
+      allowed,
+      justLooked: true,
+      lastTry: ids.filter((id) => isLastTry(this.#queue.get(id))),
+      signal,
+      progress: () => {},
+      onDecided: (entries) => {
+        for (const entry of entries) this.#follow(entry);
+        decided();
+      },
+    }).catch((error: unknown) => signal.aborted || this.#failAll(ids, error));
+  }
+
+  /** Whatever went wrong counts against the bound, or the same landing would be tried for ever. */
+  #failAll(ids: string[], error: unknown): never[] {
+    if (!(error instanceof Fault)) this.#deps.host.log('error', traceOf(error));
+    for (const id of ids) this.#ifWaiting(id, () => this.#fail(id, messageOf(error)));
+    return [];
   }
 
   /** The task's work, if the engine may land it. That takes what the lead would need to make the same edits unasked. */
-  async #admit(root: Session, id: string): Promise<Candidate[]> {
+  #admit(id: string): Promise<Candidate[]> {
     const { store, config, checkouts, permissions, worktrees } = this.#deps;
     const task = this.#queue.get(id);
-    if (whyHeld(task, store.get(root.id), 'agent')) {
-      this.#ifWaiting(id, () => this.leaveForReview(id));
+    const root = store.get(task.treeId);
+    const turnAway = (decide: () => void): never[] => {
+      this.#ifWaiting(id, decide);
       return [];
-    }
-    const candidate = await candidateOf(worktrees, task);
-    if (typeof candidate === 'string') {
-      this.#ifWaiting(id, () => this.#fail(id, `Not landed: ${candidate}`, candidate));
-      return [];
-    }
-    const target = await checkouts.repository(root.cwd);
-    const access = candidate.changes.map(({ path }): Access => ({ kind: 'write', path: join(target.root, path) }));
-    const run = { session: root, mode: modeOf(this.#deps, root), settings: config.settings(root.project) };
-    const ruling = await permissions.rule({ tool: LAND_CHANGES, run }, access);
-    if (ruling.action === 'allow') return [candidate];
-    this.#ifWaiting(id, () => this.leaveForReview(id, `It cannot land unasked. ${ruling.reason}`));
-    return [];
+    };
+    const judge = async (candidate: Candidate | string): Promise<Candidate[]> => {
+      if (whyHeld(task, root, 'agent')) return turnAway(() => this.leaveForReview(id));
+      if (typeof candidate === 'string') return turnAway(() => this.#fail(id, `Not landed: ${candidate}`, candidate));
+      const target = await checkouts.repository(root.cwd);
+      const access = candidate.changes.map(({ path }): Access => ({ kind: 'write', path: join(target.root, path) }));
+      const run = { session: root, mode: modeOf(this.#deps, root), settings: config.settings(root.project) };
+      const ruling = await permissions.rule({ tool: LAND_CHANGES, run }, access);
+      if (ruling.action === 'allow') return [candidate];
+      return turnAway(() => this.leaveForReview(id, `It cannot land unasked. ${ruling.reason}`));
+    };
+    return candidateOf(worktrees, task)
+      .then(judge)
+      .catch((error: unknown) => this.#failAll([id], error));
   }
 
   /** What has landed was settled in the landing's own transaction. */

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
-import { mkdir, readdir, rm } from 'node:fs/promises';
+import { mkdir, readdir, rm, stat, utimes } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import PQueue from 'p-queue';
 import { rethrowBug } from '#shared/errors.ts';
 import { Locks } from '../../base/locks.ts';
@@ -15,6 +16,11 @@ const registers = new Locks();
 
 /** Side by side they only compete for the disk. In turn, the first agents work while the last wait for their files. */
 const checkingOut = new PQueue({ concurrency: Math.max(1, Math.floor(availableParallelism() / 2)) });
+
+/** About 3,000 files. */
+const LARGE_INDEX_BYTES = 300_000;
+/** The clock that dates files lags behind ours. */
+const CLOCK_TICK_MS = 20;
 
 export function headOf(workdir: Workdir, name = 'HEAD'): Promise<string | undefined> {
   return askGit(workdir, ['rev-parse', '--quiet', '--verify', `${name}^{commit}`]);
@@ -42,8 +48,23 @@ export async function addWorktree(source: Checkout, { path, commit, tree, branch
   );
   const worktree = await openCheckout(path, source.env);
   await resetFiles(worktree, tree);
-  if (branch) await git(worktree, ['read-tree', '--reset', commit]);
+  if (!branch) return worktree;
+  await ageIndex(worktree);
+  await git(worktree, ['read-tree', '--reset', commit]);
   return worktree;
+}
+
+/**
+ * Git reads every file again that was written in the same second as the index, at each look. Nobody can have changed
+ * these yet, so where they are many it is quicker to let the second pass and date the index after it.
+ */
+async function ageIndex({ gitDir }: Checkout): Promise<void> {
+  const index = join(gitDir, 'index');
+  const { size, mtimeMs } = await stat(index);
+  if (size < LARGE_INDEX_BYTES) return;
+  const later = new Date(Math.floor(mtimeMs / 1000) * 1000 + 1000);
+  await sleep(later.getTime() + CLOCK_TICK_MS - Date.now());
+  await utimes(index, later, later);
 }
 
 /** Overwrites whatever is in the way, so it is only for worktrees that hold nobody's work. */
@@ -63,11 +84,10 @@ export async function removeWorktree(
 ): Promise<void> {
   await rm(path, { recursive: true, force: true, maxRetries: 5 });
   if (!repository) return;
-  await registers.hold(repository.commonDir, async () => {
-    await tryGit(repository, ['worktree', 'remove', '--force', '--force', path]);
-    if (branch && (await headOf(repository, `refs/heads/${branch}`)) === start)
-      await tryGit(repository, ['branch', '-D', branch]);
-  });
+  await registers.hold(repository.commonDir, () =>
+    tryGit(repository, ['worktree', 'remove', '--force', '--force', path]),
+  );
+  if (branch) await tryGit(repository, ['update-ref', '-d', `refs/heads/${branch}`, start]);
 }
 
 /** The paths at which a tree names a submodule or nested repository. */
