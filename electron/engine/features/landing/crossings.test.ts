@@ -2,28 +2,29 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { hasLanded } from '#shared/landing.ts';
+import { spawnCli } from '#testing/cli.ts';
 import { initRepository, inTurns, isolate, landChanges, shell, waitAgents, write } from '#testing/repository.ts';
 import { AUTO, startRig } from '#testing/rig.ts';
 import { call, say } from '#testing/scripted-model.ts';
-import { openEngine } from '../../engine.ts';
 
 const ISOLATED = { isolation: 'worktree' };
 const IN_SCRATCH = (command: string) => `case "$PWD" in *landing_*) ${command};; esac`;
 const HOLD = 'touch "$COPPICE_HOME/../held"; while [ -e "$COPPICE_HOME/../held" ]; do sleep 0.05; done';
 
-test('two engines and a doubled click land the same work once', async () => {
-  const rig = await startRig({ checks: [IN_SCRATCH('echo ran >> "$COPPICE_HOME/../runs"')] });
+test('a doubled click lands the work once, and no other process can start its session meanwhile', async () => {
+  const check = 'cd "$COPPICE_HOME/.."; echo ran >> runs; until [ -e go ]; do sleep 0.05; done';
+  const rig = await startRig({ checks: [IN_SCRATCH(check)] });
   initRepository(rig, {});
   rig.model.script([write('a.txt', 'a')]);
   const id = await rig.run('Begin.', ISOLATED);
   rig.put('later.txt', '');
-  const other = await openEngine(rig.host);
-  onTestFinished(() => other.close());
-  const landings = await Promise.all(
-    [rig.engine, rig.engine, other].map((engine) => engine.call('worktrees.land', { sessionIds: [id] })),
-  );
-  expect(landings[1]).toEqual(landings[0]);
-  expect([landings[0], landings[2]].map((entries) => entries?.[0]?.verdict.kind).sort()).toEqual(['landed', 'skipped']);
+  const landings = Promise.all([1, 2].map(() => rig.call('worktrees.land', { sessionIds: [id] })));
+  await expect.poll(() => rig.has('../runs')).toBe(true);
+  const other = await spawnCli(['run', '--session', id, 'More.'], { cwd: rig.project, env: rig.host.env }).ended;
+  expect(other.stderr).toMatch(/another Coppice process/i);
+  rig.put('../go', '');
+  const [first, second] = await landings;
+  expect([first?.[0]?.verdict.kind, second]).toEqual(['landed', first]);
   expect([rig.read('a.txt'), rig.read('../runs'), rig.session(id).worktree?.state]).toEqual(['a', 'ran\n', 'landed']);
 });
 

@@ -73,8 +73,10 @@ export class Worktrees {
   }
 
   /** The worktree that the session works in, be it its own or an ancestor's. */
-  around({ cwd, project }: Session): Worktree | undefined {
-    return cwd === project ? undefined : this.all().find(({ path }) => isWithin(path, cwd));
+  around({ id, cwd, project }: Session): Worktree | undefined {
+    if (cwd === project) return undefined;
+    const own = this.#table.get(id);
+    return own?.cwd === cwd ? own : this.all().find(({ path }) => isWithin(path, cwd));
   }
 
   update(id: string, changes: Partial<Worktree>): void {

@@ -1,6 +1,6 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { devNull, tmpdir } from 'node:os';
-import { delimiter, dirname, isAbsolute, join, sep } from 'node:path';
+import { basename, delimiter, dirname, isAbsolute, join, sep } from 'node:path';
 import { Fault } from '#shared/errors.ts';
 import { runOften } from '../../base/launchers.ts';
 import { isWithin } from '../../base/paths.ts';
@@ -55,10 +55,13 @@ function pathOutside({
   env,
 }: Workdir & { commonDir?: string }): NodeJS.ProcessEnv {
   if (env.PATH === undefined) return {};
-  const checkouts = [root, dirname(commonDir)].filter((folder) => !isWithin(folder, env.HOME ?? sep));
-  const outside = (folder: string): boolean =>
-    isAbsolute(folder) && !checkouts.some((checkout) => isWithin(checkout, folder));
-  return { PATH: env.PATH.split(delimiter).filter(outside).join(delimiter) };
+  const folders = env.PATH.split(delimiter).filter(isAbsolute);
+  const named = (checkout: string): boolean =>
+    env.PATH?.toLowerCase().includes(basename(checkout).toLowerCase()) ?? false;
+  const checkouts = [root, dirname(commonDir)].filter((folder) => named(folder) && !isWithin(folder, env.HOME ?? sep));
+  return {
+    PATH: folders.filter((folder) => !checkouts.some((checkout) => isWithin(checkout, folder))).join(delimiter),
+  };
 }
 
 export function tryGit(workdir: Workdir, args: string[], options: Options = {}): Promise<Exit> {

@@ -1,6 +1,5 @@
-import { readFile, rm, stat, utimes, writeFile } from 'node:fs/promises';
+import { readFileSync, rmSync, type Stats, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { rethrowBug } from '#shared/errors.ts';
 import type { Checkout } from './checkout.ts';
 import type { Workdir } from './git.ts';
 import { withIndex } from './trees.ts';
@@ -10,22 +9,27 @@ interface SavedIndex {
   seconds: number;
 }
 
-async function save(file: string): Promise<SavedIndex | undefined> {
-  const stats = await stat(file).catch(rethrowBug);
-  return stats && { bytes: await readFile(file), seconds: Math.floor(stats.mtimeMs / 1000) };
+function statOf(file: string): Stats | undefined {
+  return statSync(file, { throwIfNoEntry: false });
 }
 
-async function restore(file: string, saved: SavedIndex | undefined): Promise<void> {
+function save(file: string): SavedIndex | undefined {
+  const stats = statOf(file);
+  return stats && { bytes: readFileSync(file), seconds: Math.floor(stats.mtimeMs / 1000) };
+}
+
+function restore(file: string, saved: SavedIndex | undefined): void {
+  rmSync(file, { force: true });
   if (!saved) return;
-  await writeFile(file, saved.bytes);
+  writeFileSync(file, saved.bytes);
   // Git rereads files as young as the index. A copy that looked younger would hide an edit of the same size.
-  await utimes(file, saved.seconds, saved.seconds);
+  utimesSync(file, saved.seconds, saved.seconds);
 }
 
 /** An empty index would drop tracked files that are ignored, and would have every file hashed again. */
 export function withIndexCopy<Value>(checkout: Checkout, work: (indexed: Workdir) => Promise<Value>): Promise<Value> {
-  return withIndex(checkout, async (indexed, file) => {
-    await restore(file, await save(join(checkout.gitDir, 'index')));
+  return withIndex(checkout, (indexed, file) => {
+    restore(file, save(join(checkout.gitDir, 'index')));
     return work(indexed);
   });
 }
@@ -54,33 +58,30 @@ export interface SnapshotIndex extends Workdir {
   /** What the index holds, if it is the one that the latest snapshot left. */
   known?: Look;
   /** Makes it a copy of the person's index. */
-  startOver(): Promise<void>;
+  startOver(): void;
   /** Keeps the index as it is now for the next snapshot. */
-  keep(look: Look): Promise<void>;
+  keep(look: Look): void;
 }
 
 /**
  * Starts from the index that the latest snapshot left, so that files which have not changed since are not hashed again.
  * That lasts until the person's index or the main ignore rules change.
  */
-export async function withLatestIndex<Value>(
+export function withLatestIndex<Value>(
   checkout: Checkout,
   work: (indexed: SnapshotIndex) => Promise<Value>,
 ): Promise<Value> {
   const own = join(checkout.gitDir, 'index');
   const sources = [own, join(checkout.root, '.gitignore'), join(checkout.commonDir, 'info', 'exclude')];
-  const stats = await Promise.all(sources.map((path) => stat(path).catch(rethrowBug)));
+  const stats = sources.map(statOf);
   const basis = stats.map((one) => `${one?.ino} ${one?.mtimeMs} ${one?.size}`).join();
   const last = latest.get(checkout);
   const known = last?.basis === basis ? last : undefined;
-  return withIndex(checkout, async (indexed, file) => {
-    const startOver = async (): Promise<void> => {
-      await rm(file, { force: true });
-      await restore(file, await save(own));
-    };
-    await (known ? restore(file, known.index) : startOver());
-    const keep = async (look: Look): Promise<void> =>
-      void latest.set(checkout, { ...look, basis, index: await save(file) });
+  return withIndex(checkout, (indexed, file) => {
+    const startOver = (): void => restore(file, save(own));
+    const keep = (look: Look): void => void latest.set(checkout, { ...look, basis, index: save(file) });
+    if (known) restore(file, known.index);
+    else startOver();
     return work({ ...indexed, known, startOver, keep });
   });
 }

@@ -90,24 +90,24 @@ function arePlainEdits(root: string, paths: string[]): boolean {
 async function look(root: string, indexed: SnapshotIndex, options: SnapshotOptions): Promise<string> {
   const { whole, large, warm = false, onLeftOut } = options;
   const known = warm || indexed.known?.exact ? indexed.known : undefined;
-  if (indexed.known && !known) await indexed.startOver();
+  if (indexed.known && !known) indexed.startOver();
   const unstaged = await unstagedPaths(indexed, true);
   if (known && unstaged.length === 0) return known.tree;
   const write = async (exact: boolean): Promise<string> => {
     const tree = await git(indexed, ['write-tree']);
-    await indexed.keep({ tree, exact });
+    indexed.keep({ tree, exact });
     return tree;
   };
   const entered = async (): Promise<boolean> =>
     unstaged.length === 0 || (await tryGit(indexed, ENTER, { input: joinNul(unstaged) })).code === 0;
   if (arePlainEdits(root, unstaged) && (await entered())) return write(known?.exact ?? true);
 
-  if (known && !warm) await indexed.startOver();
+  if (known && !warm) indexed.startOver();
   const others = whole || large ? [] : warm ? unstaged : await unstagedPaths(indexed, false);
   const leftOut = others.filter((path) => isLarge(root, path));
   onLeftOut?.(leftOut);
   if (known && warm && unstaged.length === leftOut.length) {
-    await indexed.keep({ ...known, exact: false });
+    indexed.keep({ ...known, exact: false });
     return known.tree;
   }
   const nested = await nestedPaths(indexed);

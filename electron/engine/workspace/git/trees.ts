@@ -1,7 +1,9 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { hasRawBytes } from '../file-names.ts';
-import { git, gitOnce, joinNul, splitNul, type Workdir, withTempFolder } from './git.ts';
+import { git, gitOnce, joinNul, splitNul, type Workdir } from './git.ts';
 
 /** One version of a file, as `MODE OID`; `null` where there is no file. */
 export type Entry = `${string} ${string}` | null;
@@ -56,14 +58,18 @@ export async function changesBetween(workdir: Workdir, from: string, to: string)
 }
 
 /** Runs `work` on an index of its own, which starts empty, so that the person's is never written. */
-export function withIndex<Value>(
+export async function withIndex<Value>(
   workdir: Workdir,
   work: (indexed: Workdir, file: string) => Promise<Value>,
 ): Promise<Value> {
-  return withTempFolder((folder) => {
-    const file = join(folder, 'index');
-    return work({ root: workdir.root, env: { ...workdir.env, GIT_INDEX_FILE: file } }, file);
-  });
+  // This is done so often that the round trips of asynchronous calls would cost more than the calls.
+  const folder = mkdtempSync(join(tmpdir(), 'coppice-git-'));
+  const file = join(folder, 'index');
+  try {
+    return await work({ root: workdir.root, env: { ...workdir.env, GIT_INDEX_FILE: file } }, file);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
 }
 
 export async function putEntries(indexed: Workdir, entries: Entries): Promise<void> {

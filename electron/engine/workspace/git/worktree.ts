@@ -14,8 +14,8 @@ import { looseCommit, treeOf } from './trees.ts';
 /** Git reads every worktree's records while it adds one, and fails on one that is half written. */
 const registers = new Locks();
 
-/** Side by side they only compete for the disk. In turn, the first agents work while the last wait for their files. */
-const checkingOut = new PQueue({ concurrency: Math.max(1, Math.floor(availableParallelism() / 2)) });
+/** More would only compete for the disk. This way the first agents work while the last wait for their files. */
+const checkingOut = new PQueue({ concurrency: 2 * availableParallelism() });
 
 /** About 3,000 files. */
 const LARGE_INDEX_BYTES = 300_000;
