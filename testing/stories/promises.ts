@@ -44,7 +44,8 @@ function treeHash(files: [name: string, bytes: Buffer][]) {
 export function falseBadges({ sessions }: World) {
   return sessions.flatMap(({ title, cwd, checks }) => {
     if (!checks || checks.stale) return [];
-    const names = readdirSync(cwd).filter((name) => name !== '.git');
+    // The copy that a conflict sets aside is nobody's work, and never lands.
+    const names = readdirSync(cwd).filter((name) => name !== '.git' && !name.endsWith('.coppice-yours'));
     const files = names.sort().map((name): [string, Buffer] => [name, readFileSync(join(cwd, name))]);
     if (treeHash(files) !== checks.tree) return [`${title} shows checks ${checks.state} on other files than it has.`];
     const verdict = files.some(([, bytes]) => bytes.includes(BUG)) ? 'failed' : 'passed';
