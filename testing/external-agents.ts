@@ -1,4 +1,4 @@
-// Settings that make the scripted ACP agent, or the built command, an external agent.
+// Settings that make the scripted ACP agent, a recording or the built command an external agent.
 import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { buildSync } from 'esbuild';
@@ -6,15 +6,27 @@ import { put } from './scratch.ts';
 
 export const CLI = resolve('dist/cli.js');
 
-let bundle: string | undefined;
+const bundles = new Map<string, string>();
 
-/** Bundled, it starts in a fraction of the time that loading the SDK's modules takes. */
-function writeScriptedAgent(path: string) {
-  const entryPoints = [resolve('testing/scripted-agent.ts')];
-  bundle ??= buildSync({ entryPoints, bundle: true, platform: 'node', format: 'esm', write: false }).outputFiles[0]
-    ?.text;
-  put(path, bundle ?? '');
+/** Bundled, an agent starts in a fraction of the time that loading its modules takes. */
+function writeAgent(source: string, path: string) {
+  const entryPoints = [resolve('testing', source)];
+  const bundle =
+    bundles.get(source) ??
+    buildSync({ entryPoints, bundle: true, platform: 'node', format: 'esm', write: false }).outputFiles[0]?.text ??
+    '';
+  bundles.set(source, bundle);
+  put(path, bundle);
   return path;
+}
+
+/** The settings of an agent, kept in `folder`, that plays a recording back. */
+export function replayedAgent(folder: string, recording: string, env: Record<string, string> = {}) {
+  return {
+    command: process.execPath,
+    args: [writeAgent('replayed-agent.ts', join(folder, 'replay.mjs')), recording],
+    env,
+  };
 }
 
 interface Noted {
@@ -36,7 +48,7 @@ export function scriptedAgent(folder: string, ...quirks: Quirk[]) {
   return {
     settings: {
       command: process.execPath,
-      args: [writeScriptedAgent(join(folder, 'agent.mjs')), log, ...quirks],
+      args: [writeAgent('scripted-agent.ts', join(folder, 'agent.mjs')), log, ...quirks],
       env: {},
     },
     noted: (field: keyof Noted) => entries().flatMap((entry) => entry[field] ?? []),

@@ -1,125 +1,32 @@
-// `npm run test:real [-- --record]`: a lead and three subagents, from `dist/`, through real llama.cpp and LiteLLM.
-import { execFile } from 'node:child_process';
-import { readFileSync } from 'node:fs';
-import { createServer, request as forward } from 'node:http';
-import { join, resolve } from 'node:path';
-import { pipeline } from 'node:stream';
-import { text } from 'node:stream/consumers';
-import { parseArgs, promisify } from 'node:util';
+// `npm run test:real [-- agents|servers] [--record]`: the command in `dist/`, with real agents and real model servers.
+import { parseArgs } from 'node:util';
 import { Fault } from '#shared/errors.ts';
-import type { SessionEvent } from '#shared/events.ts';
-import { listen } from '#testing/company-network.ts';
-import { ANSWER, OPENING, RECORDINGS, REPORT, TASKS, TREES } from '#testing/real-job.ts';
-import { makeScratch, put } from '#testing/scratch.ts';
 import { run, script } from '../command.ts';
 import { requireLoopbackOnly } from '../peers.ts';
-import { confirm } from '../trial.ts';
-import { DUMMY_KEY, installServers, LITELLM_URL, LLAMA_URL, startLiteLlm, startLlama } from './servers.ts';
-import { type Line, writeTinyModel } from './tiny-model.ts';
+import { runAgentJobs } from './agent-jobs.ts';
+import { installAgents } from './agents.ts';
+import { runServerJobs } from './server-jobs.ts';
+import { installServers } from './servers.ts';
 
-const JOB_MS = 240_000;
-const ROUTES = [
-  { server: 'llama', url: LLAMA_URL, api: 'chat', model: 'tiny' },
-  { server: 'llama', url: LLAMA_URL, api: 'responses', model: 'tiny' },
-  { server: 'llama', url: LLAMA_URL, api: 'anthropic', model: 'tiny' },
-  { server: 'litellm', url: LITELLM_URL, api: 'chat', model: 'chat' },
-  { server: 'litellm', url: LITELLM_URL, api: 'anthropic', model: 'anthropic' },
+const PARTS = [
+  { name: 'agents', install: installAgents, runJobs: runAgentJobs },
+  { name: 'servers', install: installServers, runJobs: runServerJobs },
 ];
-
-const call = (name: string, args: object): string =>
-  `\n<tool_call>\n{"name": "${name}", "arguments": ${JSON.stringify(args)}}\n</tool_call>`;
-
-/** Each cue comes from an earlier step, so the job ends only if calls, results and reports all reach the model. */
-const LINES: Line[] = [
-  { text: OPENING + TASKS.map((task) => call('subagent', task)).join('') },
-  { cue: 'SURVEY', text: `Opening the list.${call('read_file', { path: 'trees.txt' })}` },
-  { cue: TREES, text: REPORT },
-  { cue: 'DELEGATING', text: `Now to hear from them all.${call('wait_agents', {})}` },
-  { cue: 'COUNTED', text: ANSWER },
-];
-
-/** Passes everything on untouched, and keeps the replies. */
-async function startRecorder(url: string): Promise<{ origin: string; streams: string[]; close(): void }> {
-  const streams: string[] = [];
-  const server = createServer((request, response) => {
-    const { method, headers } = request;
-    const onward = forward(url + request.url, { method, headers }, async (answer) => {
-      const body = await text(answer);
-      if (answer.headers['content-type']?.includes('event-stream')) streams.push(body);
-      response.writeHead(answer.statusCode ?? 502, answer.headers).end(body);
-    });
-    pipeline(request, onward, (error) => error && response.destroy());
-  });
-  return {
-    origin: `http://127.0.0.1:${await listen(server)}`,
-    streams,
-    close: () => server.close().closeAllConnections(),
-  };
-}
-
-async function runJob(name: string, url: string, api: string, model: string): Promise<void> {
-  const scratch = makeScratch();
-  try {
-    scratch.put('trees.txt', `${TREES}\n`);
-    scratch.configure({ model: `real/${model}`, providers: { real: { baseURL: `${url}/v1`, api, apiKeyEnv: 'KEY' } } });
-    const args = [resolve('dist/cli.js'), 'run', '--json', 'Count the trees.'];
-    const options = {
-      cwd: scratch.project,
-      env: { ...scratch.env, KEY: DUMMY_KEY },
-      timeout: JOB_MS,
-      maxBuffer: 2 ** 26,
-    };
-    const { stdout } = await promisify(execFile)(process.execPath, args, options).catch((error: Error) => {
-      throw new Fault(`not ok: ${name}: ${error.message}`);
-    });
-    const events = stdout
-      .trim()
-      .split('\n')
-      .map((line): SessionEvent => JSON.parse(line));
-    const replies = events.flatMap((event) => (event.type === 'reply' ? [event] : []));
-    const children = new Set(
-      replies.filter(({ reply }) => reply.text.trim() === REPORT).map(({ sessionId }) => sessionId),
-    );
-    const troubles = events.filter(
-      (event) =>
-        (event.type === 'result' && event.result.outcome !== 'ok') ||
-        (event.type === 'notice' && event.level !== 'info') ||
-        (event.type === 'usage' && event.usage.estimated),
-    );
-    for (const event of troubles) console.error(JSON.stringify(event));
-    confirm(`${name}: the lead starts three subagents in one reply`, replies[0]?.reply.calls.length === TASKS.length);
-    confirm(`${name}: each reads the file and reports`, children.size === TASKS.length);
-    confirm(`${name}: the lead answers from the reports`, replies.at(-1)?.reply.text.trim() === ANSWER);
-    confirm(`${name}: no call fails, nothing warns, and the server counts every token`, troubles.length === 0);
-  } finally {
-    scratch.remove();
-  }
-}
-
-async function runRoutes(record: boolean): Promise<void> {
-  requireLoopbackOnly();
-  const { root, remove } = makeScratch();
-  console.log(`If this fails, the servers' logs stay in ${root}`);
-  const file = join(root, 'tiny.gguf');
-  writeTinyModel(file, LINES, readFileSync(new URL('./template.jinja', import.meta.url), 'utf8'));
-  await Promise.all([startLlama(root, file), startLiteLlm(root)]);
-  for (const { server, url, api, model } of ROUTES) {
-    const recorder = record ? await startRecorder(url) : undefined;
-    await runJob(`${server}, ${api}`, recorder?.origin ?? url, api, model);
-    if (!recorder) continue;
-    recorder.close();
-    put(join(RECORDINGS, `${server}.${api}.calls.sse`), recorder.streams[0] ?? '');
-    put(join(RECORDINGS, `${server}.${api}.answer.sse`), recorder.streams.at(-1) ?? '');
-  }
-  remove();
-}
 
 await script(async () => {
-  const { values } = parseArgs({ options: { record: { type: 'boolean' }, isolated: { type: 'boolean' } } });
-  if (values.isolated) return runRoutes(values.record === true);
+  const options = { record: { type: 'boolean' }, isolated: { type: 'boolean' } } as const;
+  const { values, positionals } = parseArgs({ options, allowPositionals: true });
+  const unknown = positionals.find((given) => !PARTS.some(({ name }) => name === given));
+  if (unknown) throw new Fault(`There is no part "${unknown}". Name agents, servers, or nothing for both.`);
+  const parts = PARTS.filter(({ name }) => positionals.length === 0 || positionals.includes(name));
+  if (values.isolated) {
+    requireLoopbackOnly();
+    for (const { runJobs } of parts) await runJobs(values.record === true);
+    return;
+  }
   if (process.platform !== 'linux')
-    throw new Fault('This test gives its servers a network of their own, so it needs Linux.');
-  installServers();
+    throw new Fault('This test gives its programs a network of their own, so it needs Linux.');
+  for (const { install } of parts) install();
   const asRoot = process.getuid?.() === 0 ? [] : ['--map-root-user'];
   const isolate = ['unshare', '--net', ...asRoot, 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh'];
   run([...isolate, process.execPath, ...process.execArgv, ...process.argv.slice(1), '--isolated']);
