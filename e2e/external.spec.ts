@@ -48,6 +48,24 @@ test('with no provider, an agent is added, tested and supervised, and the window
   await app.screenshot('external-crash');
 });
 
+test('Test finds an agent signed out, and its own ways to sign in are started from the window', async ({ app }) => {
+  const other = scriptedAgent(app.root, 'signed-out').settings;
+  const page = await app.launch({ settings: { externalAgents: { other } } });
+  await page.keyboard.press('ControlOrMeta+,');
+  await page.getByRole('tab', { name: 'External agents' }).click();
+  const row = page.getByRole('article', { name: 'other' });
+  await row.getByRole('button', { name: 'Test' }).click();
+  await expect(row).toContainText('Scripted 1.0 answered, but is not signed in.');
+  await row.getByRole('button', { name: 'With a browser' }).click();
+  await expect(row.getByRole('alert')).toContainText('No browser could be opened.');
+
+  await row.getByRole('button', { name: 'With a code' }).click();
+  await expect(row).toContainText('Type the code.');
+  await app.screenshot('external-sign-in');
+  await row.getByRole('textbox').pressSequentially('1234\n');
+  await expect(row).toContainText('Scripted 1.0 answered. It asks for no sign-in.');
+});
+
 test('a remote session says where its changes are, and that its connection was lost', async ({ app }) => {
   const far = { ...scriptedAgent(app.root).settings, cwd: '/srv/shop' };
   app.model.script([call(delegate('kid', 'far', { prompt: '!crash' }))]);

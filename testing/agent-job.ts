@@ -7,11 +7,12 @@ import { numbered } from './repository.ts';
 export const AGENT_NAMES = ['claude', 'codex', 'gemini'] as const;
 export type AgentName = (typeof AGENT_NAMES)[number];
 
-/** In `work`, the agent edits a file, runs a command, is refused one and delegates. In `outage`, its provider is down. */
+/** In `work`, the agent plans, edits a file, runs a command, is refused one and delegates. In `outage`, its provider is down. */
 export type JobName = 'work' | 'outage';
 
 export const JOB = {
   prompt: 'Plant a birch and count the wood.',
+  step: 'Plant it',
   file: 'wood.txt',
   before: numbered(),
   from: 'line 17',
@@ -46,6 +47,8 @@ export interface Outcome {
   /** Some command's result holds what the job's command prints. */
   printed: boolean;
   denied: number;
+  /** The state of the plan's one step, each time that it changed. */
+  ticks: string[];
   tokens: typeof TOKENS;
   /** Each diff's path, first line and changed lines. */
   diffs: string[][];
@@ -71,6 +74,7 @@ export function outcomeOf(events: SessionEvent[]): Outcome {
     ...endOf(events, lead),
     printed: results.some(({ outcome, output }) => outcome === 'ok' && output.includes(JOB.printed)),
     denied: results.filter(({ outcome }) => outcome === 'denied').length,
+    ticks: own.flatMap((event) => (event.type === 'plan' && event.plan?.progress) || []),
     tokens: { input: sum('input'), cached: sum('cached'), output: sum('output') },
     diffs: results
       .flatMap(({ detail }) => (detail?.kind === 'diffs' ? detail.diffs : []))
@@ -80,7 +84,7 @@ export function outcomeOf(events: SessionEvent[]): Outcome {
 }
 
 /** How many requests each agent counts in the `work` job. Claude Code's include its subagent's, and one on the side. */
-const COUNTED: Record<AgentName, number> = { claude: 8, codex: 6, gemini: 4 };
+const COUNTED: Record<AgentName, number> = { claude: 10, codex: 8, gemini: 4 };
 
 export function expectedWork(agent: AgentName): Outcome {
   const times = COUNTED[agent];
@@ -89,6 +93,7 @@ export function expectedWork(agent: AgentName): Outcome {
     answer: JOB.answer,
     printed: true,
     denied: 1,
+    ticks: agent === 'gemini' ? [] : ['pending', 'completed'],
     tokens: { input: times * TOKENS.input, cached: times * TOKENS.cached, output: times * TOKENS.output },
     diffs: [[JOB.file, '@@ -14', `-${JOB.from}`, `+${JOB.to}`]],
     subagents: agent === 'gemini' ? [] : [{ status: 'done', answer: JOB.finding }],

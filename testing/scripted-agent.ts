@@ -1,8 +1,9 @@
 // An ACP agent that does what the last `!command` of its prompt says. Its arguments are a log file, then quirks.
 import { execSync } from 'node:child_process';
 import { once } from 'node:events';
-import { appendFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
 import { Readable, Writable } from 'node:stream';
 import * as acp from '@agentclientprotocol/sdk';
 
@@ -12,6 +13,11 @@ const forever = () => new Promise<never>(() => setInterval(() => {}, 1000));
 const options: acp.PermissionOption[] = [
   { optionId: 'yes', name: 'Yes', kind: 'allow_once' },
   { optionId: 'no', name: 'No', kind: 'reject_once' },
+];
+const signedIn = `${log}.signed-in`;
+const authMethods: acp.AuthMethod[] = [
+  { id: 'browser', name: 'With a browser' },
+  { id: 'code', name: 'With a code', type: 'terminal', args: ['login'] },
 ];
 let cancel = new AbortController();
 let folder = '';
@@ -68,6 +74,13 @@ function commands(client: acp.AgentContext, sessionId: string): Record<string, (
   };
 }
 
+if (quirks.includes('login')) {
+  console.log('Type the code.');
+  const [code] = await once(createInterface(process.stdin), 'line');
+  if (code === '1234') writeFileSync(signedIn, '');
+  process.exit(code === '1234' ? 0 : 1);
+}
+
 note({ started: true });
 acp
   .agent({ name: 'scripted' })
@@ -78,10 +91,14 @@ acp
           protocolVersion: acp.PROTOCOL_VERSION,
           agentInfo: { name: 'Scripted', version: '1.0' },
           agentCapabilities: { loadSession: !quirks.includes('forgetful') },
+          authMethods,
         },
   )
+  .onRequest('authenticate', () => {
+    throw new acp.RequestError(-32603, 'No browser could be opened.');
+  })
   .onRequest('session/new', ({ params }) => {
-    if (quirks.includes('signed-out')) throw acp.RequestError.authRequired();
+    if (quirks.includes('signed-out') && !existsSync(signedIn)) throw acp.RequestError.authRequired();
     folder = params.cwd;
     return { sessionId: `s${process.pid}` };
   })

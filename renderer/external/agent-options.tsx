@@ -59,7 +59,7 @@ export function AgentOptions({ project, agent, choices, onChange }: AgentOptions
   const ownMode = mode?.values.find(({ value }) => value === choices[MODE_OPTION]);
   return (
     <>
-      {model && <Select {...look} {...bind(model)} hideLabel />}
+      {model && <Select {...look} {...bind(model)} inlineLabel />}
       {effort && <Select {...look} {...bind(effort)} inlineLabel label="Effort" />}
       {rest.length > 0 && (
         <DialogTrigger>

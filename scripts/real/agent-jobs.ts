@@ -22,8 +22,8 @@ import { TEAM_ANSWER, TEAM_CHECK, TEAM_FILES, TEAM_PROMPT, TEAM_TASKS, teamScrip
 
 function scriptsOf(name: AgentName, job: JobName, path: string): Record<string, Step[]> {
   if (job === 'outage') return { [JOB.prompt]: [{ error: JOB.outage }] };
-  const { edit, shell, delegate } = AGENTS[name];
-  const steps = [...edit(path, JOB.from, JOB.to), shell(JOB.command), shell(JOB.forbidden), ...delegate(JOB.errand)];
+  const { plan, edit, shell, delegate } = AGENTS[name];
+  const steps = [...plan(JOB.step), ...edit(path, JOB.from, JOB.to), shell(JOB.command), shell(JOB.forbidden), ...delegate(JOB.errand)];
   return { [JOB.prompt]: [...steps, { text: JOB.answer }], [JOB.errand]: [{ text: JOB.finding }] };
 }
 
@@ -47,30 +47,35 @@ async function runAlone(name: AgentName, job: JobName, record: boolean): Promise
   }
 }
 
-async function runTeam(): Promise<void> {
+async function runTeam(lead: AgentName): Promise<void> {
   const scratch = makeScratch();
-  const apis = await startApis(teamScripts());
+  const apis = await startApis(teamScripts(lead));
   try {
     initRepository(scratch, TEAM_FILES);
-    const [claude, codex] = [AGENTS.claude, AGENTS.codex].map(({ setUp }) => setUp(scratch.user, apis.origin));
-    scratch.configure({ checks: [TEAM_CHECK], externalAgents: { claude, codex } });
-    const args = ['--agent', 'claude', '--auto', TEAM_PROMPT];
+    const agents = AGENT_NAMES.map((name) => [name, AGENTS[name].setUp(scratch.user, apis.origin)]);
+    scratch.configure({ checks: [TEAM_CHECK], externalAgents: Object.fromEntries(agents) });
+    // Gemini CLI takes the lent tools only in a folder that it trusts.
+    put(join(scratch.user, '.gemini/trustedFolders.json'), JSON.stringify({ [scratch.project]: 'TRUST_FOLDER' }));
+    const args = ['--agent', lead, '--auto', TEAM_PROMPT];
     const { failure, events } = await runCoppice(args, scratch.project, scratch.env);
     if (failure) console.error(failure);
     const { answer, subagents } = outcomeOf(events);
+    const warnings = events.filter((event) => event.type === 'notice' && event.level !== 'info');
+    for (const event of warnings) console.error(JSON.stringify(event));
     const seeds = events.flatMap((event) => (event.type === 'created' && event.seed.parentId ? event.seed : []));
     confirm(
-      'team: with no provider, Claude Code starts two Codex children in worktrees',
+      `${lead}, team: with no provider, it starts two Codex children in worktrees`,
       seeds.length === 2 && seeds.every(({ agent, isolation }) => agent === 'codex' && isolation === 'worktree'),
     );
     confirm(
-      'team: they work at once, and each reports',
+      `${lead}, team: they work at once, and each reports`,
       TEAM_TASKS.every(({ report }) => subagents.some((child) => child.answer === report)),
     );
     confirm(
-      'team: the work of both lands, and the lead answers',
+      `${lead}, team: the work of both lands, and it answers`,
       !failure && answer === TEAM_ANSWER && TEAM_TASKS.every(({ file, to }) => scratch.read(file) === `${to}\n`),
     );
+    confirm(`${lead}, team: nothing warns`, warnings.length === 0);
   } finally {
     apis.close();
     scratch.remove();
@@ -82,9 +87,9 @@ export async function runAgentJobs(record: boolean): Promise<void> {
     const work = await runAlone(name, 'work', record);
     if (work.failure) console.error(work.failure);
     deepStrictEqual(outcomeOf(work.events), expectedWork(name));
-    confirm(`${name}, work: its output, diff, refusal, tokens and subagents are shown`, !work.failure);
+    confirm(`${name}, work: its output, diff, refusal, plan, tokens and subagents are shown`, !work.failure);
     const outage = await runAlone(name, 'outage', record);
     confirm(`${name}, outage: the run fails`, outage.failure && outcomeOf(outage.events).status === 'failed');
+    await runTeam(name);
   }
-  await runTeam();
 }

@@ -6,7 +6,7 @@ import { put } from '#testing/scratch.ts';
 import { cacheFolder } from '../../electron/cli/runtime-cache.ts';
 import { run } from '../command.ts';
 import { requireLoopbackOnly } from '../peers.ts';
-import type { Reply, Step } from './scripted-apis.ts';
+import type { Reply, Step, ToolUse } from './scripted-apis.ts';
 import { DUMMY_KEY } from './servers.ts';
 
 /** Claude Code needs a newer Node than Coppice does. */
@@ -40,6 +40,10 @@ export interface RealAgent {
   /** The steps in which its model replaces a line of a file. */
   edit(path: string, from: string, to: string): Step[];
   shell(command: string): Reply;
+  /** The steps in which it plans one step and ticks it off. */
+  plan(step: string): Step[];
+  /** A call of a tool that Coppice lends it. */
+  borrow(tool: string, input: object): ToolUse;
   /** The steps in which it starts a subagent of its own, and waits for it. */
   delegate(prompt: string): Step[];
 }
@@ -60,6 +64,7 @@ const claude: RealAgent = {
       ANTHROPIC_API_KEY: DUMMY_KEY,
       ANTHROPIC_BASE_URL: origin,
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+      CLAUDE_CODE_ENABLE_TODO_TOOLS: '1',
       CLAUDE_CODE_MAX_RETRIES: '0',
       CLAUDE_CODE_TMPDIR: user,
     }),
@@ -68,6 +73,11 @@ const claude: RealAgent = {
     using('Edit', { file_path: path, old_string: from, new_string: to }),
   ],
   shell: (command) => using('Bash', { command }),
+  plan: (subject) => [
+    using('TaskCreate', { subject, description: subject }),
+    using('TaskUpdate', { taskId: '1', status: 'completed' }),
+  ],
+  borrow: (tool, input) => ({ name: `mcp__coppice__${tool}`, input }),
   delegate: (prompt) => [using('Agent', { description: 'Errand', prompt, run_in_background: false })],
 };
 
@@ -76,6 +86,7 @@ const codex: RealAgent = {
     // Which tools it has depends on the model.
     const settings = `model = "gpt-5.5"
 model_provider = "scripted"
+tools.update_plan.enabled = true
 [model_providers.scripted]
 name = "Scripted"
 base_url = "${origin}/v1"
@@ -91,6 +102,8 @@ stream_max_retries = 0
   ],
   // It asks only about a command that is to leave its sandbox.
   shell: (cmd) => using('exec_command', { cmd, sandbox_permissions: 'require_escalated', justification: 'It writes.' }),
+  plan: (step) => ['pending', 'completed'].map((status) => using('update_plan', { plan: [{ step, status }] })),
+  borrow: (name, input) => ({ name, namespace: 'mcp__coppice', input }),
   delegate: (message) => [
     using('spawn_agent', { message }, 'multi_agent_v1'),
     (request) => using('wait_agent', { targets: request.match(/(?<=agent_id\W+)\w[\w-]{35}/) }, 'multi_agent_v1'),
@@ -114,7 +127,9 @@ const gemini: RealAgent = {
     using('replace', { file_path: path, instruction: 'Replace the line.', old_string: from, new_string: to }),
   ],
   shell: (command) => using('run_shell_command', { command }),
-  // It tells its client nothing of subagents.
+  borrow: (tool, input) => ({ name: `mcp_coppice_${tool}`, input }),
+  // It tells its client nothing of plans or subagents.
+  plan: () => [],
   delegate: () => [],
 };
 

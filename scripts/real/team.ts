@@ -1,4 +1,5 @@
-// The job in which Claude Code leads, starts two Codex children in worktrees and lands both.
+// The job in which a real agent leads, starts two Codex children in worktrees and lands both.
+import type { AgentName } from '#testing/agent-job.ts';
 import { barrier } from '#testing/scripted-model.ts';
 import { AGENTS } from './agents.ts';
 import type { Reply, Step } from './scripted-apis.ts';
@@ -22,12 +23,9 @@ export const TEAM_TASKS = [
 export const TEAM_FILES = Object.fromEntries(TEAM_TASKS.map(({ file, from }) => [file, `${from}\n`]));
 export const TEAM_CHECK = 'grep -q export limit.ts timeout.ts';
 
-const lent = (tool: string, ...inputs: object[]): Reply => ({
-  uses: inputs.map((input) => ({ name: `mcp__coppice__${tool}`, input })),
-});
-
 /** Neither child gets its first step until both have asked, so they must work at once. */
-export function teamScripts(): Record<string, Step[]> {
+export function teamScripts(lead: AgentName): Record<string, Step[]> {
+  const lent = (tool: string, ...inputs: object[]): Reply => ({ uses: inputs.map((input) => AGENTS[lead].borrow(tool, input)) });
   const meet = barrier(TEAM_TASKS.length);
   const orders = TEAM_TASKS.map(({ description, prompt }) => ({
     agent: 'codex',

@@ -27,6 +27,8 @@ export interface Dialect {
   isBackground?(call: acp.ToolCallUpdate): boolean;
   /** Which of the lent tools a call is for. */
   lentTool?(call: acp.ToolCallUpdate): string | undefined;
+  /** Why it may leave the lent tools alone, and what helps. */
+  whyNoLending?: string;
   /** It can fork its history at any of its messages. */
   forks?: boolean;
   /** Its diffs hold excerpts, not whole files. */
@@ -86,6 +88,7 @@ const gemini: Dialect = {
       : undefined,
   isBackground: (call) => textsOf(call).some((text) => text.endsWith(' [background]')),
   lentTool: ({ toolCallId }) => after(`mcp_${LENDER}_`, toolCallId)?.split('__')[0],
+  whyNoLending: 'It uses MCP servers only in folders that it trusts. Run "gemini" in this folder once, and trust it there.',
   inputHoldsCache: true,
   keyVariables: ['GEMINI_API_KEY', 'GOOGLE_API_KEY'],
 };

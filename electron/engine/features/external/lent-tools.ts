@@ -32,6 +32,8 @@ function answerOf({ outcome, output }: CallResult): CallToolResult {
 export class LentTools {
   /** The turn in progress. */
   borrower: { run: Run; recorder: Recorder } | undefined;
+  /** The agent has come for the tools. */
+  reached = false;
   readonly tools: readonly Tool[];
   readonly #deps: Deps;
   readonly #instructions: string;
@@ -67,6 +69,7 @@ export class LentTools {
   async #serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     if (request.headers.authorization !== this.#authorization) return void response.writeHead(403).end();
     if (request.method !== 'POST') return void response.writeHead(405).end();
+    this.reached = true;
     const about = { name: LENDER, version: manifest.version };
     const server = new Server(about, { capabilities: { tools: {} }, instructions: this.#instructions });
     server.setRequestHandler(ListToolsRequestSchema, () => ({

@@ -25,7 +25,7 @@ async function replay(agent: AgentName, job: JobName) {
   return { lead: rig.session(id), events: events.flat() };
 }
 
-test.each(AGENT_NAMES)('%s shows its output, diff, refusal, tokens, price and subagents', async (agent) => {
+test.each(AGENT_NAMES)('%s shows its output, diff, refusal, plan, tokens, price and subagents', async (agent) => {
   const { lead, events } = await replay(agent, 'work');
   expect(lead.status).toEqual({ kind: 'done' });
   expect(outcomeOf(events)).toEqual(expectedWork(agent));
@@ -37,4 +37,10 @@ test.each(AGENT_NAMES)('%s fails when its provider is down, with the cause', asy
   // Codex puts words of its own in place of the provider's.
   const cause = agent === 'codex' ? 'high demand' : JOB.outage;
   expect(lead.status).toEqual({ kind: 'failed', cause: expect.stringContaining(cause) });
+});
+
+test('a Gemini that leaves the lent tools alone says why', async () => {
+  const { events } = await replay('gemini', 'work');
+  const notices = events.flatMap((event) => (event.type === 'notice' ? event.text : []));
+  expect(notices).toContainEqual(expect.stringMatching(/cannot start Coppice's subagents.*folders that it trusts/));
 });

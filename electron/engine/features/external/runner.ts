@@ -40,6 +40,12 @@ async function prepare(deps: ExternalDeps, run: Run, { controls, dialect, link }
   if (dialect === UNKNOWN_AGENT ? run.mode === 'plan' : isRestricted(run)) warnOnce(deps, run, limits);
 }
 
+/** Only a lead is expected to delegate, so a child's session is spared this. */
+function warnIfNotLent(deps: ExternalDeps, run: Run, { lent, dialect }: Connection): void {
+  if (!lent || lent.reached || !dialect.whyNoLending || run.session.parentId) return;
+  warnOnce(deps, run, `${run.agent.name} cannot start Coppice's subagents here. ${dialect.whyNoLending}`);
+}
+
 async function converse(deps: ExternalDeps, run: Run, agent: Connection): Promise<string> {
   let giveUps = 0;
   try {
@@ -50,6 +56,7 @@ async function converse(deps: ExternalDeps, run: Run, agent: Connection): Promis
       if (!run.hasMail()) run.post(carryOn(run.conversation));
       const end = await new Turn(deps, run, agent).take();
       await agent.lent?.settled();
+      warnIfNotLent(deps, run, agent);
       if (end.kind === 'broken-off' || run.hasMail()) continue;
       if (end.kind === 'answered') {
         if (end.text) return end.text;
