@@ -1,7 +1,7 @@
 import { parse } from 'jsonc-parser';
 import { z } from 'zod';
 import type { Proposal } from '#shared/api/proposals.ts';
-import type { ProjectFiles } from './project-files.ts';
+import type { HasProgram, ProjectFiles } from './project-files.ts';
 
 const manifestSchema = z.object({
   scripts: z.record(z.string(), z.string().catch('')).catch({}),
@@ -69,7 +69,7 @@ function manifestOf(files: ProjectFiles): Manifest | undefined {
   return manifestSchema.safeParse(parse(files.text('package.json'))).data;
 }
 
-function managerOf(files: ProjectFiles): Manager {
+function namedManager(files: ProjectFiles): Manager {
   for (const folder of files.upwards()) {
     const named = manifestOf(folder)?.packageManager ?? '';
     const manager =
@@ -79,6 +79,13 @@ function managerOf(files: ProjectFiles): Manager {
     if (manager) return manager;
   }
   return NPM;
+}
+
+/** The project's manager, unless the person lacks it and has installed the packages with npm. */
+function managerOf(files: ProjectFiles, hasProgram: HasProgram): Manager {
+  const named = namedManager(files);
+  const usedNpm = files.upwards().some((folder) => folder.has('node_modules/.package-lock.json'));
+  return usedNpm && !hasProgram(named.program) ? NPM : named;
 }
 
 function isCheck(script = ''): boolean {
@@ -91,11 +98,11 @@ function hasTestedWorkspace(files: ProjectFiles, { workspaces }: Manifest): bool
   return folders.some((folder) => isCheck(manifestOf(folder)?.scripts.test));
 }
 
-export function proposeForNode(files: ProjectFiles): Proposal | undefined {
+export function proposeForNode(files: ProjectFiles, hasProgram: HasProgram): Proposal | undefined {
   const manifest = manifestOf(files);
   if (!manifest) return undefined;
   const { scripts, workspaces, dependencies, devDependencies } = manifest;
-  const { program, install, testAll } = managerOf(files);
+  const { program, install, testAll } = managerOf(files, hasProgram);
   const [lint, types, test] = SCRIPTS.map((names) => names.find((name) => isCheck(scripts[name])));
   const ofTest = test ? `${scripts[`pre${test}`]} ${scripts[test]} ${scripts[`post${test}`]}`.split(/[\s"'&;]+/) : [];
   const names = [lint, types].filter((name) => name && !ofTest.includes(name));

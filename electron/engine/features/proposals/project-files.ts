@@ -6,6 +6,9 @@ import { nearestRepository } from '../../workspace/git/checkout.ts';
 
 const MAX_BYTES = 4 * 1024 * 1024;
 
+/** Whether the person has a program on their `PATH`. */
+export type HasProgram = (name: string) => boolean;
+
 /** The files of a project as a proposal reads them. One that cannot be read suggests nothing. */
 export class ProjectFiles {
   readonly folder: string;

@@ -106,3 +106,14 @@ test('a person who has an environment but not the project’s manager gets comma
   const files = { 'pyproject.toml': 'pytest', 'uv.lock': '', '.venv/bin/python': '' };
   expect(proposalFor(files, '', [])).toEqual({ checks: ['.venv/bin/python -m pytest'], from: ['pyproject.toml'] });
 });
+
+test('so does one whose environment is outside the project', () => {
+  const files = { 'pyproject.toml': 'pytest', 'uv.lock': 'name = "ruff"' };
+  expect(proposalFor(files, '', ['pytest'])).toEqual({ checks: ['python3 -m pytest'], from: ['pyproject.toml'] });
+});
+
+test('so does one who installed with npm for want of the project’s manager', () => {
+  const files = { ...TESTED, 'bun.lockb': '', 'node_modules/.package-lock.json': '' };
+  expect(proposalFor(files, '', [])).toMatchObject({ checks: ['npm test'], setup: NPM });
+  expect(proposalFor(files, '', ['bun']).checks).toEqual(['bun run test']);
+});

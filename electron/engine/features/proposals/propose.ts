@@ -1,10 +1,7 @@
 // Reads a project's files, and runs nothing of it. Commands are built from our own words, never from the project's.
 import type { Proposal } from '#shared/api/proposals.ts';
 import { proposeForNode } from './node-project.ts';
-import { ProjectFiles } from './project-files.ts';
-
-/** Whether the person has a program on their `PATH`. */
-type HasProgram = (name: string) => boolean;
+import { type HasProgram, ProjectFiles } from './project-files.ts';
 
 const PYTHON_FILES = [
   'pyproject.toml',
@@ -27,7 +24,10 @@ function proposeForPython(files: ProjectFiles, hasProgram: HasProgram): Proposal
   if (from.length === 0) return undefined;
   const settings = from.map((name) => files.text(name)).join('\n');
   const own = INTERPRETERS.find((path) => files.has(path));
-  const manager = PYTHON_MANAGERS.find(({ program, lock }) => files.has(lock) && (hasProgram(program) || !own));
+  const hasEnvironment = own !== undefined || hasProgram('pytest');
+  const manager = PYTHON_MANAGERS.find(
+    ({ program, lock }) => files.has(lock) && (hasProgram(program) || !hasEnvironment),
+  );
   const run = manager ? `${manager.program} run` : `${own ?? 'python3'} -m`;
   const tests = ['tests', 'test'].find((name) => files.has(name));
   const checks: string[] = [];
