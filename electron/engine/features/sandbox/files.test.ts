@@ -25,6 +25,16 @@ test('a command writes to its folder, its own temp folder, its own caches and sa
   expect(readdirSync(rig.project)).toEqual(['src']);
 });
 
+test('conda gets a cache that it can write, and a tool that finds no writable place is explained', async () => {
+  const rig = await startConfined();
+  const [cache, failed] = await rig.commands(
+    tryWriting('$CONDA_PKGS_DIRS/entry'),
+    'test -w "$HOME" || { echo "Could not find any writable cache directory"; false; }',
+  );
+  expect(written(cache)).toEqual([expect.stringContaining(join(rig.home, 'sandbox/caches'))]);
+  expect(failed).toContain('The sandbox may be the cause.');
+});
+
 test('what git, Coppice and MCP would run cannot be changed, made or moved aside', async () => {
   const rig = await startConfined();
   initRepository(rig, { '.husky/pre-commit': 'true\n', '.claude/settings.json': '{}' });

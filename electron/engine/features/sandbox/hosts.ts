@@ -20,7 +20,8 @@ const MAX_REFUSALS = 20;
 const REGISTRIES = `
   registry.npmjs.org registry.yarnpkg.com repo.yarnpkg.com jsr.io npm.jsr.io pypi.org files.pythonhosted.org
   crates.io index.crates.io static.crates.io proxy.golang.org sum.golang.org rubygems.org index.rubygems.org
-  repo.maven.apache.org repo1.maven.org plugins.gradle.org api.nuget.org repo.packagist.org`
+  repo.maven.apache.org repo1.maven.org plugins.gradle.org api.nuget.org repo.packagist.org
+  conda.anaconda.org repo.anaconda.com`
   .trim()
   .split(/\s+/);
 

@@ -11,6 +11,7 @@ const SIGNS: [RegExp, string][] = [
     /read-only file system|EROFS|resource busy|EBUSY/i,
     "Only the working folder and $TMPDIR can be written, without git's settings and hooks, .coppice, .claude and .mcp.json.",
   ],
+  [/\b(not|no|any) write?able\b/i, 'Only the working folder and $TMPDIR can be written.'],
   [
     /permission denied|operation not permitted|EACCES|EPERM|no new privileges/i,
     'Some files are out of bounds, and no command can gain privileges.',

@@ -5,7 +5,7 @@ import type { Weight } from '../../workspace/command-bound.ts';
 
 const CHORE = /^(git|gh|mkdir|rmdir|touch|cp|mv|rm|ln|chmod|sed|tee|curl|kill|ps|lsof|test|exit|export|mktemp)$/;
 const BUILDS_OR_TESTS =
-  /^(npm|npx|pnpm|yarn|bunx?|deno|tsc|vite|vitest|jest|playwright|eslint|webpack|next|turbo|nx|cargo|go|make|just|cmake|ninja|bazel|gradlew?|mvnw?|sbt|dotnet|swift|xcodebuild|pytest|tox|mypy|uv|pip3?|poetry|bundle|rake|rspec|mix|composer|docker|gcc|g\+\+|clang|rustc|javac)$/;
+  /^(npm|npx|pnpm|yarn|bunx?|deno|tsc|vite|vitest|jest|playwright|eslint|webpack|next|turbo|nx|cargo|go|make|just|cmake|ninja|bazel|gradlew?|mvnw?|sbt|dotnet|swift|xcodebuild|pytest|tox|mypy|uv|pip3?|poetry|conda|mamba|micromamba|bundle|rake|rspec|mix|composer|docker|gcc|g\+\+|clang|rustc|javac)$/;
 
 function weightOfOne(words: string[]): Weight {
   const program = programName(words[0]);

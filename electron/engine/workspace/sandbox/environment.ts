@@ -18,6 +18,7 @@ const CACHES = {
   PIP_CACHE_DIR: 'pip',
   UV_CACHE_DIR: 'uv',
   POETRY_CACHE_DIR: 'poetry',
+  CONDA_PKGS_DIRS: 'conda',
   CARGO_HOME: 'cargo',
   GOCACHE: 'go-build',
   GOMODCACHE: 'go-mod',
