@@ -28,6 +28,15 @@ export interface ProposalView {
   trial?: ChecksTrial;
 }
 
+/** Landed work has changed which packages the project needs, and the person's folder has yet to get them. */
+export interface DueInstall {
+  files: string[];
+  command: string;
+  running: boolean;
+  failure?: CheckRun;
+}
+
+const ofSession = z.object({ sessionId: z.string() });
 const inProject = z.object({ project: z.string() });
 const command = z.string().trim().min(1, 'A command cannot be empty.').max(4000);
 
@@ -43,9 +52,14 @@ export const proposalMethods = {
     }),
   ).returns(),
   /** Starts to try the commands that apply now. */
-  'proposals.try': method(z.object({ sessionId: z.string() })).returns(),
+  'proposals.try': method(ofSession).returns(),
   /** Declines the offer, or stops the trial and puts its result away. Accepted commands stay. */
   'proposals.dismiss': method(inProject).returns(),
   /** Drops the commands that are stored for this person. */
   'proposals.forget': method(inProject).returns(),
+  'proposals.dueInstall': method(ofSession).returns<DueInstall | null>(),
+  /** Runs the install that is due, and returns when it has ended. */
+  'proposals.install': method(ofSession).returns(),
+  /** Stops the install if it runs, and otherwise takes the offer away. */
+  'proposals.dismissInstall': method(ofSession).returns(),
 };

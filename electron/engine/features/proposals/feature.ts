@@ -1,14 +1,16 @@
 import which from 'which';
 import { z } from 'zod';
-import type { ChecksTrial, ProposalView } from '#shared/api/proposals.ts';
+import type { ChecksTrial, Proposal, ProposalView } from '#shared/api/proposals.ts';
 import { Fault, messageOf } from '#shared/errors.ts';
 import type { Publish } from '#shared/push.ts';
 import type { Session } from '#shared/session.ts';
 import { Chores } from '../../sessions/chores.ts';
+import { ownSession } from '../../sessions/guards.ts';
 import type { Store } from '../../store/store.ts';
 import type { Programs } from '../../workspace/programs.ts';
 import type { ServingFeature } from '../feature.ts';
 import type { History } from '../undo/history.ts';
+import { Installs } from './installs.ts';
 import { propose } from './propose.ts';
 import { type TrialDeps, tryChecks } from './trial.ts';
 
@@ -27,6 +29,16 @@ export function proposalsFeature(deps: Deps): ServingFeature<'proposals'> {
   const trials = new Map<string, ChecksTrial>();
   const chores = new Chores<void>();
   const announce = (): void => publish({ type: 'stale', topic: 'proposals' });
+  const installs = new Installs({
+    ...deps,
+    announce,
+    commandFor: async (project) => (await proposalFor(project)).setup,
+  });
+
+  async function proposalFor(project: string): Promise<Proposal> {
+    const { PATH } = await programs.env();
+    return propose(project, (name) => which.sync(name, { path: PATH, nothrow: true }) !== null);
+  }
 
   function offer({ project }: Session): void {
     if (offers.get(project) || config.view(project).settings.checks.length > 0) return;
@@ -35,9 +47,8 @@ export function proposalsFeature(deps: Deps): ServingFeature<'proposals'> {
   }
 
   async function view({ project }: { project: string }): Promise<ProposalView> {
+    const proposal = await proposalFor(project);
     const { settings, grants, trust } = config.view(project);
-    const { PATH } = await programs.env();
-    const proposal = propose(project, (name) => which.sync(name, { path: PATH, nothrow: true }) !== null);
     // A project that names its own checks needs only trust, which has its own banner.
     const awaitsTrust = trust === 'undecided' && grants.some(({ path }) => path[0] === 'checks');
     const missed = offers.get(project) === 'open' && settings.checks.length === 0 && !awaitsTrust;
@@ -64,7 +75,14 @@ export function proposalsFeature(deps: Deps): ServingFeature<'proposals'> {
     );
   }
 
-  history.onChange((session) => offer(session));
+  history.onChange((session, step) => {
+    offer(session);
+    installs.note(session, step);
+    // "They pass on your files" was said of the files as they were.
+    if (session.cwd !== session.project || trials.get(session.project)?.kind !== 'passed') return;
+    trials.delete(session.project);
+    announce();
+  });
   config.onChange(announce);
 
   return {
@@ -95,8 +113,14 @@ export function proposalsFeature(deps: Deps): ServingFeature<'proposals'> {
         announce();
       },
       'proposals.forget': ({ project }) => config.update(project, () => ({ own: undefined })),
+      'proposals.dueInstall': ({ sessionId }) => installs.due(store.get(sessionId)),
+      'proposals.install': ({ sessionId }) => installs.install(ownSession(store, sessionId)),
+      'proposals.dismissInstall': ({ sessionId }) => installs.dismiss(sessionId),
     },
     beforeRun: ({ session }) => (session.isolation ? offer(session) : undefined),
-    close: () => chores.stop(),
+    onStop: ({ id }) => installs.stop(id),
+    close: async () => {
+      await Promise.all([chores.stop(), installs.stop()]);
+    },
   };
 }
