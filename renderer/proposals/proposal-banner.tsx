@@ -15,6 +15,9 @@ import { Commands } from './commands.tsx';
 import styles from './proposals.module.css';
 import { setUpChecks } from './set-up-dialog.tsx';
 
+const CONFINED =
+  'It ran in the sandbox, without your keys and local servers. If it passes in your terminal, open the port, host or folder that it needs under Settings → Sandbox.';
+
 // One guard for all buttons: by the second click of two, the next banner's is under the pointer.
 const once = oncePerClick((action: () => Promise<unknown>) => action());
 
@@ -47,10 +50,13 @@ function Offer({ session, proposal }: SessionProps & { proposal: Proposal }): Re
 
 function describe(trial: Extract<ChecksTrial, { failure: unknown }>): string {
   const command = `\`${trial.failure.command}\``;
-  if (trial.kind === 'setup-failed')
-    return `The set-up command ${command} fails, so no worktree can be made. Change it or leave it out.`;
-  if (trial.kind === 'failed')
-    return `${command} fails on your files as they are now. Work cannot pass until that is fixed.`;
+  if (trial.kind !== 'failed-in-worktree') {
+    const [what, remedy] =
+      trial.kind === 'setup-failed'
+        ? [`The set-up command ${command} fails, so no worktree can be made.`, 'Change it or leave it out.']
+        : [`${command} fails on your files as they are now.`, 'Work cannot pass until that is fixed.'];
+    return [what, trial.failure.environment, trial.confined ? CONFINED : remedy].filter(Boolean).join(' ');
+  }
   const advice = `A worktree lacks the ignored ${listOf(trial.ignored, 5)}. Name what it needs in .worktreeinclude, or make it with a set-up command.`;
   const lacks = trial.ignored.length > 0 ? [advice] : [];
   return [`${command} passes in your folder, but fails in a worktree.`, ...trial.missing, ...lacks].join(' ');

@@ -14,9 +14,9 @@ export interface Proposal {
 export type ChecksTrial =
   | { kind: 'running'; activity: string }
   | { kind: 'passed' }
-  /** They fail in the person's own folder. */
-  | { kind: 'failed'; failure: CheckRun }
-  | { kind: 'setup-failed'; failure: CheckRun }
+  /** They fail in the person's own folder. If they ran `confined`, the sandbox may be why. */
+  | { kind: 'failed'; failure: CheckRun; confined: boolean }
+  | { kind: 'setup-failed'; failure: CheckRun; confined: boolean }
   /** They pass in the person's folder, and fail in a worktree, which has none of the `ignored` files. */
   | { kind: 'failed-in-worktree'; failure: CheckRun; ignored: string[]; missing: string[] }
   | { kind: 'not-tried'; why: string };

@@ -166,7 +166,7 @@ export function createFeatures(parts: EngineParts): { features: Feature[]; handl
 
   const checks = checksFeature({ ...checkoutDeps, checkQueue });
 
-  const proposals = proposalsFeature({ ...checkoutDeps, publish, programs, checkQueue });
+  const proposals = proposalsFeature({ ...checkoutDeps, publish, programs, checkQueue, sandbox: sandboxes });
 
   const goals = goalsFeature({ secrets, store, models, sessions, checkouts, history, worktrees: register, checkQueue });
 

@@ -3,6 +3,7 @@ import { posix } from 'node:path';
 import type { CheckRun } from '#shared/landing.ts';
 import { splitNul, tryGit, type Workdir } from '../../workspace/git/git.ts';
 import { changesBetween } from '../../workspace/git/trees.ts';
+import { BLOCKED } from '../sandbox/prompts.ts';
 
 const PROGRAMS = [
   /^\S*sh:(?: line)?(?: \d+:)? (\S+): (?:command )?not found$/m,
@@ -32,6 +33,7 @@ export function environmentIn(output: string, exitCode: number | undefined): Pic
   if (program) return { environment: `The program ${program} was not found.`, lacks: posix.basename(program) };
   if (library) return { environment: `The package ${library} is not installed.`, lacks: library };
   if (exitCode === 127) return { environment: 'A program that it runs was not found.' };
+  if (output.includes(`[${BLOCKED}`)) return { environment: 'The sandbox blocked a host or port that it connects to.' };
   const environment = CONDITIONS.find(([pattern]) => pattern.test(output))?.[1];
   return environment ? { environment } : {};
 }

@@ -7,6 +7,7 @@ import { newId } from '../../base/ids.ts';
 import type { Config } from '../../config/config.ts';
 import type { Checkouts } from '../../workspace/checkouts.ts';
 import { snapshot } from '../../workspace/git/snapshot.ts';
+import type { CommandSandbox } from '../../workspace/run-command.ts';
 import { type CheckQueue, failureOf } from '../checks/check-queue.ts';
 import { ignoredPaths } from '../worktrees/ignored-files.ts';
 import { scratchWorktree } from '../worktrees/scratch.ts';
@@ -17,6 +18,7 @@ export interface TrialDeps {
   checkouts: Checkouts;
   worktrees: Worktrees;
   checkQueue: CheckQueue;
+  sandbox: CommandSandbox;
 }
 
 /** What tools leave behind, and no check needs. */
@@ -35,6 +37,7 @@ export async function tryChecks(
   const { config, checkouts, worktrees, checkQueue } = deps;
   const { project } = session;
   const { checks } = config.settings(project);
+  const confined = deps.sandbox.confines(session);
 
   function failureIn(cwd: string, where: string): Promise<CheckRun | undefined> {
     progress('Waiting for other checks to end');
@@ -56,19 +59,19 @@ export async function tryChecks(
   const checkout = await checkouts.findRepository(project);
   if (!checkout) {
     const failure = await failureIn(project, 'in your folder');
-    return failure ? { kind: 'failed', failure } : { kind: 'passed' };
+    return failure ? { kind: 'failed', failure, confined } : { kind: 'passed' };
   }
   const id = newId('trial');
   try {
     const hold = scratchWorktree(deps, { id, session, folder: project, signal, runSetup });
     const scratch = await hold(await snapshot(checkout));
-    if (scratch.failure) return { kind: 'setup-failed', failure: scratch.failure };
+    if (scratch.failure) return { kind: 'setup-failed', failure: scratch.failure, confined };
     const failure = await failureIn(scratch.session.cwd, 'on a copy of your files');
     if (!failure) return { kind: 'passed' };
     const isLacking = (path: string): boolean => !LEFTOVER.test(path) && !existsSync(join(scratch.session.cwd, path));
     const ignored = (await ignoredPaths({ root: project, env: checkout.env })).filter(isLacking);
     const own = await failureIn(project, 'in your folder');
-    if (own) return { kind: 'failed', failure: own };
+    if (own) return { kind: 'failed', failure: own, confined };
     return { kind: 'failed-in-worktree', failure, ignored: ignored.slice(0, 100), missing: scratch.missing };
   } finally {
     await worktrees.remove(id);

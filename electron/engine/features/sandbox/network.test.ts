@@ -121,3 +121,26 @@ test('a background server is reached by its own session and the person, and stay
   expect(written(rig.read('report'))).toEqual(['own']);
   await expect.poll(() => rig.call('sandbox.servers', { sessionId: id })).toEqual([]);
 });
+
+test('a check that is refused a host is the person’s to fix, in a trial and after an agent’s work', async () => {
+  const { port } = await startOwnServer();
+  const rig = await startConfined();
+  initRepository(rig, { 'a.txt': '' });
+  const { project } = rig;
+  const { id: sessionId } = await rig.call('sessions.create', { project });
+  await rig.call('proposals.accept', { sessionId, checks: [fetchVia('wanted.localhost', port)] });
+  await rig.asked();
+  await rig.answer({ kind: 'deny' });
+  const failure = { environment: expect.stringContaining('The sandbox blocked') };
+  await expect
+    .poll(async () => (await rig.call('proposals.get', { project })).trial)
+    .toMatchObject({ kind: 'failed', confined: true, failure });
+
+  rig.model.script([write('b.txt', '')]);
+  const id = await rig.start();
+  await rig.asked();
+  await rig.answer({ kind: 'deny' });
+  await rig.idle(id);
+  expect(rig.session(id).checks).toMatchObject({ failure });
+  expect(rig.model.requests).toHaveLength(2);
+});

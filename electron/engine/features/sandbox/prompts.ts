@@ -2,6 +2,9 @@
 export const SANDBOX_PROMPT = `# Sandbox
 Commands run unasked, in a sandbox. They write only to the working folder and $TMPDIR, which file tools cannot see. Installing packages and committing work. The user is asked about each new host. Commands reach each other's servers but not each other's processes. Empty .coppice, .claude and .mcp.json folders are the sandbox's; leave them.`;
 
+/** Opens the note on a command that was refused a connection. */
+export const BLOCKED = 'The sandbox stood in the way.';
+
 const WAY_OUT =
   'If there is no way to do the job inside it, call shell again with outside_sandbox set to your reason, and the user is asked.';
 
@@ -42,6 +45,6 @@ export function failureNote({ output, failed, refusals, hidden }: Ended): string
   const unseen = failed ? hidden.filter((path) => output.includes(path)).map((path) => `${path} is hidden.`) : [];
   const causes = [...refusals.slice(0, 5), ...unseen.slice(0, 3), ...signs];
   if (causes.length === 0) return undefined;
-  const lead = refusals.length > 0 ? 'The sandbox stood in the way.' : 'The sandbox may be the cause.';
+  const lead = refusals.length > 0 ? BLOCKED : 'The sandbox may be the cause.';
   return `[${lead} ${causes.join(' ')} ${WAY_OUT}]`;
 }
