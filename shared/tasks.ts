@@ -12,8 +12,10 @@ export interface TaskFact {
   state: 'waiting' | 'started' | 'landing' | 'review' | 'landed' | 'stuck' | 'skipped';
   /** When it came to that state. */
   at: number;
-  /** Why it is stuck, or left for review. */
+  /** Why it is stuck or left for review, or that it landed nothing. */
   why?: string;
+  /** Some change of its has landed. */
+  changed?: boolean;
   /** How many of its landings have failed since it was last started by hand. */
   failures?: number;
 }

@@ -20,10 +20,12 @@ export function openTasks(treeId: string): void {
   openPage('tasks');
 }
 
-async function remove({ id: sessionId, title }: Session): Promise<void> {
-  const body = `“${title}” is deleted, and the tasks that wait for it go on without it.`;
+async function remove({ id: sessionId, title, worktree }: Session): Promise<void> {
+  const hasFiles = worktree?.state === 'open';
+  const body = `“${title}” is deleted${hasFiles ? ' with all that it has changed' : ''}, and the tasks that wait for it go on without it.`;
   if (!(await confirm({ title: 'Remove this task?', body, action: 'Remove', danger: true }))) return;
   await call('tasks.skip', { sessionId });
+  if (hasFiles) await call('worktrees.discard', { sessionId });
   await call('sessions.delete', { sessionId });
 }
 

@@ -23,7 +23,13 @@ import { TEAM_ANSWER, TEAM_CHECK, TEAM_FILES, TEAM_PROMPT, TEAM_TASKS, teamScrip
 function scriptsOf(name: AgentName, job: JobName, path: string): Record<string, Step[]> {
   if (job === 'outage') return { [JOB.prompt]: [{ error: JOB.outage }] };
   const { plan, edit, shell, delegate } = AGENTS[name];
-  const steps = [...plan(JOB.step), ...edit(path, JOB.from, JOB.to), shell(JOB.command), shell(JOB.forbidden), ...delegate(JOB.errand)];
+  const steps = [
+    ...plan(JOB.step),
+    ...edit(path, JOB.from, JOB.to),
+    shell(JOB.command),
+    shell(JOB.forbidden),
+    ...delegate(JOB.errand),
+  ];
   return { [JOB.prompt]: [...steps, { text: JOB.answer }], [JOB.errand]: [{ text: JOB.finding }] };
 }
 

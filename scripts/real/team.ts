@@ -25,7 +25,9 @@ export const TEAM_CHECK = 'grep -q export limit.ts timeout.ts';
 
 /** Neither child gets its first step until both have asked, so they must work at once. */
 export function teamScripts(lead: AgentName): Record<string, Step[]> {
-  const lent = (tool: string, ...inputs: object[]): Reply => ({ uses: inputs.map((input) => AGENTS[lead].borrow(tool, input)) });
+  const lent = (tool: string, ...inputs: object[]): Reply => ({
+    uses: inputs.map((input) => AGENTS[lead].borrow(tool, input)),
+  });
   const meet = barrier(TEAM_TASKS.length);
   const orders = TEAM_TASKS.map(({ description, prompt }) => ({
     agent: 'codex',

@@ -53,6 +53,8 @@ export class Sessions {
   /** A few runs start in each turn of the event loop, since a wide fan-out in one turn would freeze the window. */
   readonly #starts = new PQueue({ intervalCap: 8, interval: 1 });
   readonly #closed = new AbortController();
+  /** Aborts when the engine begins to close. */
+  readonly closed = this.#closed.signal;
 
   constructor(deps: Deps) {
     this.#deps = deps;
@@ -67,6 +69,11 @@ export class Sessions {
   /** The session's run, if it has one in this process. */
   runOf(sessionId: string): LiveRun | undefined {
     return this.#running.get(sessionId)?.run;
+  }
+
+  /** It is being stopped, and its status does not say so yet. */
+  isStopping(sessionId: string): boolean {
+    return this.#stopping.has(sessionId);
   }
 
   /** The sessions that are active in this process. */
@@ -114,7 +121,7 @@ export class Sessions {
   wake(sessionId: string): void {
     const stopping = this.#stopping.get(sessionId);
     if (stopping) stopping.wakeAfter = true;
-    if (this.#isBusy(sessionId) || this.#closed.signal.aborted) return;
+    if (this.#isBusy(sessionId) || this.closed.aborted) return;
     const { store } = this.#deps;
     store.transact(() => {
       const { parentId, status } = ownSession(store, sessionId);
@@ -285,7 +292,7 @@ export class Sessions {
     if (known) return known.over;
     const status = this.#ownStatus(session);
     const running = this.#running.get(id);
-    const closing = this.#closed.signal.aborted;
+    const closing = this.closed.aborted;
     const windDown = async (): Promise<void> => {
       await running?.over;
       if (!closing) await this.#deps.hooks.after((feature) => feature.onStop?.(session));
@@ -365,7 +372,7 @@ export class Sessions {
       });
     };
     try {
-      await retryWrite(() => store.find(sessionId) && write(), this.#closed.signal, showFailed);
+      await retryWrite(() => store.find(sessionId) && write(), this.closed, showFailed);
     } catch (error) {
       host.log('error', traceOf(error));
       showFailed(error);

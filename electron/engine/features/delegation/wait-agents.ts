@@ -40,8 +40,9 @@ async function waitFor(
   const began = Date.now();
   const isOver = (): boolean => {
     if (Date.now() - began >= seconds * 1000) return true;
-    const active = ids.flatMap((id) => store.find(id) ?? []).filter(({ status }) => isActive(status));
-    if (active.length === 0 || (any && active.length < ids.length) || store.inbox.holdsInstruction(run.session.id))
+    const started = ids.flatMap((id) => store.find(id) ?? []).filter(({ task }) => task?.state !== 'waiting');
+    const active = started.filter(({ status }) => isActive(status));
+    if (active.length === 0 || (any && active.length < started.length) || store.inbox.holdsInstruction(run.session.id))
       return true;
     if (active.some(({ status }) => status.kind !== 'waiting')) return false;
     const since = onlyCommandsSince(active.flatMap(({ id }) => store.subtree(id)));

@@ -88,7 +88,8 @@ const gemini: Dialect = {
       : undefined,
   isBackground: (call) => textsOf(call).some((text) => text.endsWith(' [background]')),
   lentTool: ({ toolCallId }) => after(`mcp_${LENDER}_`, toolCallId)?.split('__')[0],
-  whyNoLending: 'It uses MCP servers only in folders that it trusts. Run "gemini" in this folder once, and trust it there.',
+  whyNoLending:
+    'It uses MCP servers only in folders that it trusts. Run "gemini" in this folder once, and trust it there.',
   inputHoldsCache: true,
   keyVariables: ['GEMINI_API_KEY', 'GOOGLE_API_KEY'],
 };

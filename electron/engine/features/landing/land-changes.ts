@@ -41,7 +41,9 @@ function chosenChildren(
   if (strangers.length > 0) throw new Fault(`Not a subagent of yours: ${strangers.join(', ')}. ${hint}`);
   const [first, ...rest] = ids?.length
     ? children.filter(({ id }) => ids.includes(id))
-    : isolated.filter((child) => child.status.kind === 'done' && hasUnlandedWork(child));
+    : isolated.filter(
+        (child) => child.status.kind === 'done' && hasUnlandedWork(child) && child.task?.state !== 'skipped',
+      );
   if (!first) throw new Fault(`No finished subagent has work to land. ${hint}`);
   return [first, ...rest];
 }

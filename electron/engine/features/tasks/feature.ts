@@ -2,7 +2,7 @@ import { Fault } from '#shared/errors.ts';
 import { isObject } from '#shared/json.ts';
 import type { Report } from '#shared/messages.ts';
 import type { Session } from '#shared/session.ts';
-import { isTask, type Task } from '#shared/tasks.ts';
+import { isOver, isTask, type Task } from '#shared/tasks.ts';
 import { Denial } from '../../calls/tool.ts';
 import { isNewTask } from '../../sessions/last-turn.ts';
 import type { Ending, Run } from '../../sessions/run.ts';
@@ -11,7 +11,7 @@ import { queueTasksTool } from './adding.ts';
 import { commitTasks } from './branch.ts';
 import { type HandlerDeps, taskHandlers } from './handlers.ts';
 import { awaitsLanding, isLastTry, Lander, type LanderDeps } from './lander.ts';
-import { AS_A_TASK, commandsLeft } from './prompts.ts';
+import { AS_A_TASK, changedNothing, commandsLeft } from './prompts.ts';
 import { Queue } from './queue.ts';
 
 const NOT_STARTED = 'This task has not started, since it waits for others or for its turn.';
@@ -66,19 +66,25 @@ export function tasksFeature(deps: LanderDeps & HandlerDeps): ServingFeature<'ta
 
   function takeReport(session: Session, { state, cause }: Report): boolean {
     if (!isTask(session)) return false;
-    if ((state === 'failed' || state === 'stopped') && session.task.state !== 'skipped')
+    if ((state === 'failed' || state === 'stopped') && !isOver(session))
       queue.update(session.id, { state: 'stuck', why: cause });
     queue.moveOn(session.treeId);
     return true;
   }
 
-  worktrees.onLanded((ids) => {
-    const tasks = ids.map((id) => store.get(id)).filter(isTask);
-    for (const { id } of tasks) queue.settle(id, 'landed');
-    if (tasks[0]) queue.moveOn(tasks[0].treeId);
+  worktrees.onLanded((landed) => {
+    const tasks = landed.filter(({ sessionId }) => isTask(store.get(sessionId)));
+    for (const { sessionId, changed } of tasks) {
+      if (changed) queue.update(sessionId, { changed });
+      const answer = store.log.last(sessionId, ['reply'])?.reply;
+      queue.settle(sessionId, 'landed', queue.get(sessionId).task.changed ? undefined : changedNothing(answer));
+    }
+    if (tasks[0]) queue.moveOn(store.get(tasks[0].sessionId).treeId);
   });
 
   store.onEvent((event) => {
+    // A child has been deleted, and what waited for it is free.
+    if (event.type === 'usage' && event.carried && queue.of(event.sessionId).length > 0) queue.advance(event.sessionId);
     const discarded = event.type === 'set' && event.fact.key === 'worktree' && event.fact.value?.state === 'discarded';
     const session = event.type === 'status' || discarded ? store.find(event.sessionId) : undefined;
     if (!session?.task || session.elsewhere) return;

@@ -4,6 +4,7 @@ import { Fault } from '#shared/errors.ts';
 import type { Session } from '#shared/session.ts';
 import { isActive, isAtWork } from '#shared/status.ts';
 import { isOver, type Task } from '#shared/tasks.ts';
+import { Locks } from '../../base/locks.ts';
 import { ownSession } from '../../sessions/guards.ts';
 import type { Run } from '../../sessions/run.ts';
 import type { Sessions } from '../../sessions/sessions.ts';
@@ -24,6 +25,7 @@ export interface HandlerDeps extends AddingDeps {
 
 export function taskHandlers(deps: HandlerDeps, queue: Queue): ServingFeature<'tasks'>['handlers'] {
   const { secrets, store, sessions, checkouts } = deps;
+  const opening = new Locks();
 
   /** A lead that was stopped would hold its queue, and never hear how it ended. */
   function goOn(treeId: string, change: (root: Session) => void): void {
@@ -38,11 +40,28 @@ export function taskHandlers(deps: HandlerDeps, queue: Queue): ServingFeature<'t
     });
   }
 
+  /** A lead whose worktree has been landed or discarded gets a new one, or tasks would land in the person's checkout. */
+  function openBranch(sessionId: string): Promise<void> {
+    const { treeId } = store.get(sessionId);
+    return opening.hold(treeId, async () => {
+      const { isolation, cwd, project, status } = ownSession(store, treeId);
+      if (isolation && cwd === project && !isAtWork(status)) await sessions.borrow(treeId, deps.openWorktree);
+    });
+  }
+
+  function onBranch<Given extends { sessionId: string }>(
+    change: (input: Given) => unknown,
+  ): (input: Given) => Promise<void> {
+    return async (input) => {
+      await openBranch(input.sessionId);
+      await change(input);
+    };
+  }
+
   async function add({ sessionId, tasks }: Input<'tasks.add'>): Promise<void> {
     const root = ownSession(store, store.get(sessionId).treeId);
     const orders = await seedTasks(deps, root, tasks);
-    if (root.isolation && root.cwd === root.project && !isAtWork(root.status))
-      await sessions.borrow(root.id, deps.openWorktree);
+    await openBranch(root.id);
     goOn(root.id, () => {
       sessions.post(root.id, addedByPerson(orders.map(({ seed }) => seed.title)));
       queue.add(root.id, orders);
@@ -101,7 +120,7 @@ export function taskHandlers(deps: HandlerDeps, queue: Queue): ServingFeature<'t
   return {
     'tasks.add': add,
     'tasks.prompt': ({ sessionId }) => queue.briefs.get(sessionId)?.prompt ?? '',
-    'tasks.edit': edit,
+    'tasks.edit': onBranch(edit),
     'tasks.move': ({ sessionId, by }) =>
       store.transact(() => {
         const { treeId, task } = queue.get(sessionId);
@@ -111,17 +130,18 @@ export function taskHandlers(deps: HandlerDeps, queue: Queue): ServingFeature<'t
         queue.update(sessionId, { rank: other.task.rank });
         queue.update(other.id, { rank: task.rank });
       }),
-    'tasks.retry': ({ sessionId }) => {
+    'tasks.retry': onBranch(({ sessionId }) => {
       const session = queue.get(sessionId);
       // The second click of two finds it started.
       if (['stuck', 'skipped'].includes(session.task.state) && !isAtWork(session.status))
         goOn(session.treeId, () => restart(session));
-    },
-    'tasks.skip': skip,
-    'tasks.resume': ({ sessionId }) =>
+    }),
+    'tasks.skip': onBranch(skip),
+    'tasks.resume': onBranch(({ sessionId }) =>
       goOn(store.get(sessionId).treeId, ({ id }) => {
         for (const one of queue.of(id)) if (one.task.state === 'stuck' && one.status.kind === 'stopped') restart(one);
       }),
+    ),
     'tasks.issues': async ({ project }) => openIssues(await checkouts.repository(project)),
   };
 }

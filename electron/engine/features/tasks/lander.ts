@@ -47,13 +47,16 @@ export class Lander {
   constructor(deps: LanderDeps, queue: Queue) {
     this.#deps = deps;
     this.#queue = queue;
+    // At once, since features that close before this one wait for landings.
+    deps.sessions.closed.addEventListener('abort', () => void this.#chores.stop());
   }
 
   /** The task has answered. Its work is read at once, while an earlier landing may still be under way. */
   wake({ id, treeId }: Session): void {
-    const { store, host } = this.#deps;
+    const { store, host, sessions } = this.#deps;
     this.#admitted.set(id, this.#admit(id));
-    const waiting = (): Task[] => (store.find(treeId) ? this.#queue.of(treeId).filter(awaitsLanding) : []);
+    const waiting = (): Task[] =>
+      store.find(treeId) && !sessions.closed.aborted ? this.#queue.of(treeId).filter(awaitsLanding) : [];
     const landAll = async (): Promise<void> => {
       for (let tasks = waiting(); tasks.length > 0; tasks = waiting()) {
         const ids = tasks.map(({ id }) => id);
@@ -79,8 +82,7 @@ export class Lander {
   }
 
   async close(): Promise<void> {
-    await this.#chores.stop();
-    await Promise.all([this.#turns.settled(), ...this.#admitted.values()]);
+    await Promise.all([this.#turns.settled(), this.#tidying.settled(), ...this.#admitted.values()]);
   }
 
   /** Where nobody can review it, what waits for a review is stuck. */

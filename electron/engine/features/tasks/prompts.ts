@@ -1,3 +1,4 @@
+import type { Reply } from '#shared/calls.ts';
 import type { MessageBody } from '#shared/messages.ts';
 import { plural } from '#shared/plural.ts';
 import { describeWait, type Task } from '#shared/tasks.ts';
@@ -30,6 +31,11 @@ export function notLanded(why: string): MessageBody {
   return { ...topic, title: 'Not landed', text };
 }
 
+/** Such a task may have found its work done, or may have given up. Only its answer tells which. */
+export function changedNothing(answer: Reply | undefined): string {
+  return `It changed no files, and said: ${answer?.text.trim().slice(0, 500)}`;
+}
+
 export function retryText(why: string | undefined, rewritten: string | undefined): string {
   if (rewritten) return `The user has rewritten your task. Your files are as you left them.\n\n${rewritten}`;
   return `The user asks you to try your task again. Your files are as you left them. It was stuck: ${why ?? 'it was skipped.'}`;
@@ -37,14 +43,18 @@ export function retryText(why: string | undefined, rewritten: string | undefined
 
 function lineOf(task: Task, tasks: readonly Task[]): string {
   const { state, why = '' } = task.task;
-  const words = { stuck: `Stuck. ${why}`, review: `Waits for the user's review. ${why}`, skipped: 'Skipped.' };
-  const account =
-    state === 'stuck' || state === 'review' || state === 'skipped' ? words[state] : describeWait(task, tasks);
+  const words: Partial<Record<typeof state, string>> = {
+    stuck: `Stuck. ${why}`,
+    review: `Waits for the user's review. ${why}`,
+    skipped: 'Skipped.',
+    landed: why,
+  };
+  const account = words[state] ?? describeWait(task, tasks);
   return `- ${task.title} (${task.id}): ${account.trim()}`;
 }
 
 export function queueAtRest(tasks: readonly Task[], quiet: boolean): MessageBody {
-  const rest = tasks.filter(({ task }) => task.state !== 'landed');
+  const rest = tasks.filter(({ task }) => task.state !== 'landed' || task.why);
   const title = `${tasks.length - rest.length} of ${plural(tasks.length, 'task')} landed`;
   const advice = rest.some(({ task }) => task.state === 'stuck')
     ? 'Tell the user where things stand. If you know how to free a stuck task, send it a follow-up.'

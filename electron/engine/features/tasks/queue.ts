@@ -93,6 +93,7 @@ export class Queue {
       const { status, project, wrappingUp } = store.get(treeId);
       // A lead that has failed is no reason to hold up its queue.
       if (wrappingUp || status.kind === 'stopped' || status.kind === 'interrupted') return;
+      if (sessions.isStopping(treeId)) return;
       const tasks = this.of(treeId);
       const holdsPlace = ({ status }: Session): boolean => isAtWork(status) && status.kind !== 'needs-you';
       const room = config.view(project).settings.subagents.concurrency - tasks.filter(holdsPlace).length;

@@ -26,6 +26,8 @@ import { isReady, PORTS_EACH, type ReadyWorktree, type Worktree, worktreeSchema 
 
 const FIRST_PORT = 21_000;
 
+type LandedListener = (landed: { sessionId: string; changed: boolean }[]) => void;
+
 interface Deps {
   host: Pick<Host, 'folders'>;
   publish: Publish;
@@ -55,7 +57,7 @@ export class Worktrees {
   readonly #deps: Deps;
   readonly #table: KeyValueTable<Worktree>;
   readonly #nextStarts = new Map<string, Promise<Start>>();
-  readonly #listeners: ((sessionIds: string[]) => void)[] = [];
+  readonly #listeners: LandedListener[] = [];
 
   constructor(deps: Deps) {
     this.#deps = deps;
@@ -162,13 +164,14 @@ export class Worktrees {
 
   /** These sessions' files have landed. Call it in the transaction that books the landing. */
   markLanded(landed: { sessionId: string; tree: string; ignored?: string[] }[]): void {
+    const news = landed.map(({ sessionId, tree }) => ({ sessionId, changed: this.of(sessionId)?.base !== tree }));
     for (const { sessionId, tree, ignored } of landed)
       this.update(sessionId, { base: tree, created: ignored, reset: undefined, unresolved: undefined });
-    for (const listener of this.#listeners) listener(landed.map(({ sessionId }) => sessionId));
+    for (const listener of this.#listeners) listener(news);
   }
 
   /** The listener's writes are part of that transaction. */
-  onLanded(listener: (sessionIds: string[]) => void): void {
+  onLanded(listener: LandedListener): void {
     this.#listeners.push(listener);
   }
 

@@ -1,5 +1,6 @@
-import { readFileSync, rmSync, type Stats, statSync, utimesSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readFileSync, rmSync, type Stats, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { onDisk } from '../file-names.ts';
 import type { Checkout } from './checkout.ts';
 import type { Workdir } from './git.ts';
 import { withIndex } from './trees.ts';
@@ -42,6 +43,8 @@ export interface Look {
 }
 
 interface Remembered extends Look {
+  /** The files that decide what git ignores or takes for a repository, as far as that bears on the index. */
+  rules: Set<string>;
   basis: string;
   index: SavedIndex | undefined;
 }
@@ -59,27 +62,44 @@ export interface SnapshotIndex extends Workdir {
   known?: Look;
   /** Makes it a copy of the person's index. */
   startOver(): void;
-  /** Keeps the index as it is now for the next snapshot. */
-  keep(look: Look): void;
+  /** Keeps the index as it is now for the next snapshot. `entered` are the paths that this one put into it. */
+  keep(look: Look, entered: readonly string[]): void;
+}
+
+function rulesAbove(root: string, path: string): string[] {
+  const folder = posix.dirname(path);
+  if (folder === '.') return [];
+  return [...['.gitignore', '.git'].map((name) => join(root, folder, name)), ...rulesAbove(root, folder)];
+}
+
+function basisOf(rules: Iterable<string>): string {
+  // A folder may have become a file, which `statSync` would throw at.
+  const stats = [...rules].map((file) => (existsSync(onDisk(file)) ? statSync(onDisk(file)) : undefined));
+  return stats.map((one) => `${one?.ino} ${one?.mtimeMs} ${one?.size}`).join();
 }
 
 /**
  * Starts from the index that the latest snapshot left, so that files which have not changed since are not hashed again.
- * That lasts until the person's index or the main ignore rules change.
+ * That lasts until the person's index changes, or an ignore file that bears on what was entered.
  */
 export function withLatestIndex<Value>(
   checkout: Checkout,
   work: (indexed: SnapshotIndex) => Promise<Value>,
 ): Promise<Value> {
-  const own = join(checkout.gitDir, 'index');
-  const sources = [own, join(checkout.root, '.gitignore'), join(checkout.commonDir, 'info', 'exclude')];
-  const stats = sources.map(statOf);
-  const basis = stats.map((one) => `${one?.ino} ${one?.mtimeMs} ${one?.size}`).join();
+  const { root, gitDir, commonDir, env } = checkout;
+  const own = join(gitDir, 'index');
+  const personal = join(env.XDG_CONFIG_HOME ?? join(env.HOME ?? '', '.config'), 'git', 'ignore');
+  const always = [own, join(root, '.gitignore'), join(commonDir, 'info', 'exclude'), personal];
+  const before = basisOf(always);
   const last = latest.get(checkout);
-  const known = last?.basis === basis ? last : undefined;
+  const known = last?.basis === before + basisOf(last?.rules ?? []) ? last : undefined;
   return withIndex(checkout, (indexed, file) => {
     const startOver = (): void => restore(file, save(own));
-    const keep = (look: Look): void => void latest.set(checkout, { ...look, basis, index: save(file) });
+    const keep = (look: Look, entered: readonly string[]): void => {
+      const nearby = look.exact ? entered.flatMap((path) => rulesAbove(root, path)) : [];
+      const rules = new Set([...(known?.rules ?? []), ...nearby]);
+      latest.set(checkout, { ...look, rules, basis: before + basisOf(rules), index: save(file) });
+    };
     if (known) restore(file, known.index);
     else startOver();
     return work({ ...indexed, known, startOver, keep });

@@ -93,23 +93,23 @@ async function look(root: string, indexed: SnapshotIndex, options: SnapshotOptio
   if (indexed.known && !known) indexed.startOver();
   const unstaged = await unstagedPaths(indexed, true);
   if (known && unstaged.length === 0) return known.tree;
-  const write = async (exact: boolean): Promise<string> => {
-    const tree = await git(indexed, ['write-tree']);
-    indexed.keep({ tree, exact });
+  const keep = (tree: string, exact: boolean): string => {
+    indexed.keep({ tree, exact }, unstaged);
     return tree;
   };
   const entered = async (): Promise<boolean> =>
     unstaged.length === 0 || (await tryGit(indexed, ENTER, { input: joinNul(unstaged) })).code === 0;
-  if (arePlainEdits(root, unstaged) && (await entered())) return write(known?.exact ?? true);
+  if (arePlainEdits(root, unstaged) && (await entered())) {
+    // It fails in the middle of a merge, where a file can be unmerged without differing from the index.
+    const written = await tryGit(indexed, ['write-tree']);
+    if (written.code === 0) return keep(written.stdout.toString().trim(), known?.exact ?? true);
+  }
 
   if (known && !warm) indexed.startOver();
   const others = whole || large ? [] : warm ? unstaged : await unstagedPaths(indexed, false);
   const leftOut = others.filter((path) => isLarge(root, path));
   onLeftOut?.(leftOut);
-  if (known && warm && unstaged.length === leftOut.length) {
-    indexed.keep({ ...known, exact: false });
-    return known.tree;
-  }
+  if (known && warm && unstaged.length === leftOut.length) return keep(known.tree, false);
   const nested = await nestedPaths(indexed);
   const excluded = [
     `:(exclude,glob)**/${DRAFTS}`,
@@ -119,7 +119,7 @@ async function look(root: string, indexed: SnapshotIndex, options: SnapshotOptio
   const added = await tryGit(indexed, [...ADD, '--all', '--ignore-errors'], how);
   if (whole || added.code !== 1) outputOf(added, 'git add');
   if (nested.length > 0) await git(indexed, UPDATE_NESTED, { input: joinNul(nested) });
-  return write(false);
+  return keep(await git(indexed, ['write-tree']), false);
 }
 
 /** The tree of a repository's files as they are, without ignored and large untracked ones. Only objects are written. */
