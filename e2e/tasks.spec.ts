@@ -49,7 +49,7 @@ test('a pasted list runs on its own branch, a stuck task is freed, and the morni
   await page.keyboard.press('Alt+ArrowUp');
   await expect(page.getByRole('grid', { name: 'Tasks' }).getByRole('row').nth(2)).toContainText('Export dates');
   await app.screenshot('tasks-page');
-  const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
+  const { violations } = await new AxeBuilder({ page }).exclude('[data-live-announcer]').setLegacyMode().analyze();
   expect(violations.filter(({ impact }) => impact === 'serious' || impact === 'critical')).toEqual([]);
   searched.open();
   await expect(row('Speed up')).toContainText('Landed');

@@ -13,7 +13,7 @@ const ECHO_MS = 1000;
 const LOOK_AGAIN_MS = 1000;
 
 /** The engine removes keys from what it logs. */
-export function headlessHost(options: Pick<Host, 'answers' | 'mode' | 'trust' | 'secrets'>): Host {
+export function headlessHost(options: Pick<Host, 'answers' | 'mode' | 'defaultMode' | 'trust' | 'secrets'>): Host {
   const { env } = process;
   const folders = findFolders(env);
   return {

@@ -1,5 +1,6 @@
 import { contextBridge, ipcRenderer } from 'electron';
 import type { Bridge, Returned } from '#shared/api/index.ts';
+import { ARTIFACT_SCHEME } from '#shared/artifacts.ts';
 import type { Push } from '#shared/push.ts';
 import { CALL, DELIVERY, type Delivery, LISTENING } from './desktop/channels.ts';
 
@@ -28,6 +29,7 @@ const bridge: Bridge = {
     ipcRenderer.send(LISTENING);
     return () => void listeners.delete(listener);
   },
+  artifacts: `${ARTIFACT_SCHEME}://document`,
 };
 
 contextBridge.exposeInMainWorld('coppice', bridge);

@@ -21,6 +21,7 @@ export const SANDBOX_PACKAGES: Packages = { bubblewrap: 'bwrap', 'util-linux': '
 export const WINDOW_TEST_PACKAGES: Packages = {
   ...WINDOW_PACKAGES,
   ...SANDBOX_PACKAGES,
+  chromium: 'chromium',
   curl: 'curl',
   libnotify4: 'libnotify.so.4',
   fontconfig: 'fc-list',

@@ -8,7 +8,7 @@ import { createEngine, type Engine } from '../electron/engine/engine.ts';
 
 const PATIENCE_MS = 180_000;
 
-type Scratch = ReturnType<typeof makeScratch> & { model: Awaited<ReturnType<typeof startModel>> };
+export type Scratch = ReturnType<typeof makeScratch> & { model: Awaited<ReturnType<typeof startModel>> };
 
 export async function until(what: string, holds: () => unknown): Promise<void> {
   for (const deadline = Date.now() + PATIENCE_MS; !(await holds()); await sleep(50))

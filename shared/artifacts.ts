@@ -14,8 +14,3 @@ export interface ArtifactVersion extends Omit<ArtifactCard, 'kind'> {
 }
 
 export const ARTIFACT_SCHEME = 'coppice-artifact';
-
-/** Where the desktop shell serves one version to a sandboxed frame. */
-export function artifactUrl({ artifactId, version }: Pick<ArtifactVersion, 'artifactId' | 'version'>): string {
-  return `${ARTIFACT_SCHEME}://document/${artifactId}/${version}`;
-}

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Usage } from './usage.ts';
 
 /** Marks a session as an external agent's, and ties it to its counterpart there. */
 export interface ExternalLink {
@@ -8,6 +9,10 @@ export interface ExternalLink {
   remoteFolder?: string;
   /** The running total that the agent last gave for that session. */
   reportedUsd?: number;
+  /** The same, in full, from another Coppice. Such a one keeps within its share of the budget. */
+  reportedUsage?: Usage;
+  /** For a session of a group: the external agent that holds it. */
+  worker?: string;
   /** It is one of the agent's own subagents, which works inside its parent's process. */
   nested?: true;
   /** What the person has chosen among the agent's options, by their ids. */
@@ -46,3 +51,14 @@ export const MAX_ENTRANTS = 6;
 
 /** In an agent's capabilities, under `_meta`: it takes a further prompt in mid-turn, and ends both prompts together. */
 export const STEERING = 'coppice/steering';
+
+/**
+ * In the capabilities of both sides, under `_meta`: this is a Coppice, which speaks the `worker` methods. In `session/new`,
+ * it says whether the session is to have a worktree.
+ */
+export const WORKER = 'coppice/worker';
+export const WORKER_PREFIX = '_coppice/';
+/** In a `usage_update`, under `_meta`: all that the session has spent. */
+export const EXACT_USAGE = 'coppice/usage';
+/** The error with which a prompt ends when its tree has reached its budget. */
+export const SHARE_SPENT = -32050;

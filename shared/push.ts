@@ -17,10 +17,13 @@ export interface DraftDelta extends Draft {
   reasoningAt: number;
 }
 
+/** The empty topic is everything: the page has been cut off for a while. */
 export type StaleTopic =
+  | ''
   | 'agents'
   | 'artifacts'
   | 'changes'
+  | 'devices'
   | 'external.offer'
   | 'library'
   | 'mcp'

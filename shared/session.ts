@@ -23,6 +23,8 @@ export interface Facts extends LandingFacts, ReviewFacts {
   mode?: PermissionMode;
   /** On a root: replaces the settings' caps for this tree. */
   budget?: Budget;
+  /** On a root: its budget is a share of another machine's, which gives it more for as long as there is any. */
+  onShare?: boolean;
   /** On a root: the whole tree holds before its next request or call. */
   pause?: Pause;
   /** On a root: how many children the tree has started since the person last wrote to it. */

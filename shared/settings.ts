@@ -90,6 +90,11 @@ export const externalAgentSchema = z.object({
   ...program,
   cwd: text.optional().describe("The working folder on the agent's own machine, for one that runs elsewhere."),
   concurrency: count.optional().describe('How many of its sessions may work at once.'),
+  group: text
+    .optional()
+    .describe(
+      'For a Coppice on another machine: a name that it shares with others. Work for that name goes to whichever has room.',
+    ),
 });
 export type ExternalAgentSettings = z.infer<typeof externalAgentSchema>;
 

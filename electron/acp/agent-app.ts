@@ -1,6 +1,8 @@
 import * as acp from '@agentclientprotocol/sdk';
+import { z } from 'zod';
+import { type WorkerMethod, workerMethods } from '#shared/api/worker.ts';
 import { Fault } from '#shared/errors.ts';
-import { STEERING } from '#shared/external.ts';
+import { STEERING, WORKER, WORKER_PREFIX } from '#shared/external.ts';
 import type { Session } from '#shared/session.ts';
 import { type PermissionMode, permissionModeSchema } from '#shared/settings.ts';
 import manifest from '../../package.json' with { type: 'json' };
@@ -15,6 +17,8 @@ const MODES: (acp.SessionMode & { id: PermissionMode })[] = [
   { id: 'sandbox', name: 'Sandbox', description: 'Commands need no approval, and run confined.' },
   { id: 'auto', name: 'Auto', description: 'Whatever no rule denies is approved.' },
 ];
+
+const wantsWorktree = z.object({ worktree: z.literal(true) });
 
 /** Clients show an error's message, which the SDK would otherwise replace with "Internal error". */
 function explained<Context, Value>(
@@ -34,6 +38,7 @@ export interface AcpOptions {
 
 export function coppiceAgent(engine: Engine, { model, mode }: AcpOptions): acp.AgentApp {
   const trees = new Map<string, ServedTree>();
+  let forCoppice = false;
 
   function served(sessionId: string): ServedTree {
     const tree = trees.get(sessionId);
@@ -49,23 +54,33 @@ export function coppiceAgent(engine: Engine, { model, mode }: AcpOptions): acp.A
     const { treeId, project } = root;
     await engine.call('mcp.attach', { treeId, servers: serversOf(servers) });
     const sessions = await engine.call('sessions.tree', { sessionId: treeId });
-    if (!trees.has(treeId)) trees.set(treeId, new ServedTree(engine, client, root, sessions));
+    if (!trees.has(treeId)) trees.set(treeId, new ServedTree(engine, client, root, sessions, forCoppice));
     for (const notice of await engine.call('settings.notices', { project })) console.error(notice);
     return { currentModeId: await engine.call('sessions.mode', { sessionId: treeId }), availableModes: MODES };
   }
 
-  return acp
-    .agent({ name: 'coppice' })
-    .onRequest('initialize', () => ({
-      protocolVersion: acp.PROTOCOL_VERSION,
-      agentInfo: { name: 'coppice', title: 'Coppice', version: manifest.version },
-      agentCapabilities: {
-        loadSession: true,
-        promptCapabilities: { image: true, embeddedContext: true },
-        mcpCapabilities: { http: true },
-        _meta: { [STEERING]: true },
-      },
-    }))
+  const app = acp.agent({ name: 'coppice' });
+  for (const name of Object.keys(workerMethods) as WorkerMethod[]) {
+    // The row's own schema checks the input.
+    const run = async ({ params }: { params: unknown }): Promise<object> =>
+      (await engine.call(name, params as never)) ?? {};
+    app.onRequest(WORKER_PREFIX + name, z.unknown(), explained(run));
+  }
+
+  return app
+    .onRequest('initialize', ({ params }) => {
+      forCoppice = params.clientCapabilities?._meta?.[WORKER] === true;
+      return {
+        protocolVersion: acp.PROTOCOL_VERSION,
+        agentInfo: { name: 'coppice', title: 'Coppice', version: manifest.version },
+        agentCapabilities: {
+          loadSession: true,
+          promptCapabilities: { image: true, embeddedContext: true },
+          mcpCapabilities: { http: true },
+          _meta: { [STEERING]: true, [WORKER]: true },
+        },
+      };
+    })
     .onRequest(
       'session/new',
       explained(async ({ params, client }) => {
@@ -73,6 +88,7 @@ export function coppiceAgent(engine: Engine, { model, mode }: AcpOptions): acp.A
           project: params.cwd,
           model,
           mode,
+          isolation: wantsWorktree.safeParse(params._meta?.[WORKER]).success ? 'worktree' : undefined,
         });
         // Editors open a session for every empty thread. The first prompt brings it out into the window's tree.
         await engine.call('sessions.update', { sessionId: root.id, archived: true });
@@ -88,7 +104,7 @@ export function coppiceAgent(engine: Engine, { model, mode }: AcpOptions): acp.A
         if (root?.treeId !== sessionId) throw acp.RequestError.sessionNotFound(sessionId);
         if (model || mode) await engine.call('sessions.update', { sessionId, model, mode });
         const modes = await open(root, client, mcpServers);
-        await served(sessionId).replay();
+        if (!forCoppice) await served(sessionId).replay();
         await served(sessionId).offerCommands();
         return { modes };
       }),
@@ -108,5 +124,7 @@ export function coppiceAgent(engine: Engine, { model, mode }: AcpOptions): acp.A
       'session/prompt',
       explained(async ({ params }) => ({ stopReason: await served(params.sessionId).prompt(params.prompt) })),
     )
-    .onNotification('session/cancel', ({ params }) => trees.get(params.sessionId)?.cancel());
+    .onNotification('session/cancel', ({ params: { sessionId } }) =>
+      [...trees.values()].find((tree) => tree.holds(sessionId))?.cancel(sessionId),
+    );
 }

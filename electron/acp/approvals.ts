@@ -28,11 +28,15 @@ export function toolCallOf(session: Session, request: PersonRequest & Approval):
   };
 }
 
-function permissionRequest(session: Session, request: PersonRequest & Approval): acp.RequestPermissionRequest {
+function permissionRequest(
+  session: Session,
+  request: PersonRequest & Approval,
+  inFamily: boolean,
+): acp.RequestPermissionRequest {
   const { always } = request;
   return {
-    sessionId: session.treeId,
-    toolCall: toolCallOf(session, request),
+    sessionId: inFamily ? session.id : session.treeId,
+    toolCall: toolCallOf(inFamily ? { ...session, parentId: undefined } : session, request),
     options: [
       { optionId: 'allow', name: 'Allow', kind: 'allow_once' },
       ...(always ? [{ optionId: 'always', name: `Always allow ${always.label}`, kind: 'allow_always' } as const] : []),
@@ -51,9 +55,12 @@ export class Approvals {
   readonly #engine: Engine;
   readonly #client: acp.AgentContext;
   readonly #open = new Map<string, AbortController>();
+  /** The client knows each session of the tree, and can show all that they ask at once. */
+  readonly #inFamily: boolean;
   #turn: Promise<unknown> = Promise.resolve();
 
-  constructor(engine: Engine, client: acp.AgentContext) {
+  constructor(engine: Engine, client: acp.AgentContext, inFamily: boolean) {
+    this.#inFamily = inFamily;
     this.#engine = engine;
     this.#client = client;
   }
@@ -61,7 +68,7 @@ export class Approvals {
   ask(session: Session, request: PersonRequest & Approval): void {
     const settled = new AbortController();
     this.#open.set(request.id, settled);
-    this.#turn = this.#turn.then(() =>
+    this.#turn = (this.#inFamily ? Promise.resolve() : this.#turn).then(() =>
       settled.signal.aborted
         ? undefined
         : new Promise((next) => {
@@ -79,7 +86,9 @@ export class Approvals {
 
   async #put(session: Session, request: PersonRequest & Approval, cancellationSignal: AbortSignal): Promise<void> {
     const answer = await this.#client
-      .request('session/request_permission', permissionRequest(session, request), { cancellationSignal })
+      .request('session/request_permission', permissionRequest(session, request, this.#inFamily), {
+        cancellationSignal,
+      })
       .then(answerOf, (): Answer => ({ kind: 'deny', reason: 'The editor could not show the approval request.' }));
     await this.#engine.call('requests.answer', { requestIds: [request.id], answer });
   }

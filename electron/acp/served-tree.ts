@@ -1,6 +1,7 @@
-import type * as acp from '@agentclientprotocol/sdk';
+import * as acp from '@agentclientprotocol/sdk';
 import { Fault } from '#shared/errors.ts';
 import type { SessionEvent } from '#shared/events.ts';
+import { SHARE_SPENT } from '#shared/external.ts';
 import type { Push } from '#shared/push.ts';
 import type { Session } from '#shared/session.ts';
 import type { Soon } from '../engine/base/hooks.ts';
@@ -9,6 +10,7 @@ import { untilSettled } from '../headless.ts';
 import { Approvals } from './approvals.ts';
 import { messageOfPrompt } from './content.ts';
 import { AcpEventMapper } from './event-mapper.ts';
+import { FamilyMapper } from './family-mapper.ts';
 import { chunk, personChunks } from './updates.ts';
 
 const REPLAYED = new Set<SessionEvent['type']>(['reply', 'call', 'result', 'plan', 'card']);
@@ -22,18 +24,21 @@ export class ServedTree {
   /** The tree's sessions as of the last commit that was heard. */
   readonly #sessions: Map<string, Session>;
   readonly #mapper: AcpEventMapper;
+  /** In place of the other, where the client is a Coppice. */
+  readonly #family: FamilyMapper | undefined;
   readonly #approvals: Approvals;
   #sent: Promise<unknown> = Promise.resolve();
   #cancel = new AbortController();
 
-  constructor(engine: Engine, client: acp.AgentContext, root: Session, sessions: Session[]) {
+  constructor(engine: Engine, client: acp.AgentContext, root: Session, sessions: Session[], forCoppice: boolean) {
     this.#engine = engine;
     this.#client = client;
     this.#id = root.id;
     this.#project = root.project;
     this.#sessions = new Map(sessions.map((session) => [session.id, session]));
     this.#mapper = new AcpEventMapper(engine.call, root.id, this.#sessions);
-    this.#approvals = new Approvals(engine, client);
+    this.#approvals = new Approvals(engine, client, forCoppice);
+    this.#family = forCoppice ? new FamilyMapper(engine.call, this.#sessions) : undefined;
     engine.subscribe((push) => this.#hear(push));
   }
 
@@ -69,10 +74,16 @@ export class ServedTree {
     }
   }
 
-  async cancel(): Promise<void> {
-    this.#cancel.abort();
-    this.#cancel = new AbortController();
-    await this.#engine.call('sessions.stop', { sessionId: this.#id, subtree: true });
+  holds(sessionId: string): boolean {
+    return this.#sessions.has(sessionId);
+  }
+
+  async cancel(sessionId: string): Promise<void> {
+    if (sessionId === this.#id) {
+      this.#cancel.abort();
+      this.#cancel = new AbortController();
+    }
+    await this.#engine.call('sessions.stop', { sessionId, subtree: true });
   }
 
   async #finish(signal: AbortSignal): Promise<acp.StopReason> {
@@ -80,7 +91,8 @@ export class ServedTree {
     if (settled.kind === 'paused') {
       // An editor has no way to lift a pause, but its next prompt resumes an interrupted tree.
       await this.#engine.call('sessions.interrupt', { sessionId: this.#id });
-      throw new Fault(settled.pause.cause);
+      const { reason, cause } = settled.pause;
+      throw this.#family && reason === 'budget' ? new acp.RequestError(SHARE_SPENT, cause) : new Fault(cause);
     }
     const { root, commands } = settled;
     if (root.status.kind === 'failed') throw new Fault(root.status.cause);
@@ -90,13 +102,17 @@ export class ServedTree {
   }
 
   #hear(push: Push): void {
-    if (push.type === 'draft' && push.sessionId === this.#id && push.delta)
-      this.#send(this.#mapper.ofDraft(push.delta));
+    const family = this.#family;
+    if (push.type === 'draft' && push.delta && this.holds(push.sessionId)) {
+      if (family) this.#notify(family.ofDraft(push.sessionId, push.delta));
+      else if (push.sessionId === this.#id) this.#send(this.#mapper.ofDraft(push.delta));
+    }
     if (push.type !== 'commit') return;
     for (const session of push.sessions) if (session.treeId === this.#id) this.#sessions.set(session.id, session);
     for (const id of push.removed) this.#sessions.delete(id);
     for (const event of push.events.filter(({ treeId }) => treeId === this.#id)) {
-      this.#send(this.#mapper.ofEvent(event));
+      if (family) this.#notify(family.ofEvent(event));
+      else this.#send(this.#mapper.ofEvent(event));
       if (event.type === 'answer') this.#inTurn(() => this.#approvals.settle(event.requestId));
       const session = this.#sessions.get(event.sessionId);
       if (session && event.type === 'request' && event.request.kind === 'approval') {
@@ -107,11 +123,13 @@ export class ServedTree {
   }
 
   #send(updates: Soon<acp.SessionUpdate[]>): void {
+    this.#notify(Promise.resolve(updates).then((all) => all.map((update) => ({ sessionId: this.#id, update }))));
+  }
+
+  #notify(notifications: Soon<acp.SessionNotification[]>): void {
     this.#inTurn(async () => {
       // A write fails only when the connection has closed, which ends the process by itself.
-      await Promise.allSettled(
-        (await updates).map((update) => this.#client.notify('session/update', { sessionId: this.#id, update })),
-      );
+      await Promise.allSettled((await notifications).map((one) => this.#client.notify('session/update', one)));
     });
   }
 

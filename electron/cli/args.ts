@@ -1,7 +1,9 @@
 import { type ParseArgsConfig, parseArgs } from 'node:util';
+import { DEFAULT_PORT, sharingSchema } from '#shared/api/devices.ts';
 import { Fault, messageOf } from '#shared/errors.ts';
 import { type Effort, effortSchema, type PermissionMode, permissionModeSchema } from '#shared/settings.ts';
 import type { AcpOptions } from '../acp/agent-app.ts';
+import type { ServeOptions } from '../web/serve.ts';
 import { readPrompt } from './prompt.ts';
 
 export interface RunArgs {
@@ -90,4 +92,17 @@ export async function parseRunArgs(args: string[]): Promise<RunArgs> {
 export function parseAcpArgs(args: string[]): AcpOptions {
   const { values } = parse({ args, options: { model: text, mode: text, auto: flag } });
   return { model: values.model, mode: modeIn(values) };
+}
+
+export function parseServeArgs(args: string[]): ServeOptions {
+  const options = { port: text, host: text, url: text, cert: text, key: text, pair: flag };
+  const { values, positionals } = parse({ args, allowPositionals: true, options });
+  const { host, url, cert, key, pair } = values;
+  const empty = Object.entries(values).find(([, value]) => value === '');
+  if (empty) throw wrong(`--${empty[0]} needs a value.`);
+  if (positionals.length > 1) throw wrong('Name at most one folder.');
+  if (!cert !== !key) throw wrong('--cert and --key go together.');
+  const where = sharingSchema.safeParse({ port: Number(values.port ?? DEFAULT_PORT), url });
+  if (!where.success) throw wrong(where.error.issues.map(({ message }) => message).join(' '));
+  return { ...where.data, host, pair, folder: positionals[0], tls: cert && key ? { cert, key } : undefined };
 }

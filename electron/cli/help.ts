@@ -4,6 +4,7 @@ Usage
   coppice [DIR] [--demo]          Open the window, on DIR if given. Chromium's switches pass through.
   coppice run [options] PROMPT    Do one job without a window, until every agent is idle.
   coppice acp [options]           Serve an editor over the Agent Client Protocol on stdin and stdout.
+  coppice serve [DIR] [options]   Serve the window to browsers, and print a link that pairs one.
   coppice --help | --version
 
 A last "-" in PROMPT stands for stdin: git diff | coppice run "Review this" -
@@ -22,6 +23,12 @@ Options of run
   --goal              Keep going until the goal is met.
   --check COMMAND     The goal is met when COMMAND exits 0.
   --demo              Run a scripted model on a scratch copy of a sample project. Needs no key.
+
+Options of serve
+  --port N            7317 unless given. 0 takes a free one.
+  --url URL           The https address that browsers use, where a proxy or a name stands in front.
+  --host ADDRESS      Listen there instead of on loopback. Needs --cert FILE and --key FILE.
+  --pair              Only print a new link, for a server that is running.
 
 Exit codes of run
   0 done, 1 failed or stopped by a limit, 2 wrong usage or settings, 130 interrupted

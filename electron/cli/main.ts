@@ -15,6 +15,10 @@ async function dispatch(argv: string[]): Promise<number> {
     const choices = (await import('./args.ts')).parseAcpArgs(rest);
     return (await import('../acp/serve.ts')).serveAcp(choices);
   }
+  if (command === 'serve') {
+    const choices = (await import('./args.ts')).parseServeArgs(rest);
+    return (await import('../web/serve.ts')).serve(choices);
+  }
   return (await import('./open-window.ts')).openWindow(argv);
 }
 

@@ -15,5 +15,5 @@ export function parseWindowArgs(argv: string[], cwd: string): WindowArgs {
 
 /** Whether the arguments ask for something other than the window. */
 export function isHeadless([first = '']: string[]): boolean {
-  return ['run', 'acp', '--help', '-h', '--version', '-v'].includes(first);
+  return ['run', 'acp', 'serve', '--help', '-h', '--version', '-v'].includes(first);
 }

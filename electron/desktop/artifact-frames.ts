@@ -2,7 +2,7 @@ import type { WebContents } from 'electron';
 import { ARTIFACT_SCHEME } from '#shared/artifacts.ts';
 import { messageOf } from '#shared/errors.ts';
 import type { Engine } from '../engine/engine.ts';
-import { artifactPage } from './artifact-page.ts';
+import { artifactPage } from '../page/artifact-page.ts';
 
 /** Nothing can listen on port 0, so this refuses whatever gets past the page's policy. Loopback is not exempt. */
 const DEAD_END = { proxyRules: 'http://127.0.0.1:0', proxyBypassRules: '<-loopback>' };

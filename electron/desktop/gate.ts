@@ -2,8 +2,8 @@ import type { IpcMainEvent, WebContents } from 'electron';
 import { z } from 'zod';
 import type { Returned } from '#shared/api/index.ts';
 import { messageOf } from '#shared/errors.ts';
+import type { Feed } from '../page/feed.ts';
 import { CALL, DELIVERY, type Delivery, LISTENING } from './channels.ts';
-import type { Feed } from './feed.ts';
 import { isAppPage } from './page.ts';
 
 const callSchema = z.object({ callId: z.string(), name: z.string(), input: z.unknown().optional() });

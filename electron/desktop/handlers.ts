@@ -1,10 +1,10 @@
 import { writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { app, type BrowserWindow, clipboard, dialog, shell } from 'electron';
-import type { Opening } from '#shared/api/desktop.ts';
+import type { desktopMethods, Opening } from '#shared/api/desktop.ts';
+import type { Handlers } from '#shared/api/method.ts';
 import { Fault, messageOf } from '#shared/errors.ts';
-import type { DesktopHandlers } from './answer.ts';
-import type { Feed } from './feed.ts';
+import type { Feed } from '../page/feed.ts';
 import { openLink } from './page.ts';
 
 interface Deps {
@@ -14,7 +14,7 @@ interface Deps {
   copyDiagnostics(): Promise<void>;
 }
 
-export function desktopHandlers({ window, feed, opening, copyDiagnostics }: Deps): DesktopHandlers {
+export function desktopHandlers({ window, feed, opening, copyDiagnostics }: Deps): Handlers<typeof desktopMethods> {
   return {
     'desktop.opening': opening,
     'desktop.watch': ({ sessionIds }) => feed.watch(sessionIds),

@@ -8,17 +8,19 @@ import type { Host } from '../engine/base/host.ts';
 import type { Log } from '../engine/base/log.ts';
 import type { Secrets } from '../engine/base/secrets.ts';
 import type { Engine } from '../engine/engine.ts';
-import { answer } from './answer.ts';
+import { answer } from '../page/answer.ts';
+import { Feed } from '../page/feed.ts';
+import { Devices } from '../web/devices.ts';
 import { hostArtifacts } from './artifact-frames.ts';
 import { Attention } from './attention.ts';
 import { diagnostics } from './diagnostics.ts';
-import { Feed } from './feed.ts';
 import { deliver, openGate } from './gate.ts';
 import { desktopHandlers } from './handlers.ts';
 import { installCommand } from './install-command.ts';
 import { installMenu } from './menu.ts';
 import { Presence } from './presence.ts';
 import { SessionCounts } from './session-counts.ts';
+import { sharingHandlers } from './sharing.ts';
 import { createWindow } from './window.ts';
 
 type Target = Pick<Opening, 'project' | 'sessionId'>;
@@ -35,13 +37,17 @@ export class WindowController {
   readonly #deps: Deps;
   readonly #presence: Presence;
   readonly #feed = new Feed((pushes) => deliver(this.#window?.webContents, { pushes }));
+  readonly #sharing: ReturnType<typeof sharingHandlers>;
   #window: BrowserWindow | undefined;
   /** What a new window is to show. A reload must not go back to it. */
   #target: Promise<Target> | undefined;
 
   constructor(deps: Deps, sessions: Session[]) {
-    const { engine, log } = deps;
+    const { engine, host, log, secrets } = deps;
     this.#deps = deps;
+    const onChange = (): void => this.#feed.add({ type: 'stale', topic: 'devices' });
+    const devices = new Devices(host.folders.data);
+    this.#sharing = sharingHandlers({ engine, log: log.write, secrets, devices, onChange }, (text) => this.alert(text));
     const counts = new SessionCounts();
     counts.update(sessions, []);
     const attention = new Attention(
@@ -104,13 +110,14 @@ export class WindowController {
     const feed = this.#feed;
     const window = createWindow(log.write);
     const page = window.webContents;
-    const handlers = desktopHandlers({
+    const desktop = desktopHandlers({
       window,
       feed,
       opening: () => this.#opening(),
       copyDiagnostics: () => this.#copyDiagnostics(),
     });
-    openGate(page, feed, (name, input) => answer({ ...this.#deps, handlers }, name, input));
+    const handlers = { ...desktop, ...this.#sharing };
+    openGate(page, feed, (name, input) => answer({ ...this.#deps, log: log.write, handlers }, name, input));
     hostArtifacts(page, engine);
     this.#presence.guard(window);
 
@@ -129,8 +136,7 @@ export class WindowController {
   }
 
   async #opening(): Promise<Opening> {
-    const platform = process.platform === 'darwin' || process.platform === 'win32' ? process.platform : 'linux';
-    return { version: manifest.version, platform, ...(await this.#target) };
+    return { version: manifest.version, ...(await this.#target) };
   }
 
   async #copyDiagnostics(): Promise<void> {

@@ -1,4 +1,6 @@
 import { type ReactNode, useEffect } from 'react';
+import { useConnection } from '../browser/connection.ts';
+import { Unpaired } from '../browser/pairing.tsx';
 import { followPresence } from '../digest/absence.ts';
 import { contributions } from '../feature.ts';
 import { listenForCommands } from '../palette/commands.ts';
@@ -27,6 +29,7 @@ export function App(): ReactNode {
   useEffect(listenForCommands, []);
   useEffect(dropDeletedSessions, []);
   useEffect(followPresence, []);
+  if (useConnection(({ state }) => state === 'unpaired')) return <Unpaired />;
   return (
     <div className={styles.app}>
       <Alerts />

@@ -26,6 +26,7 @@ import {
   useView,
 } from '../state/view.ts';
 import { TREE_ID } from '../tree/session-tree.tsx';
+import { IN_BROWSER } from '../ui/screen.ts';
 import { toast } from '../ui/toast.tsx';
 import { VERBOSITIES } from './session-header.tsx';
 
@@ -112,6 +113,13 @@ export const feature: WindowFeature = {
       run: closeSecondPane,
     },
     { id: 'demo.start', order: 200, title: 'Run the demo', icon: Sprout, run: startDemo },
-    { id: 'diagnostics.copy', order: 200, title: 'Copy diagnostics', icon: ClipboardCopy, run: copyDiagnostics },
+    {
+      id: 'diagnostics.copy',
+      order: 200,
+      title: 'Copy diagnostics',
+      icon: ClipboardCopy,
+      when: () => !IN_BROWSER,
+      run: copyDiagnostics,
+    },
   ],
 };

@@ -4,8 +4,10 @@ import { contributions } from '../feature.ts';
 import { useSessionValue } from '../state/sessions.ts';
 import { focusedSessionId, useView } from '../state/view.ts';
 import { Boundary } from '../ui/boundary.tsx';
+import { usePhone } from '../ui/screen.ts';
 import styles from './layout.module.css';
 import { MainArea } from './main-area.tsx';
+import { PhoneLayout } from './phone-layout.tsx';
 import { PanelRail, SidePanel } from './side-panel.tsx';
 import { Sidebar, SidebarRail } from './sidebar.tsx';
 
@@ -35,6 +37,7 @@ export function Layout(): ReactNode {
   );
   const [narrow, setNarrow] = useState(false);
   const panel = panels?.find(({ id }) => id === openId);
+  if (usePhone()) return <PhoneLayout sessionId={sessionId} panels={panels} />;
 
   return (
     <div className={styles.layout}>

@@ -6,6 +6,7 @@ import { focusComposer, openPanel } from '../state/view.ts';
 import { Boundary } from '../ui/boundary.tsx';
 import { IconButton } from '../ui/button.tsx';
 import { Bar } from '../ui/page.tsx';
+import { Select } from '../ui/select.tsx';
 import styles from './layout.module.css';
 
 function closePanel(): void {
@@ -13,13 +14,30 @@ function closePanel(): void {
   focusComposer();
 }
 
-export function SidePanel({ panel, sessionId }: { panel: Panel; sessionId: string }): ReactNode {
+interface SidePanelProps {
+  panel: Panel;
+  sessionId: string;
+  /** Where no rail offers them. */
+  others?: Panel[];
+}
+
+export function SidePanel({ panel, sessionId, others }: SidePanelProps): ReactNode {
   const session = useSession(sessionId);
   return (
     <aside aria-label={panel.title} className={styles.fill}>
       <Bar>
-        <h2 className={styles.panelTitle}>{panel.title}</h2>
-        <IconButton icon={X} label="Close panel" onPress={closePanel} />
+        <h2 className={styles.panelTitle}>{others ? session?.title : panel.title}</h2>
+        {others ? (
+          <Select
+            label="Panel"
+            hideLabel
+            value={panel.id}
+            options={others.map(({ id, title }) => ({ value: id, label: title }))}
+            onChange={openPanel}
+          />
+        ) : (
+          <IconButton icon={X} label="Close panel" onPress={closePanel} />
+        )}
       </Bar>
       <Boundary key={`${panel.id} ${sessionId}`}>{session && <panel.component session={session} />}</Boundary>
     </aside>

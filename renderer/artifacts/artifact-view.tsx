@@ -1,9 +1,10 @@
 import { Copy, Download } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { type ArtifactVersion, artifactUrl } from '#shared/artifacts.ts';
+import type { ArtifactVersion } from '#shared/artifacts.ts';
 import { Code } from '../code/code.tsx';
 import { Markdown } from '../code/markdown.tsx';
 import { act } from '../state/act.ts';
+import { artifactUrl } from '../state/bridge.ts';
 import { useCall } from '../state/query.ts';
 import { IconButton } from '../ui/button.tsx';
 import { Segmented } from '../ui/segmented.tsx';

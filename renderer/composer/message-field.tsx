@@ -1,4 +1,5 @@
 import { type KeyboardEvent, type ReactNode, useEffect, useId, useLayoutEffect, useRef, useState } from 'react';
+import { isTouchOnly } from '../ui/screen.ts';
 import styles from './composer.module.css';
 import { attach, changeDraft, useDraft } from './drafts.ts';
 import { type History, useRecall } from './history.ts';
@@ -35,6 +36,7 @@ export function MessageField({ draftKey, placeholder, history, onSubmit, ...sour
   useEffect(() => {
     if (!wantsFocus) return;
     changeDraft(draftKey, { wantsFocus: false });
+    if (isTouchOnly()) return;
     field.current?.focus();
     field.current?.setSelectionRange(text.length, text.length);
   }, [wantsFocus, draftKey, text.length]);
@@ -48,7 +50,7 @@ export function MessageField({ draftKey, placeholder, history, onSubmit, ...sour
 
   /** Whether the key was the composer's. */
   function takeKey({ key, shiftKey, currentTarget }: KeyboardEvent<HTMLTextAreaElement>): boolean {
-    if (shiftKey) return false;
+    if (shiftKey || (key === 'Enter' && isTouchOnly())) return false;
     const by = key === 'ArrowUp' ? 1 : key === 'ArrowDown' ? -1 : 0;
     if (chosen && typed && by)
       setTyped({ ...typed, position: (active - by + suggestions.length) % suggestions.length });

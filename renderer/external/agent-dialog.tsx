@@ -107,6 +107,14 @@ export function AgentDialog({ editing, onClose }: { editing: Editing; onClose():
           description="Where it works, if it runs on another machine. Leave empty for one that runs here."
           {...bind('cwd')}
         />
+        {draft.cwd.trim() && (
+          <TextField
+            label="Group"
+            placeholder="For example: builders"
+            description="Work for this name goes to whichever of its Coppices has room."
+            {...bind('group')}
+          />
+        )}
       </form>
       {(outcome || failure) && (
         <div key={failure ?? outcome?.kind} ref={reveal}>

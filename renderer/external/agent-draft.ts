@@ -8,12 +8,19 @@ export interface AgentDraft extends ProgramDraft {
   name: string;
   cwd: string;
   concurrency: string;
+  group: string;
 }
 
 const ABSOLUTE = /^([/\\]|[a-z]:[/\\])/i;
 
 export function draftOfAgent(name: string, settings: ExternalAgentSettings): AgentDraft {
-  return { name, ...draftProgram(settings), cwd: settings.cwd ?? '', concurrency: String(settings.concurrency ?? '') };
+  return {
+    name,
+    ...draftProgram(settings),
+    cwd: settings.cwd ?? '',
+    concurrency: String(settings.concurrency ?? ''),
+    group: settings.group ?? '',
+  };
 }
 
 export function draftOfPreset(preset: Preset, installed?: Installed): AgentDraft {
@@ -24,6 +31,7 @@ export function draftOfPreset(preset: Preset, installed?: Installed): AgentDraft
     env: '',
     cwd: '',
     concurrency: '',
+    group: '',
   };
 }
 
@@ -41,6 +49,13 @@ export function readAgent(
   if (remote && blank) mistakes.command = `Replace ${blank} with the real name.`;
   if ((remote || cwd) && !ABSOLUTE.test(cwd)) mistakes.cwd = 'Give the whole path of a folder on that machine.';
   if (width && !/^[1-9]\d{0,5}$/.test(width)) mistakes.concurrency = 'Give a whole number.';
-  const settings = { ...program, ...(cwd ? { cwd } : {}), ...(width ? { concurrency: Number(width) } : {}) };
+  const group = cwd && draft.group.trim();
+  if (group && [name, ...taken].includes(group)) mistakes.group = 'An agent has this name.';
+  const settings = {
+    ...program,
+    ...(group ? { group } : {}),
+    ...(cwd ? { cwd } : {}),
+    ...(width ? { concurrency: Number(width) } : {}),
+  };
   return { name, settings, mistakes };
 }

@@ -32,6 +32,7 @@ export function AgentBadge({ session, place }: SessionProps & { place: 'tree' | 
 function costOf({ external, usage }: Session): string {
   if (external?.nested) return '';
   if (external?.plan) return `${external.plan} pays for it, so only a token budget caps it, between turns.`;
+  if (external?.reportedUsage) return 'It gets a share of the budget, which it cannot pass.';
   if (usage.usd > 0 || tokensOf(usage) > 0)
     return 'It tells what it spent after each turn, so it can overrun a budget.';
   return usage.unpriced ? 'It has reported no cost, so Coppice can neither count nor cap what it spends.' : '';
@@ -39,7 +40,11 @@ function costOf({ external, usage }: Session): string {
 
 function ownCaveat(session: Session): string {
   const { agent, external } = session;
-  const where = external?.remoteFolder ? ` on another machine, so its changes stay in ${external.remoteFolder}` : '';
+  const changes =
+    session.cwd !== session.project || session.isolation
+      ? 'and its changes are copied here'
+      : `so its changes stay in ${external?.remoteFolder}`;
+  const where = external?.remoteFolder ? ` on ${external.worker ?? 'another machine'}, ${changes}` : '';
   const what = external?.nested ? `This is a subagent that ${agent} runs itself` : `${agent} is an external agent`;
   return [`${what}${where}.`, costOf(session), external?.limits, OWN_SANDBOX].filter(Boolean).join(' ');
 }
@@ -56,7 +61,7 @@ export function Caveat({ session }: SessionProps): ReactNode {
       <Cable size={13} />
       {session.external
         ? ownCaveat(session)
-        : `This tree holds external agents (${listOf(beneath)}). They can overrun a budget by a turn, your rules cover only what they ask, and only their own sandboxes confine them, if they have any.`}
+        : `This tree holds external agents (${listOf(beneath)}). Unless it is a Coppice, each can overrun a budget by a turn, your rules cover only what it asks, and only its own sandbox confines it, if it has one.`}
     </p>
   );
 }

@@ -19,6 +19,7 @@ import { getSession, useSession, useSubtreeIds } from '../state/sessions.ts';
 import { closeOverlay, openOverlay, openSession, useOverlay } from '../state/view.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
+import { IN_BROWSER } from '../ui/screen.ts';
 import { Segmented } from '../ui/segmented.tsx';
 import { EmptyState, Loaded } from '../ui/states.tsx';
 import { openInEditor } from './actions.ts';
@@ -79,12 +80,14 @@ function Place({ session, review, wide }: SessionProps & { review: Review; wide?
         <ChecksBadge session={session} place="panel" />
       </span>
       {place === 'worktree' && <ServerButtons sessionId={id} />}
-      <IconButton
-        icon={SquarePen}
-        size="small"
-        label="Open the folder in the editor"
-        onPress={() => openInEditor(id)}
-      />
+      {!IN_BROWSER && (
+        <IconButton
+          icon={SquarePen}
+          size="small"
+          label="Open the folder in the editor"
+          onPress={() => openInEditor(id)}
+        />
+      )}
       {!wide && groups.length > 0 && (
         <IconButton
           icon={Maximize2}
@@ -187,10 +190,12 @@ export function ChangesPanel({ session: shown }: SessionProps): ReactNode {
   const session = useSession(usePlace(({ detour }) => detour?.reviewId)) ?? shown;
   const remoteFolder = session.external?.remoteFolder;
   if (wide) return null;
-  if (remoteFolder) {
+  if (remoteFolder && !session.isolation) {
     return (
       <EmptyState icon={Server} title="On another machine">
-        Its changes stay in {remoteFolder}. To review them here, have it commit them to a branch, and fetch that.
+        {session.external?.nested && session.cwd !== session.project
+          ? 'Its changes come back with those of its parent.'
+          : `Its changes stay in ${remoteFolder}. To review them here, have it commit them to a branch, and fetch that.`}
       </EmptyState>
     );
   }

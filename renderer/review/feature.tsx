@@ -22,6 +22,7 @@ import type { Command, NewSessionControlProps, WindowFeature } from '../feature.
 import { call } from '../state/bridge.ts';
 import { openOverlay, useView } from '../state/view.ts';
 import { overlay } from '../ui/overlay.tsx';
+import { IN_BROWSER } from '../ui/screen.ts';
 import { Checkbox } from '../ui/toggle.tsx';
 import { discard, land, openInEditor, openServer, runChecks } from './actions.ts';
 import { CheckingBanner, CollisionBanners, LandingBanner, NoticeOutsideEdits, RedoBanner } from './banners.tsx';
@@ -117,8 +118,10 @@ export const feature: WindowFeature = {
       ({ id }) => call('changes.hold', { sessionId: id, hold: false }),
       ({ holdLandings }) => holdLandings === true,
     ),
-    onSession({ id: 'editor.open', title: 'Open the folder in the editor', icon: SquarePen }, ({ id }) =>
-      openInEditor(id),
+    onSession(
+      { id: 'editor.open', title: 'Open the folder in the editor', icon: SquarePen },
+      ({ id }) => openInEditor(id),
+      () => !IN_BROWSER,
     ),
     onSession({ id: 'server.open', title: 'Open the dev server', icon: Play }, ({ id }) => openServer(id), hasWorktree),
     onSession({ id: 'run-checks', title: 'Run checks', icon: ListChecks }, runChecks),

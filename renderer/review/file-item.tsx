@@ -6,6 +6,7 @@ import type { Hunk } from '../code/patch.ts';
 import { act } from '../state/act.ts';
 import { refresh } from '../state/query.ts';
 import { IconButton } from '../ui/button.tsx';
+import { IN_BROWSER } from '../ui/screen.ts';
 import { Checkbox } from '../ui/toggle.tsx';
 import { openInEditor, revert, seenAs } from './actions.ts';
 import styles from './diff.module.css';
@@ -42,7 +43,7 @@ export function FileHead({ group, file, open, onFold }: FileHeadProps): ReactNod
       </button>
       <DiffStat {...file} />
       <span className={styles.tools}>
-        {file.change !== 'deleted' && (
+        {file.change !== 'deleted' && !IN_BROWSER && (
           <IconButton
             icon={SquarePen}
             size="small"
@@ -79,7 +80,7 @@ function HunkHead({ reviewId, item }: { reviewId: string; item: Extract<FileItem
         label="Show the step that wrote this"
         onPress={() => openStep(reviewId, group, file.path, hunk)}
       />
-      {file.change === 'modified' && (
+      {file.change === 'modified' && !IN_BROWSER && (
         <IconButton
           icon={SquarePen}
           size="small"

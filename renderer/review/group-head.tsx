@@ -7,6 +7,7 @@ import { openSession } from '../state/view.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { plural } from '../ui/format.ts';
 import { Menu, MenuItem } from '../ui/menu.tsx';
+import { IN_BROWSER } from '../ui/screen.ts';
 import { StatusIcon } from '../ui/status-icon.tsx';
 import { shownState } from '../ui/status-words.ts';
 import { land, openInEditor } from './actions.ts';
@@ -77,9 +78,11 @@ export function GroupHead({ reviewId, group, open, onFold }: GroupHeadProps): Re
         <MenuItem icon={MessageSquare} onAction={() => openSession(sessionId)}>
           Go to the session
         </MenuItem>
-        <MenuItem icon={SquarePen} onAction={() => openInEditor(holderId)}>
-          Open the folder in the editor
-        </MenuItem>
+        {!IN_BROWSER && (
+          <MenuItem icon={SquarePen} onAction={() => openInEditor(holderId)}>
+            Open the folder in the editor
+          </MenuItem>
+        )}
         {ownsWorktree && <WorktreeItems session={session} busy={busy !== undefined} changed={!problem} />}
       </Menu>
     </fieldset>

@@ -42,28 +42,42 @@ interface RowProps {
   description?: string;
 }
 
-function Row({
-  setting,
-  label,
-  description,
-  stacked,
-  children,
-}: RowProps & { stacked?: boolean; children: ReactNode }): ReactNode {
-  const { written, caveat, save } = useSetting(setting);
+interface LineProps extends Omit<RowProps, 'setting'> {
+  badge?: string;
+  /** The control stands beneath the words. */
+  stacked?: boolean;
+  children: ReactNode;
+}
+
+export function Line({ label, badge, description, stacked, children }: LineProps): ReactNode {
   return (
     <div className={styles.row} data-stacked={stacked}>
       <div className={styles.words}>
         <div className={styles.label}>
           {label}
-          {caveat && <Badge tone="accent">{caveat}</Badge>}
+          {badge && <Badge tone="accent">{badge}</Badge>}
         </div>
         {description && <p className={styles.note}>{description}</p>}
       </div>
-      {written !== undefined && !stacked && (
-        <IconButton icon={Undo2} size="small" label={`Reset ${label}`} onPress={() => attempt(() => save(undefined))} />
-      )}
       {children}
     </div>
+  );
+}
+
+function Row({ setting, children, ...line }: RowProps & LineProps): ReactNode {
+  const { written, caveat, save } = useSetting(setting);
+  return (
+    <Line {...line} badge={caveat}>
+      {written !== undefined && !line.stacked && (
+        <IconButton
+          icon={Undo2}
+          size="small"
+          label={`Reset ${line.label}`}
+          onPress={() => attempt(() => save(undefined))}
+        />
+      )}
+      {children}
+    </Line>
   );
 }
 

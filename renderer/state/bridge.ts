@@ -1,16 +1,18 @@
 import type { Bridge, Input, MethodName, Output } from '#shared/api/index.ts';
 import { Fault } from '#shared/errors.ts';
 import type { Push } from '#shared/push.ts';
+import { browserBridge } from '../browser/bridge.ts';
 import { PushPacer } from './push-pacer.ts';
 
 declare global {
   interface Window {
-    coppice: Bridge;
+    coppice?: Bridge;
   }
 }
 
 export type PushOf<Type extends Push['type']> = Extract<Push, { type: Type }>;
 
+const bridge = window.coppice ?? browserBridge();
 const listeners = new Set<(pushes: Push[]) => void>();
 const pacer = new PushPacer((pushes) => {
   for (const listener of listeners) listener(pushes);
@@ -24,11 +26,15 @@ export function putTypingFirst(): void {
 
 /** Rejects with a `Fault` whose message is written for the person. */
 export async function call<Name extends MethodName>(name: Name, input: Input<Name>): Promise<Output<Name>> {
-  const returned = await window.coppice.call(name, input);
+  const returned = await bridge.call(name, input);
   // The caller counts on having heard of what the call changed.
   pacer.flush();
   if (!returned.ok) throw new Fault(returned.message, returned.kind);
   return returned.value;
+}
+
+export function artifactUrl({ artifactId, version }: { artifactId: string; version: number }): string {
+  return `${bridge.artifacts}/${artifactId}/${version}`;
 }
 
 /** Hears a frame's pushes together. Returns the function that ends the subscription. */
@@ -36,7 +42,7 @@ export function onPushes(listener: (pushes: Push[]) => void): () => void {
   // Each subscription to the bridge copies every batch across the context boundary, so there is only one.
   if (!subscribed) {
     subscribed = true;
-    window.coppice.subscribe((pushes) => pacer.add(pushes));
+    bridge.subscribe((pushes) => pacer.add(pushes));
   }
   listeners.add(listener);
   return () => listeners.delete(listener);

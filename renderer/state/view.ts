@@ -1,6 +1,7 @@
 import { create } from 'zustand';
 import { persist } from 'zustand/middleware';
 import type { CommandContext } from '../feature.ts';
+import { isTouchOnly } from '../ui/screen.ts';
 import { getSession } from './sessions.ts';
 
 export type Page = 'session' | 'overview' | 'tasks' | 'inbox' | 'digest' | 'usage';
@@ -24,6 +25,8 @@ export interface ViewState {
   /** The id of the open right-hand panel. */
   panel?: string;
   sidebarHidden?: boolean;
+  /** What a phone shows in place of the main pane. */
+  phoneScreen?: 'tree' | 'panel';
   overlay?: { id: string; argument?: string };
   reveal?: Reveal;
 }
@@ -53,7 +56,7 @@ export function openSession(
 ): void {
   const { sessionId, secondId, project } = useView.getState();
   const reveal = index === undefined ? undefined : { sessionId: id, index, text };
-  const shown = { page: 'session', overlay: undefined, reveal } as const;
+  const shown = { page: 'session', overlay: undefined, phoneScreen: undefined, reveal } as const;
   if (id === secondId || (beside && sessionId !== undefined && id !== sessionId)) {
     useView.setState({ ...shown, secondId: id, focusedPane: 'second' });
   } else {
@@ -72,12 +75,12 @@ export function closeSecondPane(): void {
 }
 
 export function openPage(page: Page): void {
-  useView.setState({ page, overlay: undefined });
+  useView.setState({ page, overlay: undefined, phoneScreen: undefined });
 }
 
 /** Without an id, closes the right-hand pane. */
 export function openPanel(panel: string | undefined): void {
-  useView.setState({ panel });
+  useView.setState({ panel, phoneScreen: panel === undefined ? undefined : 'panel' });
 }
 
 /** One overlay is open at a time. */
@@ -112,6 +115,7 @@ export function openOverview(treeId: string): void {
 
 /** Moves the focus to the focused pane's composer, once the view has been drawn. */
 export function focusComposer(): void {
+  if (isTouchOnly()) return;
   requestAnimationFrame(() => {
     const pane = `[data-pane="${useView.getState().focusedPane}"]`;
     document.querySelector<HTMLElement>(`${pane} [aria-label="Message"]`)?.focus();

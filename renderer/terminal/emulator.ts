@@ -1,7 +1,8 @@
 import { FitAddon } from '@xterm/addon-fit';
 import { Terminal } from '@xterm/xterm';
 import '@xterm/xterm/css/xterm.css';
-import { act } from '../state/act.ts';
+import type { TerminalReplay } from '#shared/api/workbench.ts';
+import { act, attempt } from '../state/act.ts';
 import { call, onPush, type PushOf } from '../state/bridge.ts';
 import { ownerOf } from './keys.ts';
 import { paced } from './pace.ts';
@@ -69,15 +70,34 @@ async function connect(xterm: Terminal, terminalId: string, signal: AbortSignal)
   const unsubscribe = onPush('terminal', (chunk) => chunk.terminalId === terminalId && hear(chunk));
   signal.addEventListener('abort', unsubscribe);
 
-  const replay = await call('terminals.attach', { terminalId, cols: xterm.cols, rows: xterm.rows });
+  const attach = (): Promise<TerminalReplay> =>
+    call('terminals.attach', { terminalId, cols: xterm.cols, rows: xterm.rows });
+  const replay = await attach();
   if (signal.aborted) return;
   // Old output can hold questions to the terminal. Their answers would be typed into today's shell.
   await new Promise<void>((resolve) => xterm.write(replay.data, resolve));
   if (signal.aborted) return;
   xterm.onData((data) => void act('terminals.write', { terminalId, data }));
   const write = paced((data, done) => signal.aborted || xterm.write(data, done));
-  hear = ({ data, offset }) => write(data.slice(Math.max(0, replay.offset - offset)));
-  for (const chunk of early.splice(0)) hear(chunk);
+  let shown = replay.offset;
+  const show = ({ data, offset }: { data: string; offset: number }): void => {
+    write(data.slice(Math.max(0, shown - offset)));
+    shown = Math.max(shown, offset + data.length);
+  };
+  const showHeld = (): void => {
+    hear = show;
+    for (const chunk of early.splice(0)) show(chunk);
+  };
+  async function catchUp(): Promise<void> {
+    hear = (chunk) => void early.push(chunk);
+    await attempt(() => attach().then(({ data, offset }) => show({ data, offset: offset - data.length })));
+    showHeld();
+  }
+  showHeld();
+  signal.addEventListener(
+    'abort',
+    onPush('stale', ({ topic }) => topic === '' && catchUp()),
+  );
 }
 
 function isForShell(event: KeyboardEvent, xterm: Terminal, onLeave: () => void): boolean {

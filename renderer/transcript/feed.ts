@@ -81,6 +81,14 @@ export class Feed {
     if (this.store.getState().live && this.#behind()) this.later();
   }
 
+  /** The page was cut off, so the draft may be over and any number of events missed. */
+  reconnect(): void {
+    this.hearDraft(undefined);
+    const { live, epoch } = this.store.getState();
+    if (live) this.later();
+    else if (epoch === 0) void this.show();
+  }
+
   hearDraft(delta: DraftDelta | undefined): void {
     const { draft, live } = this.store.getState();
     if (!live) return;

@@ -22,6 +22,7 @@ export function useFeed(sessionId: string): Feed {
       for (const push of pushes) {
         if (push.type === 'commit') feed.hear(push.events.filter((event) => event.sessionId === sessionId));
         else if (push.type === 'draft' && push.sessionId === sessionId) feed.hearDraft(push.delta);
+        else if (push.type === 'stale' && push.topic === '') feed.reconnect();
       }
       feed.catchUp();
     });

@@ -3,13 +3,12 @@ import { method } from './method.ts';
 
 export interface Opening {
   version: string;
-  platform: 'darwin' | 'win32' | 'linux';
   /** What the command line asked for. */
   project?: string;
   sessionId?: string;
 }
 
-/** What only the Electron shell can do. */
+/** What the Electron shell does for the page. In a browser, the server or the page itself stands in. */
 export const desktopMethods = {
   'desktop.opening': method(z.object({})).returns<Opening>(),
   /** Names the transcripts on screen: only they get events and drafts. */

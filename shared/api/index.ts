@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import type { FaultKind } from '../errors.ts';
 import type { Push } from '../push.ts';
 import { desktopMethods } from './desktop.ts';
+import { deviceMethods } from './devices.ts';
 import { externalMethods } from './external.ts';
 import { landingMethods } from './landing.ts';
 import { libraryMethods } from './library.ts';
@@ -16,6 +17,7 @@ import { settingsMethods } from './settings.ts';
 import { spendingMethods } from './spending.ts';
 import { taskMethods } from './tasks.ts';
 import { workbenchMethods } from './workbench.ts';
+import { workerMethods } from './worker.ts';
 import { workspaceMethods } from './workspace.ts';
 
 export const engineMethods = {
@@ -33,10 +35,13 @@ export const engineMethods = {
   ...taskMethods,
   ...workbenchMethods,
   ...externalMethods,
+  ...workerMethods,
 };
 
+export const hostMethods = { ...desktopMethods, ...deviceMethods };
+
 /** The whole IPC contract. */
-export const methods = { ...engineMethods, ...desktopMethods };
+export const methods = { ...engineMethods, ...hostMethods };
 
 export type MethodName = keyof typeof methods;
 export type EngineMethodName = keyof typeof engineMethods;
@@ -47,9 +52,11 @@ export type Output<Name extends MethodName> = OutputOf<(typeof methods)[Name]>;
 /** Failures cross the process boundary as data. */
 export type Returned<Value> = { ok: true; value: Value } | { ok: false; kind: FaultKind; message: string };
 
-/** What the preload gives the page, as `window.coppice`. */
+/** The page's way to the engine. The preload gives it as `window.coppice`, and a browser makes its own. */
 export interface Bridge {
   call<Name extends MethodName>(name: Name, input: Input<Name>): Promise<Returned<Output<Name>>>;
   /** Pushes arrive in order, at most one batch a frame. Returns the function that ends the subscription. */
   subscribe(listener: (pushes: Push[]) => void): () => void;
+  /** Under this address, `/ID/VERSION` is an artifact for a sandboxed frame. */
+  artifacts: string;
 }

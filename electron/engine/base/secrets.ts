@@ -4,6 +4,8 @@ const MIN_LENGTH = 8;
 const DUMMY =
   /^(sk-)?(lm.?studio|llama.?cpp|not.?(needed|required|used)|no.?key(.?(needed|required))?|(dummy|fake|your).?(api.?)?key|placeholder|anything|whatever)$/i;
 
+export const KEY_REMOVED = '[key removed]';
+
 /** The keys that this process knows of, so that they can be kept out of everything it writes or starts. */
 export class Secrets {
   readonly #values = new Set<string>();
@@ -31,7 +33,7 @@ export class Secrets {
 
   redact(text: string): string {
     let clean = text;
-    for (const value of this.#values) clean = clean.replaceAll(value, '[key removed]');
+    for (const value of this.#values) clean = clean.replaceAll(value, KEY_REMOVED);
     return clean;
   }
 }

@@ -54,6 +54,7 @@ import { titlesFeature } from './titles/feature.ts';
 import { undoFeature } from './undo/feature.ts';
 import { History } from './undo/history.ts';
 import { webFetch } from './web/web-fetch.ts';
+import { workerFeature } from './worker/feature.ts';
 import { worktreesFeature } from './worktrees/feature.ts';
 import { forecastFeature } from './worktrees/forecast.ts';
 import { type OpeningDeps, openWorktree } from './worktrees/open-worktree.ts';
@@ -206,6 +207,8 @@ export function createFeatures(parts: EngineParts): { features: Feature[]; handl
     pauses,
     sessions,
     terminals,
+    writer,
+    worktrees: register,
     lenders: [delegation, landing, tasks],
   });
   const contests = contestFeature({
@@ -282,6 +285,7 @@ export function createFeatures(parts: EngineParts): { features: Feature[]; handl
       ...checks.handlers,
       ...goals.handlers,
       ...tasks.handlers,
+      ...workerFeature({ ...checkoutDeps, ...openingDeps }).handlers,
       ...review.handlers,
       ...devServers.handlers,
       ...titles.handlers,

@@ -6,7 +6,7 @@ import { ANSWER, OPENING, RECORDINGS, TASKS } from '#testing/real-job.ts';
 import { startRig } from '#testing/rig.ts';
 import type { Answer } from '#testing/scripted-model.ts';
 
-const routes = new Set(readdirSync(RECORDINGS).map((file) => file.replace(/\.\w+\.sse$/, '')));
+const routes = new Set(readdirSync(RECORDINGS).flatMap((file) => /^(.*)\.\w+\.sse$/.exec(file)?.[1] ?? []));
 
 test.each([...routes])(
   'streams recorded from the real %s start three subagents and end in an answer',

@@ -11,9 +11,10 @@ export function ownSession(store: Store, sessionId: string): Session {
   return session;
 }
 
-/** Whether the session's files are on another machine, so that nothing in its folder here is its work. */
-export function isRemote(config: Config, { project, agent, external }: Session): boolean {
-  return external !== undefined && config.settings(project).externalAgents[agent]?.cwd !== undefined;
+/** Whether the session's files are only on another machine, so that nothing in its folder here is its work. */
+export function isRemote(config: Config, { project, agent, external, isolation }: Session): boolean {
+  if (external?.nested && external.remoteFolder) return true;
+  return external !== undefined && !isolation && config.settings(project).externalAgents[agent]?.cwd !== undefined;
 }
 
 /** Whether the session or anything below it could still change files, if only through a background command. */

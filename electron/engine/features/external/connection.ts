@@ -1,6 +1,6 @@
 import type * as acp from '@agentclientprotocol/sdk';
-import type { ExternalLink } from '#shared/external.ts';
-import type { ExternalAgentSettings } from '#shared/settings.ts';
+import { Fault } from '#shared/errors.ts';
+import { type ExternalLink, WORKER, WORKER_PREFIX } from '#shared/external.ts';
 import type { Program } from '../../base/start-program.ts';
 import type { Run } from '../../sessions/run.ts';
 import type { Store } from '../../store/store.ts';
@@ -8,14 +8,19 @@ import { Controls } from './controls.ts';
 import { type Dialect, dialectOf, sessionMeta, UNKNOWN_AGENT } from './dialects.ts';
 import type { ExternalDeps } from './feature.ts';
 import { Feed, UNANSWERED } from './feed.ts';
+import type { Worker } from './groups.ts';
 import { LentTools } from './lent-tools.ts';
 import { Link } from './link.ts';
+import { type AskWorker, Mirror, releaseAbandoned } from './mirror.ts';
 import { backgroundNews, lendingInstructions } from './prompts.ts';
 import { openRemoteSession } from './remote-session.ts';
 import { type Member, Subagents } from './subagents.ts';
 
 /** These would ask the person on behalf of a model that has its own way to. */
 const NOT_LENT = ['submit_plan', 'ask_user'];
+const AFTER_STOP_SECONDS = 10;
+const CANNOT_MIRROR =
+  'runs on another machine, where only a current Coppice can have a worktree. Start it without one, and ask it to push a branch.';
 
 export function amendLink(store: Store, sessionId: string, change: ExternalLink): void {
   const { external } = store.get(sessionId);
@@ -36,6 +41,10 @@ export class Connection {
   preface: acp.ContentBlock[] = [];
   subagents: Subagents | undefined;
   lent: LentTools | undefined;
+  /** For another Coppice. */
+  ask: AskWorker | undefined;
+  /** For one on another machine, where the session has a worktree. */
+  mirror: Mirror | undefined;
   /** Commands that it has left running, of which it will say no more. */
   readonly unwatched: string[] = [];
   readonly #deps: ExternalDeps;
@@ -71,20 +80,28 @@ export class Connection {
     return this.link.isOpen && (this.link.background.length > 0 || this.subagents?.working === true);
   }
 
-  async open(run: Run, settings: ExternalAgentSettings): Promise<void> {
+  async open(run: Run, { name, settings }: Worker): Promise<void> {
     const { link, controls } = this;
     const { signal, session } = run;
     const greeting = await link.greet(run.settings.stream.idleSeconds, signal);
     this.greeting = greeting;
     this.dialect = dialectOf(greeting);
     this.subagents = new Subagents(this.#deps, link, this.dialect);
+    const isCoppice = greeting.agentCapabilities?._meta?.[WORKER] === true;
+    const mirrored = settings.cwd !== undefined && session.isolation !== undefined;
+    if (mirrored && !isCoppice) throw new Fault(`${name} ${CANNOT_MIRROR}`);
     const lends = greeting.agentCapabilities?.mcpCapabilities?.http && this.dialect.lentTool && !settings.cwd;
     const where = {
       cwd: settings.cwd ?? session.cwd,
       mcpServers: lends && session.depth < run.settings.subagents.depth ? [await this.#lend(run)] : [],
-      _meta: sessionMeta(this.dialect, run.settings.permissions.rules),
+      _meta: isCoppice
+        ? { [WORKER]: { worktree: mirrored } }
+        : sessionMeta(this.dialect, run.settings.permissions.rules),
     };
-    const { opened, recap, how } = await openRemoteSession(run, link, greeting, where, this.dialect.forks);
+    const { opened, recap, how } = await openRemoteSession(run, link, greeting, where, {
+      forks: this.dialect.forks,
+      moved: (session.external?.worker ?? name) !== name,
+    });
     controls.open(opened);
     this.remoteId = opened.sessionId;
     this.preface = recap;
@@ -95,7 +112,32 @@ export class Connection {
       remoteSessionId: opened.sessionId,
       remoteFolder: settings.cwd,
       reportedUsd: how === 'reloaded' ? session.external?.reportedUsd : undefined,
+      reportedUsage: how === 'reloaded' ? session.external?.reportedUsage : undefined,
+      worker: name === session.agent ? undefined : name,
     });
+    if (isCoppice) await this.#employ(run, name, mirrored);
+  }
+
+  async #employ({ session, settings, signal }: Run, worker: string, mirrored: boolean): Promise<void> {
+    const [deps, remoteId] = [this.#deps, this.remoteId];
+    // Work is fetched after a Stop too, but then nobody waits long for it.
+    const ask: AskWorker = (method, params) =>
+      signal.aborted
+        ? this.link.extension(WORKER_PREFIX + method, { sessionId: remoteId, ...params }, AFTER_STOP_SECONDS)
+        : this.link.extension(
+            WORKER_PREFIX + method,
+            { sessionId: remoteId, ...params },
+            settings.stream.outputSeconds,
+            signal,
+          );
+    this.ask = ask;
+    if (!mirrored) return;
+    this.mirror = new Mirror(deps, ask, { remoteId, worker, sessionId: session.id });
+    await releaseAbandoned(
+      deps,
+      ask,
+      (far) => far.worker === worker && deps.store.find(far.sessionId)?.external?.remoteSessionId !== far.remoteId,
+    );
   }
 
   /** While it rests, news of its background work wakes its session. */
@@ -110,6 +152,7 @@ export class Connection {
     this.#resting = false;
     this.lent?.close();
     await this.link.close();
+    await this.mirror?.settled();
     await this.subagents?.endAll();
     if (ended.length === 0 || !store.find(this.#sessionId)) return;
     const text = `Its process was ended, and with it what it still ran in the background: ${ended.join('; ')}.`;
@@ -141,6 +184,7 @@ export class Connection {
     if (!member) return;
     this.subagents?.hear(member, update);
     member.feed.hear(update);
+    if (update.sessionUpdate === 'tool_call_update' && update.status === 'completed') this.mirror?.pullSoon();
     if (own && (update.sessionUpdate === 'agent_message_chunk' || update.sessionUpdate === 'tool_call'))
       this.#callForRun('Your background work had news for you.');
   }

@@ -5,16 +5,19 @@ import type { ExternalAgentSettings } from '#shared/settings.ts';
 import type { Config } from '../../config/config.ts';
 import { hideKeysOf } from '../../config/program-keys.ts';
 import type { Agents } from '../../sessions/agents.ts';
-import type { Agent } from '../../sessions/run.ts';
+import type { Agent, Run } from '../../sessions/run.ts';
 import type { Feature, ServingFeature } from '../feature.ts';
 import type { ProgramTerminals } from '../terminals/feature.ts';
 import type { Connection } from './connection.ts';
+import { farWorktreeSchema } from './far-worktrees.ts';
+import { type Attempt, Groups, groupsOf, type Worker } from './groups.ts';
 import { findInstalled } from './installed.ts';
 import type { ProgramDeps } from './link.ts';
+import type { MirrorDeps } from './mirror.ts';
 import { Offers } from './offers.ts';
 import type { PermitDeps } from './permit.ts';
 
-interface Deps extends ProgramDeps, PermitDeps {
+interface Deps extends ProgramDeps, PermitDeps, Omit<MirrorDeps, 'farWorktrees'> {
   publish: Publish;
   config: Config;
   agents: Agents;
@@ -23,30 +26,53 @@ interface Deps extends ProgramDeps, PermitDeps {
   lenders: Feature[];
 }
 
-export interface ExternalDeps extends Deps {
+export interface ExternalDeps extends Deps, MirrorDeps {
   offers: Offers;
   /** The agents' processes, by session. */
   connections: Map<string, Connection>;
   disconnect(sessionId: string): Promise<void>;
 }
 
+async function attempt(deps: ExternalDeps, run: Run, worker: Worker): Promise<Attempt> {
+  return (await import('./runner.ts')).runExternal(deps, run, worker);
+}
+
+function groupFor(deps: ExternalDeps, groups: Groups, name: string, workers: Worker[]): Agent {
+  const widths = workers.map(({ settings }) => settings.concurrency ?? Infinity);
+  return {
+    name,
+    description:
+      'Coding agents on other machines, whichever has room. Needs a worktree, from which its work lands like any other.',
+    prompt: '',
+    concurrency: widths.reduce((sum, width) => sum + width),
+    runner: (run) => {
+      const [first] = workers;
+      if (first && run.session.external?.nested) return attempt(deps, run, first);
+      return groups.run(run, workers, (worker) => attempt(deps, run, worker));
+    },
+  };
+}
+
 function agentFor(deps: ExternalDeps, name: string, settings: ExternalAgentSettings): Agent {
-  const where = settings.cwd ? 'on another machine, in its own copy of the project' : 'in this project';
+  const where = settings.cwd
+    ? 'on another machine. With a worktree its work comes back, if it is a Coppice. Without, it works in its own copy of the project'
+    : 'in this project';
   return {
     name,
     description: `A separate coding agent that works ${where}, with its own model and tools.`,
     prompt: '',
     concurrency: settings.concurrency,
-    runner: async (run) => (await import('./runner.ts')).runExternal(deps, run, settings),
+    runner: (run) => attempt(deps, run, { name, settings }),
   };
 }
 
 export function externalFeature(given: Deps): ServingFeature<'external'> {
   const { secrets, store, config, programs } = given;
   const [offers, connections] = [new Offers(given), new Map<string, Connection>()];
+  const [groups, farWorktrees] = [new Groups(), store.table('far-worktrees', farWorktreeSchema)];
   const closed = new AbortController();
   const signIns = new Map<string, AbortController>();
-  const deps: ExternalDeps = { ...given, offers, connections, disconnect };
+  const deps: ExternalDeps = { ...given, offers, connections, disconnect, farWorktrees };
   secrets.addSource((project) => hideKeysOf(deps, Object.values(config.settings(project).externalAgents)));
 
   async function disconnect(sessionId: string): Promise<void> {
@@ -58,7 +84,8 @@ export function externalFeature(given: Deps): ServingFeature<'external'> {
   async function offerOf(whose: { project: string; agent: string }): Promise<AgentOffer> {
     const known = offers.of(whose);
     if (known) return known;
-    const settings = config.settings(whose.project).externalAgents[whose.agent];
+    const all = config.settings(whose.project);
+    const settings = all.externalAgents[whose.agent] ?? groupsOf(all).get(whose.agent)?.[0]?.settings;
     if (!settings) throw new Fault(`There is no external agent "${whose.agent}".`, 'usage');
     const offer = await (await import('./probe.ts')).askOffer(deps, settings, closed.signal);
     if (!closed.signal.aborted && !offers.of(whose)) offers.note(whose, offer);
@@ -66,15 +93,16 @@ export function externalFeature(given: Deps): ServingFeature<'external'> {
   }
 
   return {
-    agents: (project) =>
-      Object.entries(config.settings(project).externalAgents).map(([name, settings]) => agentFor(deps, name, settings)),
+    agents: (project) => {
+      const settings = config.settings(project);
+      return [
+        ...Object.entries(settings.externalAgents).map(([name, own]) => agentFor(deps, name, own)),
+        ...[...groupsOf(settings)].map(([name, workers]) => groupFor(deps, groups, name, workers)),
+      ];
+    },
     admit: ({ project, agent, isolation }) => {
-      if (isolation && config.settings(project).externalAgents[agent]?.cwd) {
-        throw new Fault(
-          `${agent} runs on another machine, so it cannot have a worktree here. Ask it to push a branch.`,
-          'usage',
-        );
-      }
+      if (!isolation && groupsOf(config.settings(project)).has(agent))
+        throw new Fault(`${agent} is a group of workers, so its sessions need a worktree of their own.`, 'usage');
     },
     running: ({ id }) => connections.get(id)?.link.background.map((name) => secrets.redact(name)) ?? [],
     reportNotes: ({ external }) => external?.ended?.map((name) => `Ended with its process, unfinished: ${name}`) ?? [],

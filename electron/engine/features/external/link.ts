@@ -1,6 +1,7 @@
 import * as acp from '@agentclientprotocol/sdk';
 import { z } from 'zod';
 import { Fault, messageOf } from '#shared/errors.ts';
+import { SHARE_SPENT, WORKER } from '#shared/external.ts';
 import type { Session } from '#shared/session.ts';
 import type { ExternalAgentSettings } from '#shared/settings.ts';
 import manifest from '../../../../package.json' with { type: 'json' };
@@ -18,6 +19,9 @@ const AUTH_REQUIRED = -32000;
 export class Refusal extends Fault {}
 
 export class SignedOut extends Refusal {}
+
+/** Another Coppice has reached the budget of its tree. */
+export class ShareSpent extends Refusal {}
 
 /** How Claude Code and Codex say who pays. An `account` is a subscription, and `none` is nobody. */
 const accountSchema = z.object({ authStatus: z.object({ kind: z.string(), label: z.string() }) });
@@ -52,6 +56,7 @@ export async function programOf(
 }
 
 function refusalOf({ code, message, data }: acp.RequestError): Refusal {
+  if (code === SHARE_SPENT) return new ShareSpent(message);
   const said = `It answered: ${message}${data ? ` ${JSON.stringify(data).slice(0, 1000)}` : ''}`;
   if (code !== AUTH_REQUIRED) return new Refusal(said);
   return new SignedOut(
@@ -97,7 +102,7 @@ export class Link {
   async greet(seconds: number, signal?: AbortSignal): Promise<acp.InitializeResponse> {
     const clientInfo = { name: 'coppice', title: 'Coppice', version: manifest.version };
     const protocolVersion = acp.PROTOCOL_VERSION;
-    const clientCapabilities = { subagents: {}, auth: { terminal: true } };
+    const clientCapabilities = { subagents: {}, auth: { terminal: true }, _meta: { [WORKER]: true } };
     const greeting = await this.request(
       'initialize',
       { protocolVersion, clientInfo, clientCapabilities },

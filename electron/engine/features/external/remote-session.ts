@@ -30,7 +30,7 @@ export async function openRemoteSession(
   link: Link,
   greeting: acp.InitializeResponse,
   where: acp.NewSessionRequest,
-  forks = false,
+  { forks, moved }: { forks?: boolean; moved: boolean },
 ): Promise<{ opened: Opened; how: 'new' | 'reloaded' | 'forked'; recap: acp.ContentBlock[] }> {
   const { signal, session, conversation } = run;
   const seconds = run.settings.stream.idleSeconds;
@@ -52,6 +52,7 @@ export async function openRemoteSession(
   }
 
   try {
+    if (moved) throw new Refusal('Its worker was lost, so it goes on with another, from the files that had come back.');
     if (earlier) return { opened: await reload(earlier), how: 'reloaded', recap: [] };
     if (conversation.some(({ type }) => type === 'reply')) return { opened: await fork(), how: 'forked', recap: [] };
   } catch (error) {

@@ -214,7 +214,7 @@ test('Test names the agent or the trouble, and a sign-in is left to the agent', 
     name: 'Scripted 1.0',
     reloads: true,
     signedIn: false,
-    methods: [],
+    methods: ['With a browser', 'With a code'].map((name) => expect.objectContaining({ name })),
   });
   await expect(rig.call('external.test', { agent: { command: 'no-such-agent' } })).rejects.toThrow('was not found');
   const id = await rig.run('Hello', { agent: 'other' });

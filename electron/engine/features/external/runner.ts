@@ -1,17 +1,18 @@
-import { Fault, messageOf } from '#shared/errors.ts';
-import type { ExternalAgentSettings } from '#shared/settings.ts';
+import { Fault, messageOf, rethrowBug } from '#shared/errors.ts';
 import { THINKING } from '#shared/status.ts';
-import type { Ending, Run } from '../../sessions/run.ts';
+import type { Run } from '../../sessions/run.ts';
 import { Exited } from './agent-process.ts';
 import { amendLink, Connection } from './connection.ts';
 import { isRestricted } from './controls.ts';
 import { UNKNOWN_AGENT } from './dialects.ts';
 import type { ExternalDeps } from './feature.ts';
+import type { Attempt, Worker } from './groups.ts';
 import { programOf } from './link.ts';
 import { carryOn, GO_ON_WITHOUT } from './prompts.ts';
+import { Shares } from './shares.ts';
 import { markIfUnpriced, pauseIfSpent, warnOnce } from './spending.ts';
 import { endOrphan } from './subagents.ts';
-import { Turn } from './turn.ts';
+import { Turn, type TurnEnd } from './turn.ts';
 
 /** A rule refuses with nobody looking, so an agent that only tries again must not be asked for ever. */
 const MAX_GIVE_UPS = 3;
@@ -47,14 +48,21 @@ function warnIfNotLent(deps: ExternalDeps, run: Run, { lent, dialect }: Connecti
 }
 
 async function converse(deps: ExternalDeps, run: Run, agent: Connection): Promise<string> {
+  const shares = new Shares(deps, run);
   let giveUps = 0;
+  async function takeTurn(): Promise<TurnEnd> {
+    if (agent.mirror) run.show({ kind: 'working', phase: 'tool', activity: 'Sending its files' });
+    await agent.mirror?.exchange();
+    run.show(THINKING);
+    if (!run.hasMail()) run.post(carryOn(run.conversation));
+    return new Turn(deps, run, agent).take();
+  }
   try {
     for (;;) {
       await waitUntilUnpaused(deps, run);
       await prepare(deps, run, agent);
-      run.show(THINKING);
-      if (!run.hasMail()) run.post(carryOn(run.conversation));
-      const end = await new Turn(deps, run, agent).take();
+      const end = await (agent.ask ? shares.within(agent.ask, takeTurn) : takeTurn());
+      if (!end) continue;
       await agent.lent?.settled();
       warnIfNotLent(deps, run, agent);
       if (end.kind === 'broken-off' || run.hasMail()) continue;
@@ -66,7 +74,7 @@ async function converse(deps: ExternalDeps, run: Run, agent: Connection): Promis
       run.post(GO_ON_WITHOUT);
     }
   } finally {
-    markIfUnpriced(deps, run);
+    if (!agent.ask) markIfUnpriced(deps, run);
   }
 }
 
@@ -79,7 +87,8 @@ async function takeConnection(deps: ExternalDeps, sessionId: string): Promise<Co
 }
 
 /** The runner of an external agent's sessions. Its process ends with the run unless it has background work, so an idle session costs nothing. */
-export async function runExternal(deps: ExternalDeps, run: Run, settings: ExternalAgentSettings): Promise<Ending> {
+export async function runExternal(deps: ExternalDeps, run: Run, worker: Worker): Promise<Attempt> {
+  const { name, settings } = worker;
   const { connections, secrets } = deps;
   const { id, external } = run.session;
   if (external?.nested) {
@@ -88,16 +97,21 @@ export async function runExternal(deps: ExternalDeps, run: Run, settings: Extern
   }
   await waitUntilUnpaused(deps, run);
   const kept = await takeConnection(deps, id);
-  if (!kept) run.show({ kind: 'working', phase: 'tool', activity: `Starting ${run.agent.name}` });
+  if (!kept) run.show({ kind: 'working', phase: 'tool', activity: `Starting ${name}` });
   const agent = kept ?? new Connection(deps, id, await programOf(deps, settings, run.session));
   connections.set(id, agent);
   try {
-    if (!kept) await agent.open(run, settings);
+    if (!kept) await agent.open(run, worker);
     const text = await converse(deps, run, agent);
-    if (agent.busy) agent.rest(true);
+    await agent.mirror?.release(run);
+    // Another Coppice answers only once all of its agents have ended.
+    if (agent.busy && !agent.ask) agent.rest(true);
     else await deps.disconnect(id);
     return { kind: 'done', text };
   } catch (error) {
+    const lost = !agent.link.isOpen;
+    // What it did before it failed or was stopped is kept. If that cannot come now, it comes with its next run.
+    if (!lost) await agent.mirror?.release(run).catch(rethrowBug);
     await deps.disconnect(id);
     agent.subagents?.takeReports(run);
     // A landing that is under way is finished or stopped, never left behind.
@@ -105,8 +119,8 @@ export async function runExternal(deps: ExternalDeps, run: Run, settings: Extern
     const cause = secrets.redact(agent.link.explain(messageOf(error)));
     // A machine that was never reached holds nothing to resume.
     const dropped = error instanceof Exited && settings.cwd && run.session.external?.remoteSessionId;
-    if (dropped)
-      return { kind: 'interrupted', text: '', cause: `The connection to ${run.agent.name} dropped. ${cause}` };
-    return { kind: 'failed', text: '', cause };
+    if (dropped) return { kind: 'interrupted', text: '', cause: `The connection to ${name} dropped. ${cause}`, lost };
+    // The process that was cut off holds the session until it notices.
+    return { kind: 'failed', text: '', cause, lost: lost || /another Coppice process/i.test(cause) };
   }
 }

@@ -1,7 +1,9 @@
 // An external agent spends first and tells afterwards, so a budget can stop it only between turns.
+
 import type { UsageUpdate } from '@agentclientprotocol/sdk';
 import { z } from 'zod';
-import { cacheUsage, NO_USAGE, tokensOf } from '#shared/usage.ts';
+import { EXACT_USAGE } from '#shared/external.ts';
+import { type ContextFill, cacheUsage, NO_USAGE, tokensOf } from '#shared/usage.ts';
 import { lookUp } from '../../providers/prices.ts';
 import type { Counts } from '../../providers/wire/decoder.ts';
 import { pauseAt } from '../../sessions/model/ledger.ts';
@@ -38,8 +40,49 @@ const answerSchema = z.object({
     .catch(undefined),
 });
 
+const amount = z.number().nonnegative();
+const exactSchema = z.object({
+  usage: z.object({
+    input: amount,
+    cached: amount,
+    written: amount.optional(),
+    output: amount,
+    usd: amount,
+    savedUsd: z.number().optional(),
+    unpriced: z.boolean(),
+    estimated: z.boolean(),
+  }),
+  model: z.string().optional(),
+});
+
+/** Another Coppice tells its running total, so an update that a dropped connection loses is made up for by the next. */
+function accountExactly(run: Run, { usage: total, model }: z.infer<typeof exactSchema>, context: ContextFill): void {
+  const { external } = run.session;
+  const before = external?.reportedUsage ?? NO_USAGE;
+  const more = (key: 'input' | 'cached' | 'written' | 'output' | 'usd'): number =>
+    Math.max(0, (total[key] ?? 0) - (before[key] ?? 0));
+  const { unpriced, estimated } = total;
+  const cache = cacheUsage(more('written'), (total.savedUsd ?? 0) - (before.savedUsd ?? 0));
+  const usage = {
+    input: more('input'),
+    cached: more('cached'),
+    output: more('output'),
+    usd: more('usd'),
+    unpriced,
+    estimated,
+    ...cache,
+  };
+  run.record(
+    { type: 'usage', usage, model, context },
+    { type: 'set', fact: { key: 'external', value: { ...external, reportedUsage: total } } },
+  );
+}
+
 /** A session's cost so far. Under a subscription, that is only what the same tokens would have cost without one. */
 export function account(run: Run, { used, size, cost, _meta }: UsageUpdate): void {
+  const context = { tokens: used, limit: size || undefined };
+  const exact = exactSchema.safeParse(_meta?.[EXACT_USAGE]).data;
+  if (exact) return void accountExactly(run, exact, context);
   const { external } = run.session;
   const before = external?.reportedUsd ?? 0;
   const total = cost?.currency === 'USD' && cost.amount > 0 && !external?.plan ? cost.amount : before;
@@ -53,7 +96,7 @@ export function account(run: Run, { used, size, cost, _meta }: UsageUpdate): voi
       type: 'usage',
       usage: { ...NO_USAGE, ...guessed, usd },
       model,
-      context: { tokens: used, limit: size || undefined },
+      context,
     },
     ...(usd > 0
       ? [{ type: 'set', fact: { key: 'external', value: { ...external, reportedUsd: total } } } as const]

@@ -56,7 +56,7 @@ export function spendingFeature(deps: Deps): ServingFeature<'spending'> {
   /** The message rides with the result of a call, so it costs no request of its own. */
   function warnNearCap(run: Caller): undefined {
     const cap = models.caps(run).find(({ spent, limit }) => spent >= limit * NEARLY_SPENT);
-    if (!cap) return;
+    if (!cap || (!cap.daily && store.get(run.session.treeId).onShare)) return;
     const { id } = run.session;
     const occasion = `${capName(cap)} ${cap.daily ? dayOf(Date.now()) : ''}`;
     if (warned.get(id) === occasion) return;

@@ -57,7 +57,10 @@ async function forkedWork(
   return isReady(theirs) ? worktrees.work(theirs, { whole: true }) : undefined;
 }
 
-async function make(deps: OpeningDeps, run: Run, owner: Session): Promise<void> {
+/** The commit and the files of another machine. */
+type Given = { start: string; tree: string };
+
+async function make(deps: OpeningDeps, run: Run, owner: Session, given?: Given): Promise<void> {
   const { worktrees, writer } = deps;
   run.show({ kind: 'working', phase: 'tool', activity: 'Making a worktree' });
   const branch = await freeBranchName(deps, owner);
@@ -65,6 +68,7 @@ async function make(deps: OpeningDeps, run: Run, owner: Session): Promise<void> 
   const worktree = await worktrees.make(owner.id, owner.project, worktrees.parentFolder(owner), {
     branch,
     tree: forked?.base,
+    ...given,
     signal: run.signal,
   });
   if (worktree.missing?.length) {
@@ -92,7 +96,7 @@ async function make(deps: OpeningDeps, run: Run, owner: Session): Promise<void> 
 }
 
 /** Gives an isolated session, or one that works in an ancestor's worktree, a worktree to work in. */
-export async function openWorktree(deps: OpeningDeps, run: Run): Promise<void> {
+export async function openWorktree(deps: OpeningDeps, run: Run, given?: Given): Promise<void> {
   const { store, worktrees } = deps;
   const owner = isolatedAround(deps, run.session);
   if (!owner) return;
@@ -106,7 +110,7 @@ export async function openWorktree(deps: OpeningDeps, run: Run): Promise<void> {
       await worktrees.close(store.get(owner.id), 'discarded');
     }
     if (!worktrees.of(owner.id)) {
-      await make(deps, run, owner).catch(async (error: unknown) => {
+      await make(deps, run, owner, given).catch(async (error: unknown) => {
         await worktrees.remove(owner.id);
         throw error;
       });

@@ -129,16 +129,17 @@ export class Worktrees {
     if (worktree) this.update(worktree.id, { [list]: [...new Set([...(worktree[list] ?? []), ...paths])] });
   }
 
-  /** Makes a worktree from the checkout of `folder`, with that checkout's files unless `tree` names others. */
+  /** Makes a worktree from the checkout of `folder`, with that checkout's commit and files unless `how` names others. */
   async make(
     id: string,
     project: string,
     folder: string,
-    how: { branch?: string; tree?: string; signal?: AbortSignal },
+    how: { branch?: string; start?: string; tree?: string; signal?: AbortSignal },
   ): Promise<Worktree> {
     await this.remove(id);
     const source = await this.#deps.checkouts.repository(folder);
-    const { start, tree, ignored } = await (how.tree ? startFrom(source, how.tree) : this.#currentStart(source));
+    const { tree, ignored, ...found } = await (how.tree ? startFrom(source, how.tree) : this.#currentStart(source));
+    const start = how.start ?? found.start;
     const home = join(this.#deps.host.folders.data, 'worktrees');
     mkdirSync(home, { recursive: true });
     const path = join(realpathSync.native(home), id);

@@ -1,6 +1,6 @@
 import { startOfDay } from '#shared/days.ts';
 import { rethrowBug } from '#shared/errors.ts';
-import type { Settings } from '#shared/settings.ts';
+import type { Budget, Settings } from '#shared/settings.ts';
 import type { Pause } from '#shared/status.ts';
 import { tokensOf, totalUsage } from '#shared/usage.ts';
 import { Signal } from '../../base/signal.ts';
@@ -40,6 +40,9 @@ export type BudgetDecision =
   | ({ kind: 'granted' } & Reservation)
   | { kind: 'wait'; settled(signal: AbortSignal): Promise<unknown> }
   | { kind: 'spent'; pause: Pause };
+
+export type ShareDecision =
+  { kind: 'granted'; share: Budget; release(): void } | Exclude<BudgetDecision, { kind: 'granted' }>;
 
 interface Hold {
   treeId: string;
@@ -130,6 +133,25 @@ export class Ledger {
     return daily ? this.#store.transact(() => this.#decide(spender, need)) : this.#decide(spender, need);
   }
 
+  /** Sets one of `parts` of what is left aside for another Coppice to spend. All of it is given only when nobody holds any. */
+  share(spender: Spender, parts: number): ShareDecision {
+    return this.#store.transact(() => {
+      const { treeId } = spender.session;
+      const caps = this.capsOf(spender);
+      const daily = caps.some((cap) => cap.daily);
+      const share: Budget = {};
+      for (const cap of caps) {
+        const held = this.#held(cap, treeId);
+        const exact = (cap.limit - cap.spent - held) / parts;
+        const part = cap.unit === 'tokens' ? Math.ceil(exact) : exact;
+        if (held > 0 && (part <= 0 || parts === 1)) return this.#wait(daily);
+        if (part <= 0) return { kind: 'spent', pause: pauseAt(cap, '.') };
+        share[cap.unit] = Math.min(part, share[cap.unit] ?? Infinity);
+      }
+      return { kind: 'granted', share, release: this.#hold({ treeId, tokens: 0, usd: 0, ...share }, daily) };
+    });
+  }
+
   #decide(spender: Spender, need: Need): BudgetDecision {
     const caps = this.capsOf(spender).filter(({ unit }) => unit === 'tokens' || need.price);
     if (caps.length === 0) return UNLIMITED;
@@ -137,8 +159,7 @@ export class Ledger {
     let maxOutput = need.output;
     let waits = false;
     for (const cap of caps) {
-      const open = [...this.#holds].filter((hold) => cap.daily || hold.treeId === treeId);
-      const held = sum(open, cap.unit) + (cap.daily ? this.#store.spending.reservedElsewhere() : 0);
+      const held = this.#held(cap, treeId);
       const left = cap.limit - cap.spent - held;
       const room = cap.unit === 'usd' ? outputWithin(left, need) : left - need.input;
       const least = Math.min(
@@ -153,8 +174,17 @@ export class Ledger {
       maxOutput = Math.min(maxOutput, room);
     }
     const daily = caps.some((cap) => cap.daily);
-    if (!waits)
-      return this.#grant({ treeId, tokens: need.input + maxOutput, usd: costOf(need, maxOutput) }, maxOutput, daily);
+    if (waits) return this.#wait(daily);
+    const release = this.#hold({ treeId, tokens: need.input + maxOutput, usd: costOf(need, maxOutput) }, daily);
+    return { kind: 'granted', maxOutput, release };
+  }
+
+  #held(cap: Cap, treeId: string): number {
+    const open = [...this.#holds].filter((hold) => cap.daily || hold.treeId === treeId);
+    return sum(open, cap.unit) + (cap.daily ? this.#store.spending.reservedElsewhere() : 0);
+  }
+
+  #wait(daily: boolean): Extract<BudgetDecision, { kind: 'wait' }> {
     const settled = async (signal: AbortSignal): Promise<void> => {
       const timer = daily ? setTimeout(() => this.#settled.emit(), LOOK_AGAIN_MS) : undefined;
       await this.#settled.next(signal);
@@ -163,11 +193,12 @@ export class Ledger {
     return { kind: 'wait', settled };
   }
 
-  #grant(hold: Hold, maxOutput: number, daily: boolean): BudgetDecision {
+  /** Returns what gives it back. */
+  #hold(hold: Hold, daily: boolean): () => void {
     const { spending } = this.#store;
     if (daily) spending.reserve(sum([...this.#holds, hold], 'usd'));
     this.#store.afterCommit(() => this.#holds.add(hold));
-    const release = (): void => {
+    return () => {
       this.#holds.delete(hold);
       this.#settled.emit();
       try {
@@ -177,6 +208,5 @@ export class Ledger {
         rethrowBug(error);
       }
     };
-    return { kind: 'granted', maxOutput, release };
   }
 }

@@ -47,6 +47,7 @@ export interface Models {
   captures(sessionId: string): WireCapture[];
   /** The limits on what the session may spend. */
   caps: Ledger['capsOf'];
+  share: Ledger['share'];
 }
 
 interface Deps {
@@ -123,6 +124,7 @@ export function createModels({ host, publish, secrets, store, config, hooks }: D
     },
     test: (name, provider, key) => registry.list(providers.withKey(name, provider, key)),
     caps: (spender) => services.ledger.capsOf(spender),
+    share: (spender, parts) => services.ledger.share(spender, parts),
     captures: (sessionId) => services.captures.list(sessionId),
   };
 }
