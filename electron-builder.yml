@@ -79,6 +79,7 @@ mac:
   icon: assets/icon.png
   category: public.app-category.developer-tools
   hardenedRuntime: true
+  minimumSystemVersion: "13.0"
   extraResources:
     - from: packaging/coppice
       to: bin/coppice

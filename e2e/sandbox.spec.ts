@@ -10,7 +10,10 @@ const SERVER = `require('http').createServer((_, out) => out.end('from inside'))
 test('a plan is accepted into the sandbox, where only leaving it needs approval and a server can be opened', async ({
   app,
 }) => {
-  test.skip(process.platform !== 'linux' || sandboxProblem(process.env) !== undefined, 'There is no sandbox here.');
+  test.skip(
+    process.platform !== 'linux' || (await sandboxProblem(process.env)) !== undefined,
+    'There is no sandbox here.',
+  );
   initRepository(app, { 'server.cjs': SERVER });
   const mine = createServer((_, response) => response.end('private'));
   const port = await listen(mine);

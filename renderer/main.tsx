@@ -8,10 +8,12 @@ import { registerFeatures, type WindowFeature } from './feature.ts';
 import { putTypingFirst } from './state/bridge.ts';
 import { queryClient } from './state/query.ts';
 import { followSessions } from './state/sessions.ts';
+import { followTheme } from './ui/theme.ts';
 
 registerFeatures(Object.values(import.meta.glob<WindowFeature>('./*/feature.tsx', { eager: true, import: 'feature' })));
 followSessions();
 putTypingFirst();
+followTheme();
 
 const root = document.getElementById('root');
 if (root) {

@@ -9,6 +9,9 @@ const WINDOW_ONLY = [
   '@lydell/node-pty',
   'electron/engine/features/external/probe.ts',
   'electron/engine/features/external/sign-in.ts',
+  'electron/web/serve.ts',
+  'electron/web/server.ts',
+  'package:electron-updater.mjs',
 ];
 
 /** Workers are given no variables, and so record no coverage of their own. */

@@ -16,6 +16,10 @@ const LINUX_TARGETS: Record<string, { arch: string; make(app: string, file: stri
   AppImage: undefined,
 };
 
+/** With a feed, the installers know where their updates are, and its index files are made beside them. */
+const feed = process.env.COPPICE_UPDATE_URL;
+const config: Configuration = feed ? { publish: { provider: 'generic', url: feed } } : {};
+
 const megabytes = (path: string): string => `${(sizeOf(path) / 1e6).toFixed(1)} MB`;
 
 async function packageLinux(runtime: Runtime, targets: string[]): Promise<string[]> {
@@ -26,13 +30,13 @@ async function packageLinux(runtime: Runtime, targets: string[]): Promise<string
     electronVersion: runtime.version,
     afterExtract: () => rmSync(join(app, 'resources', 'app'), { recursive: true }),
   };
-  await build({ linux: ['dir'], config: fallback ? onFallback : {}, publish: 'never' });
+  await build({ linux: ['dir'], config: fallback ? onFallback : config, publish: 'never' });
 
   const notes = [`The app without Electron: ${megabytes(join(app, 'resources'))}`];
   for (const target of targets) {
     const failure = fallback
       ? 'its tools come from GitHub, which a build on the fallback Electron does not use'
-      : await build({ linux: [target], prepackaged: app, publish: 'never' }).then(() => undefined, messageOf);
+      : await build({ linux: [target], prepackaged: app, config, publish: 'never' }).then(() => undefined, messageOf);
     if (!failure) continue;
     const local = LINUX_TARGETS[target];
     try {
@@ -71,7 +75,7 @@ await script(async () => {
   const notes =
     process.platform === 'linux'
       ? await packageLinux(runtime, asked.length > 0 ? asked : choices)
-      : await build({ publish: 'never' }).then(() => []);
+      : await build({ config, publish: 'never' }).then(() => []);
 
   const made = readdirSync('release').filter((name) => name.startsWith('coppice-'));
   console.log(['', ...made.map((name) => `release/${name}  ${megabytes(join('release', name))}`), ...notes].join('\n'));

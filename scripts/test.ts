@@ -8,9 +8,9 @@ import { asOrdinaryUser, DEB_TEST_PACKAGES, needSystemPackages, onOwnDisplay, WI
 const SANDBOX_TESTS = 'electron/engine/features/sandbox';
 
 /** Root is refused nothing, so it would show little of what the sandbox does for an ordinary user. */
-function runUnitTests(): void {
+async function runUnitTests(): Promise<void> {
   const vitest = [...tool('vitest'), 'run'];
-  const problem = sandboxProblem(process.env);
+  const problem = await sandboxProblem(process.env);
   if (problem) console.warn(`The sandbox's tests are skipped. ${problem}`);
   const apart = !problem && process.platform === 'linux' && process.getuid?.() === 0;
   run(apart ? [...vitest, `--exclude=${SANDBOX_TESTS}/**`] : vitest);
@@ -30,7 +30,7 @@ await script(async () => {
   }
   // Before the unit tests, some of which start the built command.
   run(BUILD);
-  if (suite === 'all') runUnitTests();
+  if (suite === 'all') await runUnitTests();
 
   const { executable } = await findRuntime(process.env);
   const project = suite === 'package' ? 'installed' : 'window';

@@ -21,7 +21,7 @@ export type EventBody =
   /** With `interrupted`, `lastAlive` is when the work ended: a crash is noticed later than it happened. */
   | { type: 'status'; status: Status; lastAlive?: number }
   /** A person's message waits in the inbox, until a `message` or `withdrawn` with its id. */
-  | { type: 'queued'; messageId: string; text: string }
+  | { type: 'queued'; messageId: string; text: string; images?: number }
   | { type: 'withdrawn'; messageId: string }
   | { type: 'message'; message: Message }
   | { type: 'reply'; reply: Reply }

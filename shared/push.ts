@@ -38,6 +38,7 @@ export type StaleTopic =
   | 'settings'
   | 'settings.keys'
   | 'terminals'
+  | 'updates'
   | 'worktrees';
 
 export type Push =

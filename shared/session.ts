@@ -73,7 +73,7 @@ export interface Session extends SessionSeed {
   workedMs: number;
   requests: PersonRequest[];
   /** The person's messages that have not reached the model yet. */
-  queued: { id: string; text: string }[];
+  queued: { id: string; text: string; images?: number }[];
   /** This session's own, without its children's. */
   usage: Usage;
   context?: ContextFill;
@@ -116,7 +116,7 @@ function changesOf(session: Session, event: SessionEvent): Partial<Session> {
         dismissed: undefined,
       };
     case 'queued':
-      return { queued: [...session.queued, { id: event.messageId, text: event.text }] };
+      return { queued: [...session.queued, { id: event.messageId, text: event.text, images: event.images }] };
     case 'withdrawn':
       return { queued: session.queued.filter(({ id }) => id !== event.messageId) };
     case 'message':

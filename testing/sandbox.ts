@@ -7,7 +7,7 @@ import { startRig } from './rig.ts';
 import { call } from './scripted-model.ts';
 
 /** `npm test` says why, where these are skipped. */
-export const test = anywhere.skipIf(process.platform !== 'linux' || sandboxProblem(process.env));
+export const test = anywhere.skipIf(process.platform !== 'linux' || (await sandboxProblem(process.env)));
 
 /** The engine as the window starts it, with no mode chosen. */
 export async function startConfined(settings: object = {}, overrides: Partial<Host> = {}) {

@@ -34,7 +34,7 @@ jobs:
         if: runner.os == 'Linux'
         run: |
           sudo apt-get update
-          sudo apt-get install -y xvfb xauth xdotool libgtk-3-0t64 libnss3 libasound2t64 libgbm1 libnotify4 libsecret-1-0
+          sudo apt-get install -y xvfb xauth xdotool libgtk-3-0t64 libnss3 libasound2t64 libgbm1 libnotify4 libsecret-1-0 bubblewrap
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
 
       - run: npm test
@@ -44,7 +44,9 @@ jobs:
         run: npm run test:package
 
       - run: npm run package
+        if: ${{ !cancelled() }}
         env:
+          COPPICE_UPDATE_URL: ${{ vars.COPPICE_UPDATE_URL }}
           CSC_LINK: ${{ runner.os == 'macOS' && secrets.MAC_CSC_LINK || '' }}
           CSC_KEY_PASSWORD: ${{ runner.os == 'macOS' && secrets.MAC_CSC_KEY_PASSWORD || '' }}
           WIN_CSC_LINK: ${{ secrets.WIN_CSC_LINK }}
@@ -54,9 +56,12 @@ jobs:
           APPLE_TEAM_ID: ${{ secrets.APPLE_TEAM_ID }}
 
       - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
         with:
-          name: installers-${{ runner.os }}
-          path: release/coppice-*
+          name: installers-${{ runner.os }}${{ job.status != 'success' && '-TESTS-FAILED' || '' }}
+          path: |
+            release/coppice-*
+            release/latest*.yml
           if-no-files-found: error
 
       - uses: actions/upload-artifact@v4

@@ -66,6 +66,8 @@ export class Attention {
       icon: process.platform === 'darwin' ? undefined : ICON,
     });
     notification.on('click', () => this.#open(sessionId));
+    // macOS refuses the notifications of an app that is not signed.
+    notification.on('failed', () => app.dock?.bounce('critical'));
     notification.show();
     // Held, too, because one that has been collected no longer reports its click.
     this.#shown = { notification, needId: idOf(need) };

@@ -16,7 +16,8 @@ export class Presence {
   #tray: Tray | undefined;
   #blocker: number | undefined;
 
-  constructor(closeEngine: () => Promise<void>, counts: SessionCounts, show: () => void) {
+  /** `finish` closes the engine, and returns whether an update has taken over the quitting. */
+  constructor(finish: () => Promise<boolean>, counts: SessionCounts, show: () => void) {
     this.#counts = counts;
     this.#show = show;
     app.on('before-quit', () => {
@@ -28,8 +29,7 @@ export class Presence {
     app.once('will-quit', async (event) => {
       event.preventDefault();
       setTimeout(() => app.exit(1), CLOSE_MS);
-      await closeEngine();
-      app.exit(0);
+      if (!(await finish())) app.exit(0);
     });
     // Ctrl+C arrives from the terminal and again from the launcher. Electron's own handler dies of the second.
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => this.#quitting || app.quit());

@@ -2,7 +2,9 @@ import { app, type BrowserWindow, clipboard, shell } from 'electron';
 import type { Opening } from '#shared/api/desktop.ts';
 import { messageOf } from '#shared/errors.ts';
 import type { Session } from '#shared/session.ts';
+import { isActive } from '#shared/status.ts';
 import manifest from '../../package.json' with { type: 'json' };
+import { FALLBACK_VERSION } from '../cli/runtime-fallback.ts';
 import type { WindowArgs } from '../cli/window-args.ts';
 import type { Host } from '../engine/base/host.ts';
 import type { Log } from '../engine/base/log.ts';
@@ -21,6 +23,7 @@ import { installMenu } from './menu.ts';
 import { Presence } from './presence.ts';
 import { SessionCounts } from './session-counts.ts';
 import { sharingHandlers } from './sharing.ts';
+import { Updates } from './updates.ts';
 import { createWindow } from './window.ts';
 
 type Target = Pick<Opening, 'project' | 'sessionId'>;
@@ -38,6 +41,7 @@ export class WindowController {
   readonly #presence: Presence;
   readonly #feed = new Feed((pushes) => deliver(this.#window?.webContents, { pushes }));
   readonly #sharing: ReturnType<typeof sharingHandlers>;
+  readonly #updates: Updates;
   #window: BrowserWindow | undefined;
   /** What a new window is to show. A reload must not go back to it. */
   #target: Promise<Target> | undefined;
@@ -55,7 +59,14 @@ export class WindowController {
       () => this.#window,
       (sessionId) => this.#show(Promise.resolve({ sessionId })),
     );
-    this.#presence = new Presence(engine.close, counts, () => this.#show());
+    this.#updates = new Updates(log.write, () => this.#feed.add({ type: 'stale', topic: 'updates' }));
+    const finish = async (): Promise<boolean> => {
+      // Those of `coppice run` count too, since it runs from the same files.
+      const working = [...counts.sessions.values()].some(({ status }) => isActive(status));
+      await engine.close();
+      return !working && this.#updates.install();
+    };
+    this.#presence = new Presence(finish, counts, () => this.#show());
     engine.subscribe((push) => {
       this.#feed.add(push);
       if (push.type !== 'commit') return;
@@ -113,6 +124,7 @@ export class WindowController {
     const desktop = desktopHandlers({
       window,
       feed,
+      updates: this.#updates,
       opening: () => this.#opening(),
       copyDiagnostics: () => this.#copyDiagnostics(),
     });
@@ -136,7 +148,8 @@ export class WindowController {
   }
 
   async #opening(): Promise<Opening> {
-    return { version: manifest.version, ...(await this.#target) };
+    const fallbackElectron = process.versions.electron === FALLBACK_VERSION ? FALLBACK_VERSION : undefined;
+    return { version: manifest.version, fallbackElectron, ...(await this.#target) };
   }
 
   async #copyDiagnostics(): Promise<void> {

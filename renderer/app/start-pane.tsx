@@ -8,6 +8,7 @@ import { useView } from '../state/view.ts';
 import { TitleBar } from '../ui/page.tsx';
 import { Slots } from '../ui/slots.tsx';
 import { Loading } from '../ui/states.tsx';
+import { FallbackNotice } from './fallback-notice.tsx';
 import styles from './layout.module.css';
 
 function canRun({ model, externalAgents }: Settings): boolean {
@@ -24,6 +25,7 @@ export function StartPane(): ReactNode {
     <div className={styles.fill} data-pane="main">
       {ready && <TitleBar title="New session" />}
       <div className={styles.banners}>
+        <FallbackNotice />
         {project && <Slots of={contributions('projectBanners')} props={{ project }} />}
       </div>
       {ready ? <NewSession key={project} project={project} /> : <Welcome />}

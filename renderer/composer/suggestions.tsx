@@ -26,6 +26,7 @@ export function useSuggestions(trigger: Trigger | undefined, sources: Suggestion
   const asked = trigger?.kind === 'file' ? { folder, query: trigger.query } : undefined;
   const files = useCall('files.suggest', asked, { keepPrevious: true, staleTime: 0 });
   const library = useCall('library.commands', trigger?.kind === 'command' ? { project } : undefined, { staleTime: 0 });
+  const prompts = useCall('mcp.commands', trigger?.kind === 'command' ? { project } : undefined, { staleTime: 0 });
   if (!trigger) return [];
   if (trigger.kind === 'file') {
     return (files.data ?? []).map((path) => {
@@ -35,7 +36,7 @@ export function useSuggestions(trigger: Trigger | undefined, sources: Suggestion
   }
   const query = trigger.query.toLowerCase();
   const place = ({ name }: PromptCommand): number => (name === query ? -1 : name.toLowerCase().indexOf(query));
-  return [...commands, ...(library.data ?? [])]
+  return [...commands, ...(library.data ?? []), ...(prompts.data ?? [])]
     .filter(({ name }, at, all) => all.findIndex((one) => one.name === name) === at)
     .filter(({ name }) => name.toLowerCase().includes(query))
     .sort((a, b) => place(a) - place(b))

@@ -6,13 +6,12 @@ import type { Session } from '#shared/session.ts';
 import { call } from '../state/bridge.ts';
 import { closeOverlay, openSession, useOverlay } from '../state/view.ts';
 import { Banner } from '../ui/banner.tsx';
-import { confirm } from '../ui/confirm.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { EmptyState } from '../ui/states.tsx';
 import { toast } from '../ui/toast.tsx';
 import styles from './contest.module.css';
 import { EntrantColumn } from './entrant-column.tsx';
-import { nameOf, useEntrants } from './entrants.ts';
+import { confirmPick, nameOf, useEntrants } from './entrants.ts';
 
 export const COMPARE = 'contest.compare';
 
@@ -29,9 +28,7 @@ function Comparison({ contest }: { contest: string }): ReactNode {
 
   async function pick(session: Session): Promise<void> {
     const name = nameOf(session);
-    const body =
-      'Its work is merged into the project, if the checks pass there. The others are then stopped, and their work is discarded for good.';
-    if (!(await confirm({ title: `Land the work of ${name}?`, body, action: 'Land and discard the rest' }))) return;
+    if (!(await confirmPick(session))) return;
     setFailure(undefined);
     setLandingId(session.id);
     try {

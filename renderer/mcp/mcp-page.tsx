@@ -1,12 +1,13 @@
 import { Plug, Plus } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
-import type { McpView } from '#shared/api/workbench.ts';
+import type { ReactNode } from 'react';
+import type { McpServerView, McpView } from '#shared/api/workbench.ts';
 import { useCall } from '../state/query.ts';
 import { openOverlay } from '../state/view.ts';
 import { Banner } from '../ui/banner.tsx';
 import { Button } from '../ui/button.tsx';
 import { EmptyState, Loaded } from '../ui/states.tsx';
 import styles from './mcp.module.css';
+import { draftOf, useEditing } from './server-draft.ts';
 import { ServerForm } from './server-form.tsx';
 import { ServerRow } from './server-row.tsx';
 
@@ -33,18 +34,24 @@ function Withheld({ project }: { project: string }): ReactNode {
 
 function Servers({ project, view }: { project?: string; view: McpView }): ReactNode {
   const { servers, problems, keepsSignIns } = view;
-  /** Without a name, a server is being added. */
-  const [editing, setEditing] = useState<{ name?: string }>();
-  const form = (
+  const isHere = (name?: string): boolean => name === undefined || servers.some((server) => server.name === name);
+  const editing = useEditing(({ editing }) =>
+    editing?.project === project && isHere(editing?.name) ? editing : undefined,
+  );
+  const edit = (server?: McpServerView): void =>
+    useEditing.setState({ editing: { project, name: server?.name, draft: draftOf(server) } });
+  const form = editing && (
     <ServerForm
+      draft={editing.draft}
+      onChange={(draft) => useEditing.setState({ editing: { ...editing, draft } })}
       project={project}
       server={servers.find(({ name }) => name === editing?.name)}
       taken={servers.map(({ name }) => name).filter((name) => name !== editing?.name)}
-      onDone={() => setEditing(undefined)}
+      onDone={() => useEditing.setState({ editing: undefined })}
     />
   );
   const add = (
-    <Button icon={Plus} isDisabled={editing !== undefined} onPress={() => setEditing({})}>
+    <Button icon={Plus} isDisabled={editing !== undefined} onPress={() => edit()}>
       Add server
     </Button>
   );
@@ -76,7 +83,7 @@ function Servers({ project, view }: { project?: string; view: McpView }): ReactN
             server.name === editing?.name ? (
               <li key={server.name}>{form}</li>
             ) : (
-              <ServerRow key={server.name} project={project} server={server} onEdit={() => setEditing(server)} />
+              <ServerRow key={server.name} project={project} server={server} onEdit={() => edit(server)} />
             ),
           )}
         </ul>

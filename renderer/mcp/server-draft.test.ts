@@ -34,3 +34,16 @@ test('each mistake is named at its field', () => {
     timeout: expect.stringContaining('seconds'),
   });
 });
+
+test.each([
+  ['/usr/local/bin/node dist/index.js --stdio', '/usr/local/bin/node', 'dist/index.js', '--stdio'],
+  ['/Users/me/My Tools/bin/serve Root', '/Users/me/My Tools/bin/serve', 'Root'],
+  ['/Applications/Visual Studio Code.app/run --mcp', '/Applications/Visual Studio Code.app/run', '--mcp'],
+  ['/opt/serve /data', '/opt/serve', '/data'],
+  ['"/opt/my tools/serve" -v', '/opt/my tools/serve', '-v'],
+  ['C:\\Program Files\\nodejs\\node.exe C:\\mcp\\index.js', 'C:\\Program Files\\nodejs\\node.exe', 'C:\\mcp\\index.js'],
+])('the pasted line %s starts with a path', (line, command, ...args) => {
+  const { settings } = readDraft({ ...draftOf(), name: 'one', command: line }, []);
+  expect(settings).toMatchObject({ command, args });
+  expect(readDraft(draftOf({ name: 'one', settings }), []).settings).toEqual(settings);
+});

@@ -1,3 +1,4 @@
+import { create } from 'zustand';
 import type { McpServerSettings } from '#shared/settings.ts';
 import { draftProgram, type ProgramDraft, readHeaders, readProgram, writePairs } from '../settings/program-draft.ts';
 
@@ -57,3 +58,6 @@ export function readDraft(
   const placed = draft.cwd.trim() ? { cwd: draft.cwd.trim() } : undefined;
   return { name, mistakes: { ...mistakes, ...read.mistakes }, settings: { ...read.program, ...placed, ...timed } };
 }
+
+/** The form that is open. It outlasts a visit to another page of Settings. Without a `name`, a server is being added. */
+export const useEditing = create<{ editing?: { project?: string; name?: string; draft: Draft } }>(() => ({}));

@@ -9,7 +9,7 @@ import { Button } from '../ui/button.tsx';
 import { Segmented } from '../ui/segmented.tsx';
 import { TextArea, TextField } from '../ui/text-field.tsx';
 import styles from './mcp.module.css';
-import { type Draft, draftOf, readDraft } from './server-draft.ts';
+import { type Draft, readDraft } from './server-draft.ts';
 
 const TRANSPORTS = [
   { value: 'stdio', label: 'Program' },
@@ -26,11 +26,12 @@ interface ServerFormProps {
   /** The server to edit. */
   server?: McpServerView;
   taken: string[];
+  draft: Draft;
+  onChange(draft: Draft): void;
   onDone(): void;
 }
 
-export function ServerForm({ project, server, taken, onDone }: ServerFormProps): ReactNode {
-  const [draft, setDraft] = useState(() => draftOf(server));
+export function ServerForm({ project, server, taken, draft, onChange: setDraft, onDone }: ServerFormProps): ReactNode {
   const [scope, setScope] = useState<'home' | 'project'>(server?.source === 'project' ? 'project' : 'home');
   const [tried, setTried] = useState(false);
   const [failure, setFailure] = useState<string>();

@@ -30,9 +30,9 @@ const COUNTED: ShownState[] = [
 ];
 
 function Counts({ treeId }: { treeId: string }): ReactNode {
-  const kinds = useSessions(useShallow((index) => subtreeOf(index, treeId).map(shownState)));
+  const kinds = useSessions(useShallow((index) => subtreeOf(index, treeId).slice(1).map(shownState)));
   return (
-    <ul className={styles.counts} aria-label="Agents by state">
+    <ul className={styles.counts} aria-label="Subagents by state">
       {COUNTED.filter((kind) => kinds.includes(kind)).map((kind) => (
         <li key={kind}>
           <StatusIcon kind={kind} />

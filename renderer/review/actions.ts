@@ -2,11 +2,12 @@ import { messageOf } from '#shared/errors.ts';
 import { describeLanding, hasLanded, listOf, STOPPED } from '#shared/landing.ts';
 import type { ReviewedFile, ReviewGroup } from '#shared/review.ts';
 import type { Session } from '#shared/session.ts';
+import { confirmPick, isUndecided } from '../contest/entrants.ts';
 import { act, attempt } from '../state/act.ts';
 import { call } from '../state/bridge.ts';
 import { refresh } from '../state/query.ts';
 import { subtreeOf } from '../state/session-index.ts';
-import { useSessions } from '../state/sessions.ts';
+import { getSession, useSessions } from '../state/sessions.ts';
 import { confirm } from '../ui/confirm.tsx';
 import { plural } from '../ui/format.ts';
 import { toast } from '../ui/toast.tsx';
@@ -35,7 +36,12 @@ async function once(key: string, work: () => Promise<unknown>): Promise<void> {
 
 export function land(sessionIds: string[], unchecked?: boolean): Promise<void> {
   return once(`land ${sessionIds}`, async () => {
-    const entries = await call('worktrees.land', { sessionIds, unchecked });
+    const session = getSession(sessionIds[0]);
+    const picks = session !== undefined && isUndecided(session);
+    if (picks && !(await confirmPick(session))) return;
+    const entries = picks
+      ? [await call('contests.pick', { sessionId: session.id, unchecked })]
+      : await call('worktrees.land', { sessionIds, unchecked });
     const out = entries.filter(({ verdict }) => verdict.kind !== 'landed' && verdict.kind !== 'empty');
     const [first] = entries;
     const some = `${entries.length - out.length} of ${plural(entries.length, 'subagent')} landed.`;

@@ -22,11 +22,13 @@ interface Mark {
   icon: LucideIcon;
   tone: Tone;
   word: string;
+  /** What stands beside the icon in the tree. */
+  short?: string;
   detail?: string;
 }
 
 /** Where a title needs the width, the word is only read out and shown on hover. */
-function Marked({ icon: Icon, tone, word, detail, worded }: Mark & { worded?: boolean }): ReactNode {
+function Marked({ icon: Icon, tone, word, short, detail, worded }: Mark & { worded?: boolean }): ReactNode {
   if (worded) {
     return (
       <Badge icon={Icon} tone={tone} title={detail}>
@@ -42,18 +44,20 @@ function Marked({ icon: Icon, tone, word, detail, worded }: Mark & { worded?: bo
       className={styles.mark}
       data-tone={tone}
     >
-      <Icon size={13} />
+      <Icon size={15} />
+      {short}
     </span>
   );
 }
 
 function markOf({ state, stale, failure, tree }: ChecksFact): Mark {
-  if (state === 'running') return { icon: CircleDashed, tone: 'neutral', word: 'Checking' };
+  if (state === 'running') return { icon: CircleDashed, tone: 'neutral', word: 'Checking', short: 'checking' };
   if (stale)
     return {
       icon: History,
       tone: 'neutral',
       word: 'Checks stale',
+      short: 'stale',
       detail: `They ${state}, but files have changed since.`,
     };
   if (failure)
@@ -61,12 +65,14 @@ function markOf({ state, stale, failure, tree }: ChecksFact): Mark {
       icon: ShieldX,
       tone: 'danger',
       word: 'Checks failed',
+      short: 'failed',
       detail: `${failure.command}\n${failure.output.slice(0, 600)}`,
     };
   return {
     icon: ShieldCheck,
     tone: 'success',
     word: 'Checks passed',
+    short: 'passed',
     detail: `On version ${tree.slice(0, 8)} of the files`,
   };
 }
@@ -97,7 +103,7 @@ export function WorktreeBadge({ session: { worktree, collisions } }: SessionProp
   if (!worktree || worktree.state === 'discarded') return null;
   if (collisions) {
     const detail = listOf([...new Set(collisions.flatMap(({ files }) => files))]);
-    return <Marked icon={GitCompareArrows} tone="danger" word="Collides" detail={detail} />;
+    return <Marked icon={GitCompareArrows} tone="danger" word="Collides" short="collides" detail={detail} />;
   }
   if (hasLanded({ worktree })) {
     return (
@@ -105,6 +111,7 @@ export function WorktreeBadge({ session: { worktree, collisions } }: SessionProp
         icon={GitMerge}
         tone="success"
         word="Landed"
+        short="landed"
         detail={worktree.kept ? 'Its worktree is kept.' : undefined}
       />
     );

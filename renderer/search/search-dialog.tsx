@@ -8,7 +8,12 @@ import { Picker, PickerRow } from '../ui/picker.tsx';
 import styles from './search.module.css';
 
 const MAX_QUERY_CHARS = 500;
-const SOURCES: Record<SearchHit['source'], string> = { message: 'Message', reply: 'Reply', result: 'Tool output' };
+const SOURCES: Record<SearchHit['source'], string> = {
+  message: 'Message',
+  reply: 'Reply',
+  result: 'Tool output',
+  title: 'Title',
+};
 
 function Hit({ sessionId, source, at, snippet }: SearchHit): ReactNode {
   const titles = usePathTitles(sessionId);
@@ -46,9 +51,9 @@ export function SearchDialog(): ReactNode {
       items={(query && data) || []}
       keyOf={({ sessionId, index }) => `${sessionId} ${index}`}
       onQuery={setTyped}
-      empty={query ? outcome : 'Finds words in the messages, replies and tool output of every session.'}
-      onPick={({ sessionId, index, snippet }) =>
-        openSession(sessionId, { index, text: snippet.find(({ hit }) => hit)?.text })
+      empty={query ? outcome : 'Finds words in the titles, messages, replies, edits and tool output of every session.'}
+      onPick={({ sessionId, index, snippet, source }) =>
+        openSession(sessionId, source === 'title' ? {} : { index, text: snippet.find(({ hit }) => hit)?.text })
       }
       onClose={closeOverlay}
     >

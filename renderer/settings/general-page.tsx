@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { act } from '../state/act.ts';
 import { Button } from '../ui/button.tsx';
+import { DeviceSettings } from './device-settings.tsx';
 import { ChoiceRow, Section, SwitchRow, TextRow } from './rows.tsx';
 import { Scoped, useScope } from './scope.tsx';
 import styles from './settings.module.css';
@@ -53,6 +54,7 @@ export function GeneralPage({ project }: { project?: string }): ReactNode {
           description="Agents can publish Markdown, SVG and HTML documents."
         />
       </Section>
+      <DeviceSettings />
       <Files />
     </Scoped>
   );

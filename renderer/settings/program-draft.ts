@@ -39,14 +39,26 @@ export function readHeaders(text: string): ReturnType<typeof readPairs> {
 }
 
 export function draftProgram({ command, args, env }: Program): ProgramDraft {
-  return { command, args: args.join('\n'), env: writePairs(env, '=') };
+  return {
+    command: wordsOf(command).length > 1 ? `"${command}"` : command,
+    args: args.join('\n'),
+    env: writePairs(env, '='),
+  };
+}
+
+/** A whole command line is what people paste. A path can hold spaces, and those are taken for part of it where they look so. */
+function wordsOf(line: string): string[] {
+  const onWindows = /^(?:[a-z]:|\\)\\.*?\.(?:exe|cmd|bat)(?=\s|$)/i;
+  const inBin = /^[~.]*\/(?:\S*(?: [A-Z]\S*)*\/)?s?bin\/[^\s/]+/;
+  const elsewhere = /^(?:[~.]*\/|[a-z]:\\)\S*(?: (?:[A-Z(]\S*|\w+[/\\]\S*))*/;
+  const [program] = [onWindows, inBin, elsewhere].flatMap((shape) => shape.exec(line)?.[0] ?? []);
+  const rest = line.slice(program?.length).match(/"[^"]*"|'[^']*'|\S+/g) ?? [];
+  return [...(program ? [program] : []), ...rest.map((word) => word.replace(/^(["'])(.*)\1$/, '$2'))];
 }
 
 export function readProgram(draft: ProgramDraft): { program: Program; mistakes: Partial<ProgramDraft> } {
   const typed = draft.command.trim();
-  // A whole command line is what people paste. A path can hold spaces, and stays in one piece.
-  const words = /^[\w.-]+\s/.test(typed) ? typed.match(/"[^"]*"|'[^']*'|\S+/g) : null;
-  const [command = typed, ...first] = words?.map((word) => word.replace(/^(["'])(.*)\1$/, '$2')) ?? [];
+  const [command = '', ...first] = wordsOf(typed);
   const { pairs: env, mistake } = readPairs(draft.env, VARIABLE, 'NAME=value');
   return {
     program: { command, args: [...first, ...linesOf(draft.args)], env },

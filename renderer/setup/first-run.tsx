@@ -117,7 +117,9 @@ export function FirstRun({ project, taken }: { project?: string; taken: string[]
           <Button
             icon={FolderOpen}
             className={styles.folder}
-            onPress={() => attempt(async () => setPicked((await call('desktop.pickFolder', {})) ?? picked))}
+            onPress={() =>
+              attempt(async () => setPicked((await call('desktop.pickFolder', { near: folder })) ?? picked))
+            }
           >
             <span className="truncate" title={folder}>
               {folder ? baseName(folder) : 'Choose a folder…'}

@@ -16,7 +16,7 @@ export async function openProject(path: string): Promise<void> {
 /** Lets the person choose a folder to open. */
 export function pickProject(): Promise<boolean> {
   return attempt(async () => {
-    const path = await call('desktop.pickFolder', {});
+    const path = await call('desktop.pickFolder', { near: useView.getState().project });
     if (path !== undefined) await openProject(path);
   });
 }

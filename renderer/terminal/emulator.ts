@@ -1,5 +1,6 @@
 import { FitAddon } from '@xterm/addon-fit';
 import { Terminal } from '@xterm/xterm';
+import { useTheme } from '../ui/theme.ts';
 import '@xterm/xterm/css/xterm.css';
 import type { TerminalReplay } from '#shared/api/workbench.ts';
 import { act, attempt } from '../state/act.ts';
@@ -47,6 +48,7 @@ export async function mountEmulator(host: HTMLElement, { terminalId, signal, onL
     xterm.options.theme = themeOf(host);
   };
   matchMedia('(prefers-color-scheme: dark)').addEventListener('change', retheme, { signal });
+  signal.addEventListener('abort', useTheme.subscribe(retheme));
 
   const focusIfAsked = (): void => {
     if (useTerminals.getState().toFocus !== terminalId) return;

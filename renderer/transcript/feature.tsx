@@ -39,7 +39,8 @@ export const feature: WindowFeature = {
     {
       name: 'fork',
       description: 'Start a new session from an earlier message',
-      run: ({ id }) => openOverlay('fork', id),
+      argumentHint: '[what to say instead]',
+      run: ({ id }, words) => openOverlay('fork', `${id} ${words}`),
     },
   ],
 };

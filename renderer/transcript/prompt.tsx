@@ -1,6 +1,7 @@
 import { Clock, GitBranch } from 'lucide-react';
 import { memo, type ReactNode, useState } from 'react';
 import type { Image } from '#shared/messages.ts';
+import { plural } from '#shared/plural.ts';
 import type { Session } from '#shared/session.ts';
 import { isActive } from '#shared/status.ts';
 import type { EntryOf } from '#shared/transcript.ts';
@@ -24,9 +25,15 @@ import { useDisclosure, useScope } from './scope.ts';
 /** Laying out more than this for a prompt that is clipped anyway would hold up the window. */
 const PREVIEW_CHARS = 4000;
 
-export async function forkAt(sessionId: string, index: number, images: readonly Image[] = []): Promise<void> {
+/** The new session's composer holds the prompt at `index`, or `instead` of it what the person has typed. */
+export async function forkAt(
+  sessionId: string,
+  index: number,
+  images: readonly Image[] = [],
+  instead = '',
+): Promise<void> {
   const { session, text } = await call('sessions.fork', { sessionId, index });
-  insertIntoComposer(session.id, text, images);
+  insertIntoComposer(session.id, instead || text, images);
   openSession(session.id);
 }
 
@@ -84,7 +91,7 @@ function Pictures({ images }: { images: Image[] }): ReactNode {
 
 type QueuedProps = Session['queued'][number] & { sessionId: string };
 
-export const QueuedPrompt = memo(function QueuedPrompt({ sessionId, id, text }: QueuedProps): ReactNode {
+export const QueuedPrompt = memo(function QueuedPrompt({ sessionId, id, text, images: count }: QueuedProps): ReactNode {
   const elsewhere = useSessionValue(sessionId, (session) => session.elsewhere);
   async function withdraw(): Promise<void> {
     const images = await call('sessions.withdraw', { sessionId, messageId: id });
@@ -96,7 +103,7 @@ export const QueuedPrompt = memo(function QueuedPrompt({ sessionId, id, text }: 
       <p className={styles.text}>{text.slice(0, PREVIEW_CHARS)}</p>
       <span className={styles.stamp}>
         <Clock size={12} />
-        Queued
+        Queued{count ? `, with ${plural(count, 'image')}` : ''}
       </span>
       {!elsewhere && (
         <Button variant="ghost" size="small" className={styles.withdraw} onPress={() => attempt(withdraw)}>

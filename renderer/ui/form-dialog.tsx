@@ -16,6 +16,11 @@ interface FormDialogProps {
   children: ReactNode;
 }
 
+/** A button that is disabled while it has the focus drops it out of the dialog, where Escape is not heard. */
+function keepFocus(failure: HTMLElement | null): void {
+  if (!document.activeElement?.matches('input, textarea')) failure?.focus();
+}
+
 export function FormDialog({ title, action, isValid, size, onSubmit, onClose, children }: FormDialogProps): ReactNode {
   const id = useId();
   const [busy, setBusy] = useState(false);
@@ -53,7 +58,11 @@ export function FormDialog({ title, action, isValid, size, onSubmit, onClose, ch
       >
         {children}
       </form>
-      {failure && <Banner tone="danger">{failure}</Banner>}
+      {failure && (
+        <div key={failure} ref={keepFocus} tabIndex={-1}>
+          <Banner tone="danger">{failure}</Banner>
+        </div>
+      )}
     </Dialog>
   );
 }

@@ -52,5 +52,7 @@ export const externalMethods = {
     }),
   ).returns<{ contest: string; sessionIds: string[] }>(),
   /** Lands this entrant. Only if it does land are the others stopped, discarded and archived. */
-  'contests.pick': method(z.object({ sessionId: z.string() })).returns<LandingEntry>(),
+  'contests.pick': method(
+    z.object({ sessionId: z.string(), unchecked: z.boolean().optional() }),
+  ).returns<LandingEntry>(),
 };

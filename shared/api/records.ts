@@ -8,7 +8,7 @@ export interface SearchHit {
   /** The index of the event that matched. */
   index: number;
   at: number;
-  source: 'message' | 'reply' | 'result';
+  source: 'message' | 'reply' | 'result' | 'title';
   /** Text around the match, in order; `hit` marks the words found. */
   snippet: { text: string; hit: boolean }[];
 }

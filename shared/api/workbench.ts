@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { ArtifactVersion } from '../artifacts.ts';
 import { type McpServerSettings, mcpServerSchema } from '../settings.ts';
+import type { PromptCommand } from './library.ts';
 import { method } from './method.ts';
 
 export type McpState =
@@ -58,6 +59,8 @@ const sized = terminal.extend({ cols: cells, rows: cells });
 
 export const workbenchMethods = {
   'mcp.list': method(scope).returns<McpView>(),
+  /** The servers' prompts. It starts those that have not run yet. */
+  'mcp.commands': method(scope).returns<PromptCommand[]>(),
   /** Also starts a server that has not run yet. Returns when it is ready or has failed. */
   'mcp.restart': method(server).returns(),
   /** Opens the browser, and returns when the person has signed in. */

@@ -1,6 +1,7 @@
 import { existsSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { Fault, rethrowBug } from '#shared/errors.ts';
+import { SYSTEM } from './system.ts';
 
 const MAX_LINKS = 40;
 const MAX_PATH_CHARS = 4096;
@@ -56,7 +57,7 @@ function under(folder: string, path: string): string {
 export function absolutePath(path: string, cwd: string, home: string): string {
   if (path.includes('\0')) throw new Fault('A path cannot contain a NUL character.');
   if (path.length > MAX_PATH_CHARS) throw new Fault(`A path can be at most ${MAX_PATH_CHARS} characters long.`);
-  return under(cwd, /^~($|[\\/])/.test(path) ? home + path.slice(1) : path);
+  return under(cwd, /^~($|[\\/])/.test(path) ? home + path.slice(1) : SYSTEM.nativePath(path));
 }
 
 /** The way from `folder` to a path in it, with forward slashes: empty for the folder itself, undefined outside it. */

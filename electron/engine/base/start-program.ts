@@ -2,7 +2,7 @@
 import type { ChildProcess, StdioOptions } from 'node:child_process';
 import type { IPty } from '@lydell/node-pty';
 import spawn from 'cross-spawn';
-import { Fault, messageOf } from '#shared/errors.ts';
+import { Fault, messageOf, rethrowBug } from '#shared/errors.ts';
 
 /** A program and its arguments, which no shell reads. It inherits no variable: `env` is all that it gets. */
 export interface Program {
@@ -94,16 +94,8 @@ export function runToEnd(
   });
 }
 
-/** What a system tool prints, for a caller that cannot await. Undefined if the tool fails. */
-export function querySync(program: Program): string | undefined {
-  const { status, stdout } = launch(program, (command, args, where) =>
-    spawn.sync(command, args, { ...where, encoding: 'utf8', timeout: QUERY_TIMEOUT_MS, windowsHide: true }),
-  );
-  return status === 0 ? stdout.trim() : undefined;
-}
-
-/** What Windows' own tools need in order to be found and to run. */
-export function windowsEnv(): NodeJS.ProcessEnv {
-  const { PATH, PATHEXT, SystemRoot } = process.env;
-  return { PATH, PATHEXT, SystemRoot };
+/** What a system tool prints. Undefined if the tool fails. */
+export async function query(program: Program): Promise<string | undefined> {
+  const exit = await runToEnd(program).catch(rethrowBug);
+  return exit?.code === 0 ? exit.stdout.toString().trim() : undefined;
 }

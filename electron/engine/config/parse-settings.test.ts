@@ -3,7 +3,7 @@ import { parseSettings } from './parse-settings.ts';
 
 test.each([
   ['{\n"subagents": {\n"concurrency": -1 } }', 'c.jsonc:3: subagents.concurrency must be more than 0, not -1.'],
-  ['{ "subagents": { "depth": "3" } }', 'subagents.depth must be a number, not "3".'],
+  ['{ "subagents": { "depth": "1,5" } }', 'subagents.depth must be a number, not "1,5".'],
   [
     '{ "permissions": { "mode": "yolo" } }',
     'permissions.mode must be one of "plan", "ask", "edits", "sandbox", "auto"',
@@ -47,4 +47,23 @@ test('unknown keys are notices with a suggestion, and the rest applies', () => {
     expect.stringContaining('It belongs inside "subagents"'),
     expect.stringContaining('apiKeyEnv'),
   ]);
+});
+
+test('a number in quotes and a choice in capitals mean what they say', () => {
+  const mcpServers = { x: { url: 'https://example.com', timeout: '2.5' } };
+  const written = {
+    subagents: { depth: '3' },
+    session: { verbosity: 'HIGH' },
+    titles: 'False',
+    sandbox: { ports: ['80'] },
+    mcpServers,
+  };
+  const meant = {
+    subagents: { depth: 3 },
+    session: { verbosity: 'high' },
+    titles: false,
+    sandbox: { ports: [80] },
+    mcpServers: { x: { timeout: 2.5 } },
+  };
+  expect(parseSettings('c.jsonc', JSON.stringify(written))).toMatchObject({ values: meant, settings: meant });
 });

@@ -41,7 +41,11 @@ export function parseSettings(file: string, text: string): Layer {
   const root = parseSyntax(file, text);
   const values: JsonObject = root ? getNodeValue(root) : {};
   const at = (path: JsonPath): string => `${placeOf(file, text, offsetOf(root, path))}: ${pathText(path)}`;
-  const parsed = settingsSchema.safeParse(values);
+  let parsed = settingsSchema.safeParse(values);
+  if (!parsed.success) {
+    forgive(parsed.error.issues, values);
+    parsed = settingsSchema.safeParse(values);
+  }
   if (!parsed.success) {
     const mistakes = mistakesIn(parsed.error.issues, values).slice(0, MAX_LISTED);
     throw new Fault(mistakes.map(({ path, text }) => `${at(path)} ${text}`).join('\n'), 'settings');
@@ -57,6 +61,25 @@ export function parseSettings(file: string, text: string): Layer {
     hooks,
     notices: [...notices, ...unsupported.map((text) => `${file}: ${text}`)],
   };
+}
+
+function meaningOf(issue: z.core.$ZodIssue, text: string): unknown {
+  const plain = text.trim().toLowerCase();
+  if (issue.code === 'invalid_value') return issue.values.find((value) => value === plain);
+  if (issue.code !== 'invalid_type') return undefined;
+  if (issue.expected === 'boolean') return [true, false].find((value) => `${value}` === plain);
+  return ['number', 'int'].includes(issue.expected) && /^\d+(\.\d+)?$/.test(plain) ? Number(plain) : undefined;
+}
+
+/** Puts right what can mean only one thing: a number or `true` in quotes, and a choice in capitals. */
+function forgive(issues: readonly z.core.$ZodIssue[], values: JsonObject, base: JsonPath = []): void {
+  for (const issue of issues) {
+    const path = [...base, ...issue.path.map(String)];
+    if (issue.code === 'invalid_union') forgive(issue.errors.flat(), values, path);
+    const [holder, written] = [valueAt(values, path.slice(0, -1)), valueAt(values, path)];
+    const meant = typeof written === 'string' ? meaningOf(issue, written) : undefined;
+    if (meant !== undefined) Object.assign(holder ?? {}, { [path.at(-1) ?? '']: meant });
+  }
 }
 
 export interface Mistake {

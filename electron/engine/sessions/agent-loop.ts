@@ -4,6 +4,7 @@ import { THINKING } from '#shared/status.ts';
 import { quoteOutput } from '../base/engine-voice.ts';
 import type { Hooks } from '../base/hooks.ts';
 import type { Secrets } from '../base/secrets.ts';
+import { SYSTEM } from '../base/system.ts';
 import { findTool } from '../calls/arguments.ts';
 import type { Pipeline } from '../calls/pipeline.ts';
 import type { Tool } from '../calls/tool.ts';
@@ -64,7 +65,7 @@ async function promptOf({ hooks, secrets }: Deps, { session, agent }: Run): Prom
 /** The date is the session's first, because a prompt that changed at midnight would miss the provider's cache. */
 function surroundings({ cwd, createdAt }: Session): string {
   const day = new Date(createdAt).toISOString().slice(0, 10);
-  return `# Environment\nWorking folder: ${cwd}\nPlatform: ${process.platform}\nThis session began on ${day}.`;
+  return `# Environment\nWorking folder: ${cwd}\nPlatform: ${SYSTEM.name}\nThis session began on ${day}.`;
 }
 
 async function runCalls({ pipeline }: Deps, run: Run, reply: Reply, tools: readonly Tool[]): Promise<void> {

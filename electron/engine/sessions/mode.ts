@@ -3,7 +3,7 @@ import { type PermissionMode, permissionModeSchema } from '#shared/settings.ts';
 import type { Host } from '../base/host.ts';
 import type { Config } from '../config/config.ts';
 import type { Store } from '../store/store.ts';
-import { sandboxProblem } from '../workspace/sandbox/support.ts';
+import { lacksSandbox } from '../workspace/sandbox/support.ts';
 
 interface Deps {
   host: Pick<Host, 'env' | 'mode'>;
@@ -22,5 +22,5 @@ export function chosenMode(deps: Deps, session: Session): PermissionMode {
 /** The mode that applies. Nothing runs unconfined under the name `sandbox`. */
 export function modeOf(deps: Deps, session: Session): PermissionMode {
   const mode = chosenMode(deps, session);
-  return mode === 'sandbox' && sandboxProblem(deps.host.env) ? 'edits' : mode;
+  return mode === 'sandbox' && lacksSandbox(deps.host.env) ? 'edits' : mode;
 }

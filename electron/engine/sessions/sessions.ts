@@ -103,7 +103,12 @@ export class Sessions {
       const message = { ...body, id: newId('m') };
       store.inbox.add(sessionId, message);
       if (message.from === 'person')
-        store.append(sessionId, { type: 'queued', messageId: message.id, text: message.text });
+        store.append(sessionId, {
+          type: 'queued',
+          messageId: message.id,
+          text: message.text,
+          images: message.images?.length,
+        });
       store.afterCommit(() => this.runOf(sessionId)?.mail.emit());
 
       const session = store.get(sessionId);

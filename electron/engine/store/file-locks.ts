@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { Fault, messageOf } from '#shared/errors.ts';
-import { ownIdentity, type ProcessIdentity } from '../base/process-identity.ts';
+import { isAlive, isByClock, ownIdentity, type ProcessIdentity } from '../base/process-identity.ts';
 import { Sqlite } from './sqlite.ts';
 
 export function lockPath(folder: string, key: string): string {
@@ -38,10 +39,16 @@ export function showPresence(database: Sqlite): () => void {
   return () => giveUp(lock);
 }
 
-export function showsPresence(database: Sqlite, identity: ProcessIdentity): boolean {
+function showsPresence(database: Sqlite, identity: ProcessIdentity): boolean {
   const path = presencePath(database, identity);
   if (!existsSync(path)) return false;
   const lock = tryLock(path);
   giveUp(lock);
   return !lock;
+}
+
+/** Whether a Coppice process that shares this home still runs. Where its id alone cannot tell, its lock does. */
+export function engineRuns(database: Sqlite, identity: ProcessIdentity): boolean {
+  if (isDeepStrictEqual(identity, ownIdentity())) return true;
+  return (!isByClock(identity) && isAlive(identity)) || showsPresence(database, identity);
 }

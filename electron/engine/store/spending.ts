@@ -3,7 +3,8 @@ import { dayOf } from '#shared/days.ts';
 import type { EventOf } from '#shared/events.ts';
 import type { Session } from '#shared/session.ts';
 import { addUsage, hasSpent } from '#shared/usage.ts';
-import { isAlive, ownIdentity } from '../base/process-identity.ts';
+import { ownIdentity } from '../base/process-identity.ts';
+import { engineRuns } from './file-locks.ts';
 import type { Sqlite } from './sqlite.ts';
 
 const SAME_ROW = 'day = ? AND project = ? AND model = ? AND agent = ?';
@@ -53,7 +54,7 @@ export class Spending {
     );
     let total = 0;
     for (const { owner, usd } of rows) {
-      if (isAlive(JSON.parse(owner))) total += usd;
+      if (engineRuns(this.#sql, JSON.parse(owner))) total += usd;
       else this.#sql.run('DELETE FROM reservations WHERE owner = ?', owner);
     }
     return total;

@@ -1,7 +1,7 @@
 import { Fault } from '#shared/errors.ts';
 import type { Session } from '#shared/session.ts';
-import { isAlive, ownIdentity, type ProcessIdentity } from '../base/process-identity.ts';
-import { showsPresence } from './file-locks.ts';
+import { ownIdentity, type ProcessIdentity } from '../base/process-identity.ts';
+import { engineRuns } from './file-locks.ts';
 import type { Sqlite } from './sqlite.ts';
 import { Tree } from './tree.ts';
 
@@ -44,7 +44,7 @@ export class Trees {
 
   /** Whether a Coppice process that shares this home still runs. */
   isAlive(owner: ProcessIdentity): boolean {
-    return isAlive(owner) || showsPresence(this.#sql, owner);
+    return engineRuns(this.#sql, owner);
   }
 
   /** The trees whose owner has died. */

@@ -2,7 +2,7 @@ import { availableParallelism, freemem, totalmem } from 'node:os';
 import { Fault } from '#shared/errors.ts';
 import { plural } from '#shared/plural.ts';
 import type { MachineLimits } from '../base/host.ts';
-import { querySync } from '../base/start-program.ts';
+import { query } from '../base/start-program.ts';
 import { processorUse } from './process-tree.ts';
 
 /** Heavy and ordinary commands each have places of their own, so neither waits behind the other. Light ones need none. */
@@ -42,11 +42,15 @@ const REST_HOLDS_MS = 5000;
 const BUSY_SHARE = 0.1;
 const RESERVE_BYTES = Math.min(2 ** 30, totalmem() / 10);
 
-/** macOS counts memory that it could free at once as used, and tells the real share only through `sysctl`. */
+let freePercent = 100;
+
+/** macOS counts memory that it could free at once as used, and tells the real share only through `sysctl`, for the next look. */
 function freeBytes(): number {
   if (process.platform !== 'darwin') return freemem();
-  const percent = querySync({ command: '/usr/sbin/sysctl', args: ['-n', 'kern.memorystatus_level'], env: {} });
-  return (totalmem() * Number(percent ?? 100)) / 100;
+  void query({ command: '/usr/sbin/sysctl', args: ['-n', 'kern.memorystatus_level'], env: {} }).then((percent) => {
+    freePercent = Number(percent ?? 100);
+  });
+  return (totalmem() * freePercent) / 100;
 }
 
 function thisMachine(): MachineLimits {

@@ -18,6 +18,7 @@ export const KEEPER_SCRIPT = `
 set -- "$@" -c -- "$COPPICE_COMMAND"
 read COPPICE_COMMAND || exit
 unset COPPICE_COMMAND
+[ -z "$MSYSTEM" ] || echo $$ >"$1/group"
 trap : TERM INT HUP
 {
   trap : TERM INT HUP
@@ -46,9 +47,14 @@ export function commandFolder(dataFolder: string, sessionId: string, id: string)
   return join(outputFolder(dataFolder, sessionId), id.replace(/[^\w-]/g, '_'));
 }
 
-export function exitCodeIn(folder: string): number | undefined {
+export const exitCodeIn = (folder: string): number | undefined => numberIn(join(folder, 'exit'));
+
+/** Git Bash numbers processes in its own way, so there the command's group is written down. */
+export const groupIn = (folder: string): number | undefined => numberIn(join(folder, 'group'));
+
+function numberIn(file: string): number | undefined {
   try {
-    const text = readFileSync(join(folder, 'exit'), 'utf8');
+    const text = readFileSync(file, 'utf8');
     return text.endsWith('\n') ? Number(text) : undefined;
   } catch (error) {
     return rethrowBug(error);

@@ -1,9 +1,10 @@
 import { once } from 'node:events';
 import { existsSync, mkdirSync } from 'node:fs';
 import { Fault, messageOf } from '#shared/errors.ts';
-import { identify, isAlive, livenessOf, type ProcessIdentity } from '../base/process-identity.ts';
-import { startProgram } from '../base/start-program.ts';
-import { bytesPrinted, exitCodeIn, KEEPER_SCRIPT } from './command-files.ts';
+import { identify, identifyNew, isAlive, livenessOf, type ProcessIdentity } from '../base/process-identity.ts';
+import { query, startProgram } from '../base/start-program.ts';
+import { SYSTEM, windowsEnv } from '../base/system.ts';
+import { bytesPrinted, exitCodeIn, groupIn, KEEPER_SCRIPT } from './command-files.ts';
 import { endProcessTree, sendSignal } from './process-tree.ts';
 import type { Wrapping } from './sandbox/system.ts';
 import { findShell } from './shell-program.ts';
@@ -71,8 +72,12 @@ export class CommandProcess {
   /** Follows a command that an earlier engine started. */
   static attach(identity: ProcessIdentity, folder: string): CommandProcess {
     const command = new CommandProcess(identity, folder);
-    command.#seenAlive = isAlive(identity);
-    if (!command.#seenAlive) command.#finish();
+    const giveUp = (): void => {
+      command.#seenAlive = false;
+      command.#finish();
+    };
+    if (!isAlive(identity)) giveUp();
+    else void livenessOf(identity).then((liveness) => liveness === 'dead' && giveUp());
     return command;
   }
 
@@ -96,7 +101,7 @@ export class CommandProcess {
         cwd,
         env: { ...env, ...UNATTENDED, COPPICE_COMMAND: command },
       },
-      { detached: true, stdio: ['pipe', 'ignore', 'ignore'] },
+      { detached: SYSTEM.detachesCommands, stdio: ['pipe', 'ignore', 'ignore'] },
     );
     await once(child, 'spawn').catch((error: unknown) => {
       throw new Fault(`The shell could not be started: ${messageOf(error)}`);
@@ -104,7 +109,7 @@ export class CommandProcess {
     child.unref();
     child.stdin?.on('error', () => {});
     try {
-      const identity = identify(child.pid ?? 0);
+      const identity = identifyNew(child.pid ?? 0);
       if (!identity) throw new Fault('The shell ended before it could run the command.');
       register(identity);
       const started = new CommandProcess(identity, folder);
@@ -127,10 +132,11 @@ export class CommandProcess {
 
   /** False if its id is held by a process that cannot be identified, which is then left alone. */
   async stop(): Promise<boolean> {
-    const liveness = this.#isChild ? 'alive' : livenessOf(this.identity);
+    const liveness = this.#isChild ? 'alive' : await livenessOf(this.identity);
     if (liveness === 'unknown') return false;
     // An id is not given out again while its group has members, so a group without its leader is still ours.
     const orphaned = (): boolean => !identify(this.identity.pid) && this.#seenAlive && this.lingers;
+    if (liveness === 'alive') await this.#endGroup();
     if (liveness === 'alive' || orphaned()) await endProcessTree(this.identity.pid);
     this.#finish();
     return true;
@@ -142,6 +148,16 @@ export class CommandProcess {
     this.#resolve = () => {};
   }
 
+  async #endGroup(): Promise<void> {
+    const group = SYSTEM.endGroup && groupIn(this.folder);
+    if (!SYSTEM.endGroup || !group) return;
+    await query({
+      command: findShell(process.env).keeper,
+      args: ['-c', SYSTEM.endGroup, `${group}`],
+      env: windowsEnv(),
+    });
+  }
+
   #finish(): void {
     clearInterval(this.#timer);
     this.#resolve(exitCodeIn(this.folder));
@@ -151,8 +167,7 @@ export class CommandProcess {
     const printed = bytesPrinted(this.folder);
     if (printed > this.#printed) this.onOutput?.();
     this.#printed = printed;
-    // Elsewhere than on Linux, a start time costs a process to look up.
-    const runs = (process.platform !== 'linux' && sendSignal(this.identity.pid, 0)) || isAlive(this.identity);
+    const runs = isAlive(this.identity);
     if (!runs || (exitCodeIn(this.folder) !== undefined && ++this.#drained > DRAIN_POLLS)) this.#finish();
   }
 }

@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { rethrowBug } from '#shared/errors.ts';
-import { runToEnd, windowsEnv } from '../base/start-program.ts';
+import { runToEnd } from '../base/start-program.ts';
+import { windowsEnv } from '../base/system.ts';
 
 /** How long a process has between TERM and KILL. */
 const GRACE_MS = 2000;

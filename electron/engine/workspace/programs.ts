@@ -3,6 +3,7 @@ import { rethrowBug } from '#shared/errors.ts';
 import type { Session } from '#shared/session.ts';
 import type { Host } from '../base/host.ts';
 import type { Secrets } from '../base/secrets.ts';
+import { SYSTEM, withGitSettings } from '../base/system.ts';
 import type { Config } from '../config/config.ts';
 import { loginEnv } from './login-env.ts';
 
@@ -39,7 +40,7 @@ export class Programs {
   /** The login shell's `PATH`, and none of our keys. */
   async env(session?: Session): Promise<NodeJS.ProcessEnv> {
     const login = await this.readLoginShell(session?.project);
-    const env = this.#inherited(session?.project);
+    const env = withGitSettings(this.#inherited(session?.project), SYSTEM.gitSettings);
     if (login.length > 0) {
       // What only the launching terminal had, such as an active virtualenv, was put there to come first.
       const extra = (env.PATH ?? '').split(delimiter).filter((folder) => folder && !login.includes(folder));

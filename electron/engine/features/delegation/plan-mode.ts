@@ -6,7 +6,7 @@ import type { Host } from '../../base/host.ts';
 import type { Config } from '../../config/config.ts';
 import { chosenMode } from '../../sessions/mode.ts';
 import type { Store } from '../../store/store.ts';
-import { sandboxProblem } from '../../workspace/sandbox/support.ts';
+import { lacksSandbox } from '../../workspace/sandbox/support.ts';
 
 export interface PlanDeps {
   host: Pick<Host, 'answers' | 'env' | 'mode' | 'defaultMode'>;
@@ -22,7 +22,7 @@ export function isPlanning(deps: PlanDeps, session: Session): boolean {
 export function workingMode({ host, config }: PlanDeps, { project }: Session): PermissionMode {
   const { mode } = config.settings(project).permissions;
   const usual = mode === 'plan' ? (host.defaultMode ?? 'edits') : mode;
-  return usual === 'sandbox' && sandboxProblem(host.env) ? 'edits' : usual;
+  return usual === 'sandbox' && lacksSandbox(host.env) ? 'edits' : usual;
 }
 
 /** Puts `mode` in place of each choice of `plan` from the root down to the session. */

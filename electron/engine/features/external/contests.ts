@@ -47,13 +47,13 @@ async function retire({ actions, store }: Deps, { id: sessionId }: Session): Pro
   await actions['sessions.update']({ sessionId, archived: true, dismissed: true });
 }
 
-async function pick(deps: Deps, sessionId: string): Promise<LandingEntry> {
+async function pick(deps: Deps, { sessionId, unchecked }: Input<'contests.pick'>): Promise<LandingEntry> {
   const { contest, title } = deps.store.get(sessionId);
   if (!contest) throw new Fault(`“${title}” is not part of a Best of N.`, 'usage');
   const rivals = deps.store.all().filter((session) => session.contest === contest && session.id !== sessionId);
   const winner = rivals.find((rival) => rival.worktree?.state === 'landing' || hasLanded(rival));
   if (winner) throw new Fault(`“${winner.title}” has been chosen already.`, 'usage');
-  const [entry] = await deps.actions['worktrees.land']({ sessionIds: [sessionId] });
+  const [entry] = await deps.actions['worktrees.land']({ sessionIds: [sessionId], unchecked });
   if (!entry) throw new Fault(`“${title}” has nothing to land.`);
   if (entry.verdict.kind !== 'landed') return entry;
   await Promise.all(rivals.map((rival) => retire(deps, rival)));
@@ -65,7 +65,7 @@ export function contestFeature(deps: Deps): ServingFeature<'contests'> {
   return {
     handlers: {
       'contests.start': (input) => start(deps, input),
-      'contests.pick': ({ sessionId }) => pick(deps, sessionId),
+      'contests.pick': (input) => pick(deps, input),
     },
   };
 }

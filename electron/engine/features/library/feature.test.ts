@@ -146,3 +146,16 @@ test('instructions that had to be skipped are named in the transcript, once', as
   await rig.idle(id);
   expect(rig.events(id, 'notice')).toMatchObject([{ text: expect.stringMatching(/AGENTS\.md was skipped.*256 KB/) }]);
 });
+
+test('an agent without the memory tool is given the notes themselves', async () => {
+  const rig = await startRig();
+  await rig.call('memory.save', {
+    project: rig.project,
+    name: 'layout',
+    text: 'Where things are\nRoutes are in api/.',
+  });
+  rig.model.script(({ who, step }) => (who === 'lead' && step === 0 ? call(delegate('scout', 'explorer')) : undefined));
+  await rig.run();
+  expect(rig.model.of('scout')[0]?.tools).not.toContain('memory');
+  expect(JSON.stringify(rig.model.of('scout')[0]?.body)).toContain('Routes are in api/.');
+});

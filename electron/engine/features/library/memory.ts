@@ -5,7 +5,7 @@ import { Denial, defineTool, type Tool } from '../../calls/tool.ts';
 import type { ServingFeature } from '../feature.ts';
 import { firstLine } from './front-matter.ts';
 import { changeNote, listNotes, type NoteDeps, readNote } from './notes.ts';
-import { memoryPrompt } from './prompts.ts';
+import { memoryPrompt, notesPrompt } from './prompts.ts';
 
 const VERBS = { read: 'Reading', append: 'Adding to', write: 'Writing', delete: 'Deleting' };
 
@@ -71,7 +71,7 @@ export function memoryFeature(deps: NoteDeps): ServingFeature<'memory'> {
   return {
     tools: () => [memoryTool(deps)],
     prompt: ({ treeId, project }, tools) => {
-      if (!tools.some(({ name }) => name === NAME)) return undefined;
+      if (!tools.some(({ name }) => name === NAME)) return notesPrompt(listNotes(deps, project));
       const prompt =
         promptOfTree.get(treeId) ??
         memoryPrompt(listNotes(deps, project).map(({ name, text }) => ({ name, description: firstLine(text) })));

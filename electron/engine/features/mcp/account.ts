@@ -1,13 +1,17 @@
 import { createHash } from 'node:crypto';
-import { auth, extractWWWAuthenticateParams, type OAuthClientProvider } from '@modelcontextprotocol/sdk/client/auth.js';
-import type { OAuthClientInformationMixed, OAuthTokens } from '@modelcontextprotocol/sdk/shared/auth.js';
-import type { FetchLike } from '@modelcontextprotocol/sdk/shared/transport.js';
+import type {
+  FetchLike,
+  OAuthClientInformationMixed,
+  OAuthDiscoveryState,
+  OAuthTokens,
+} from '@modelcontextprotocol/client';
+import { auth, extractWWWAuthenticateParams, type OAuthClientProvider } from '@modelcontextprotocol/client';
 import { Fault, messageOf } from '#shared/errors.ts';
 import type { Host } from '../../base/host.ts';
 import type { Secrets } from '../../base/secrets.ts';
 import { SignInNeeded } from './failures.ts';
 import { mcpFetch } from './http-transport.ts';
-import { listenForRedirect } from './redirect-listener.ts';
+import { type Granted, listenForRedirect } from './redirect-listener.ts';
 
 interface Deps {
   host: Pick<Host, 'env' | 'keys' | 'openLink'>;
@@ -90,7 +94,7 @@ export class Account {
         },
       };
       await this.#authorize(provider);
-      await this.#authorize(provider, await redirect.code);
+      await this.#authorize(provider, await redirect.granted);
       this.#save(grant);
     } catch (error) {
       if (error instanceof Fault) throw error;
@@ -120,11 +124,11 @@ export class Account {
     if (this.#grant === stale) this.#save(grant);
   }
 
-  async #authorize(provider: OAuthClientProvider, authorizationCode?: string): Promise<void> {
+  async #authorize(provider: OAuthClientProvider, granted?: Granted): Promise<void> {
     const hints = this.#challenge && extractWWWAuthenticateParams(this.#challenge);
     await auth(provider, {
       serverUrl: this.#url,
-      authorizationCode,
+      ...granted,
       scope: hints?.scope,
       resourceMetadataUrl: hints?.resourceMetadataUrl,
       fetchFn: (url, init) => this.#send(url, { ...init, signal: AbortSignal.timeout(REQUEST_MS) }),
@@ -149,10 +153,12 @@ export class Account {
 /** Lets the SDK read and fill in `grant`. */
 function providerOf(grant: Grant): OAuthClientProvider {
   let verifier = '';
+  let discovered: OAuthDiscoveryState | undefined;
   return {
     redirectUrl: grant.redirectUrl,
     clientMetadata: {
       client_name: 'Coppice',
+      application_type: 'native',
       redirect_uris: [grant.redirectUrl],
       grant_types: ['authorization_code', 'refresh_token'],
       response_types: ['code'],
@@ -163,6 +169,10 @@ function providerOf(grant: Grant): OAuthClientProvider {
     tokens: () => grant.tokens,
     saveTokens: (tokens) => void Object.assign(grant, { tokens }),
     invalidateCredentials: () => void Object.assign(grant, { tokens: undefined }),
+    discoveryState: () => discovered,
+    saveDiscoveryState: (state) => {
+      discovered = state;
+    },
     codeVerifier: () => verifier,
     saveCodeVerifier: (next) => {
       verifier = next;

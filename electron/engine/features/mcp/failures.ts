@@ -25,3 +25,6 @@ export class SessionExpired extends Fault {}
 export function ignoreAbort(error: unknown): void {
   if (!(error instanceof Error && error.name === 'AbortError')) throw error;
 }
+
+/** An HTTP server did not understand the request. */
+export class BadRequest extends Fault {}

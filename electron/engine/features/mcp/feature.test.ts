@@ -116,7 +116,7 @@ test('no server outlives a kill -9 of the app', async () => {
   const { path, pids } = pidFile();
   const script = `
     import { Link } from ${JSON.stringify(new URL('./link.ts', import.meta.url).href)};
-    const link = new Link(${JSON.stringify({ ...stubborn(path), cwd: '.', env: {} })}, { log() {}, notification() {}, lost() {} });
+    const link = new Link(${JSON.stringify({ ...stubborn(path), cwd: '.', env: {} })}, { log() {}, notification() {}, lost() {} }, {});
     await link.open(60);
     process.kill(process.pid, 'SIGKILL');`;
   const app = spawn(process.execPath, ['--import', 'tsx', '--input-type=module', '-e', script], { stdio: 'inherit' });

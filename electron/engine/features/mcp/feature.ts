@@ -12,6 +12,7 @@ import { resourceTools } from './resource-tools.ts';
 import { type Server, untilAborted } from './server.ts';
 import { serverTools } from './server-tools.ts';
 import { findServer, Servers, type ServersDeps } from './servers.ts';
+import { expandPrompt, slashCommands } from './slash-commands.ts';
 import { watchTools } from './watch-tools.ts';
 import { type WatchDeps, Watches } from './watches.ts';
 
@@ -58,6 +59,7 @@ export function mcpFeature(deps: ServersDeps & WatchDeps): ServingFeature<'mcp'>
           keepsSignIns: deps.host.keys.encrypted(),
         };
       },
+      'mcp.commands': ({ project }) => slashCommands(servers.ofProject(project).servers),
       'mcp.restart': (input) => named(input).restart(),
       'mcp.signIn': async (input) => {
         const account = await accountOf(named(input));
@@ -99,6 +101,8 @@ export function mcpFeature(deps: ServersDeps & WatchDeps): ServingFeature<'mcp'>
       tools.some(({ name }) => name.startsWith('mcp'))
         ? instructionsPrompt(servers.ofSession(session).servers)
         : undefined,
+
+    expand: (session, text) => expandPrompt(() => servers.ofSession(session).servers, text),
 
     running: ({ id }) => watches.of(id).map((watch) => `a watch of ${nameOf(watch)}`),
     onStop: ({ id }) => watches.removeAll(id),

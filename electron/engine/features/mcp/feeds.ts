@@ -1,7 +1,7 @@
 // Poll and push delivery of the MCP events draft, and resource subscriptions, behind one shape.
 import { once } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
-import type { Notification, RequestId } from '@modelcontextprotocol/sdk/types.js';
+import type { Notification, RequestId } from '@modelcontextprotocol/client';
 import { z } from 'zod';
 import { Fault, rethrowBug } from '#shared/errors.ts';
 import { Refusal } from './failures.ts';

@@ -5,7 +5,11 @@ import { Link } from './link.ts';
 test('one slow call does not cost the link, but a server that answers no ping does', async () => {
   const mcp = await startScriptedMcp({ 'tools/call': () => undefined, ping: () => undefined });
   const lost = vi.fn();
-  const link = new Link({ url: mcp.url, headers: {}, env: {} }, { log() {}, notification() {}, lost });
+  const link = new Link(
+    { url: mcp.url, headers: {}, env: {} },
+    { log() {}, notification() {}, lost },
+    { stateless: false, elicits: false },
+  );
   onTestFinished(() => {
     vi.useRealTimers();
     mcp.close();

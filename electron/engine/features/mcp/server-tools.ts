@@ -3,6 +3,8 @@ import { rethrowBug } from '#shared/errors.ts';
 import type { JsonObject } from '#shared/json.ts';
 import { type Caller, defineTool, type Tool } from '../../calls/tool.ts';
 import { clip, resultOf } from './content.ts';
+import { elicit } from './elicitation.ts';
+import type { Asking } from './link.ts';
 import { gatherProperties, portableSchema, schemaOf } from './portable-schema.ts';
 import type { Server } from './server.ts';
 import { nameTools } from './tool-names.ts';
@@ -71,8 +73,13 @@ export function serverTools(servers: readonly Server[], current: (name: string) 
 
 async function callTool(server: Server, spec: ServerTool, input: object, run: Caller): Promise<unknown> {
   const params = { name: spec.name, arguments: input };
-  const asking = { signal: run.signal, onProgress: () => run.pulse() };
-  if (spec.execution?.taskSupport !== 'required') return server.request('tools/call', params, asking);
+  const asking: Partial<Asking> = {
+    signal: run.signal,
+    onProgress: () => run.pulse(),
+    elicit: (form, lapse) => elicit(run, server.name, form, lapse),
+  };
+  if (spec.execution?.taskSupport !== 'required')
+    return server.request('tools/call', params, { ...asking, inputSchema: spec.inputSchema });
 
   const { task } = parseAnswer(taskSchema, await server.request('tools/call', { ...params, task: {} }, asking));
   try {

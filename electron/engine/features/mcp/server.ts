@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events';
 import { stripVTControlCharacters } from 'node:util';
-import type { Notification, ServerCapabilities } from '@modelcontextprotocol/sdk/types.js';
+import type { Notification, ServerCapabilities } from '@modelcontextprotocol/client';
 import type { McpServerView, McpState } from '#shared/api/workbench.ts';
 import { Fault, messageOf, rethrowBug } from '#shared/errors.ts';
 import type { Publish } from '#shared/push.ts';
@@ -12,7 +12,7 @@ import { usableSettings } from '../../config/program-keys.ts';
 import { expandVariables } from '../../config/variables.ts';
 import type { Programs } from '../../workspace/programs.ts';
 import type { Account } from './account.ts';
-import { Refusal, SessionExpired, SignInNeeded } from './failures.ts';
+import { BadRequest, Refusal, SessionExpired, SignInNeeded } from './failures.ts';
 import type { Asking, Endpoint, Link } from './link.ts';
 import { readPages, type ServerTool, toolSchema } from './wire.ts';
 
@@ -117,23 +117,41 @@ export class Server extends EventEmitter<{ notification: [Notification]; down: [
   }
 
   /** `attempt` is the state that this start was asked for in. Once that has passed, a later one has taken over. */
-  async #connect(attempt: McpState): Promise<void> {
+  async #connect(attempt: McpState, stateless = false): Promise<void> {
     try {
       const [{ Link }, endpoint] = await Promise.all([import('./link.ts'), this.#endpoint()]);
       if (this.state !== attempt) return;
       this.#log = '';
-      const link = new Link(endpoint, {
-        log: (text) => {
-          this.#log = (this.#log + text).slice(-LOG_CHARS);
+      const { folders, answers } = this.#deps.host;
+      const manner = {
+        stateless,
+        root: this.#cwd === folders.user ? undefined : this.#cwd,
+        elicits: answers === 'everything',
+      };
+      const link = new Link(
+        endpoint,
+        {
+          log: (text) => {
+            this.#log = (this.#log + text).slice(-LOG_CHARS);
+          },
+          notification: (notification) => {
+            if (notification.method === 'notifications/tools/list_changed') this.#listTools(link).catch(rethrowBug);
+            this.emit('notification', notification);
+          },
+          lost: (cause) => this.#fail(cause),
         },
-        notification: (notification) => {
-          if (notification.method === 'notifications/tools/list_changed') this.#listTools(link).catch(rethrowBug);
-          this.emit('notification', notification);
-        },
-        lost: (cause) => this.#fail(cause),
-      });
+        manner,
+      );
       this.#link = link;
-      await link.open(this.#startSeconds());
+      try {
+        await link.open(this.#startSeconds());
+      } catch (error) {
+        // The handshake comes first, since some older servers crash on anything else. The newest refuse it.
+        if (stateless || this.state !== attempt || !(error instanceof Refusal || error instanceof BadRequest))
+          throw error;
+        await this.#drop();
+        return await this.#connect(attempt, true);
+      }
       this.capabilities = link.capabilities;
       this.instructions = link.instructions;
       if (link.capabilities.tools) await this.#listTools(link);

@@ -1,6 +1,5 @@
-import { deserializeMessage } from '@modelcontextprotocol/sdk/shared/stdio.js';
-import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
-import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
+import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client';
+import { deserializeMessage } from '@modelcontextprotocol/client';
 import { messageOf } from '#shared/errors.ts';
 import type { Program } from '../../base/start-program.ts';
 import { PipedProcess } from '../../workspace/piped-process.ts';

@@ -20,7 +20,7 @@ export type Contents = z.infer<typeof contentsSchema>;
 
 export const readSchema = z.object({ contents: z.array(contentsSchema) });
 
-const blockSchema = contentsSchema.extend({
+export const blockSchema = contentsSchema.extend({
   type: z.string(),
   name: text,
   data: text,

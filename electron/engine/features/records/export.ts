@@ -2,7 +2,7 @@ import { setImmediate as breathe } from 'node:timers/promises';
 import type { ToolCall } from '#shared/calls.ts';
 import type { SessionEvent } from '#shared/events.ts';
 import { noteForPeople } from '#shared/landing.ts';
-import type { Message } from '#shared/messages.ts';
+import type { Image, Message } from '#shared/messages.ts';
 import { planText } from '#shared/plan-text.ts';
 import type { Session } from '#shared/session.ts';
 import { tokensOf } from '#shared/usage.ts';
@@ -16,10 +16,14 @@ function fenced(text: string, language = ''): string {
   return `${fence}${language}\n${text}\n${fence}`;
 }
 
+function imageNotes(images: readonly Image[] = []): string[] {
+  return images.map(({ mediaType }, at) => `*Image ${at + 1} (${mediaType}) is in the JSON export.*`);
+}
+
 function messageMarkdown(message: Message): string {
   switch (message.from) {
     case 'person':
-      return `### User\n\n${message.text}`;
+      return ['### User', message.text, ...imageNotes(message.images)].filter(Boolean).join('\n\n');
     case 'parent':
       return `### Parent\n\n${message.text}`;
     case 'child': {

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { spawnCli } from '#testing/cli.ts';
+import { png } from '#testing/media-files.ts';
 import { edit, initRepository, shell } from '#testing/repository.ts';
 import { AUTO, startRig } from '#testing/rig.ts';
 import { barrier, call, chunk, delegate, frames, gate, refuse, say } from '#testing/scripted-model.ts';
@@ -237,4 +238,36 @@ test('the digest lists failures that were retried, by the person or by the engin
   const [{ ended, retried }] = await rig.call('records.digest', { since: 0 });
   expect(ended.map(({ state }) => state)).toEqual(['done', 'done', 'done']);
   expect(retried).toEqual([{ sessionId: bad, times: 2, cause: expect.stringContaining('Out of luck') }]);
+});
+
+test('search finds what was written into a file, a word inside an identifier, a phrase and a title', async () => {
+  const rig = await startRig();
+  const content = `${'// filler\n'.repeat(40)}const parseHTTPHeaders = slow down now;\n`;
+  rig.model.script([call(['write_file', { path: 'a.ts', content }])]);
+  const sessionId = await rig.run();
+  await rig.call('sessions.update', { sessionId, title: 'Gateway rework' });
+  const found = async (query: string) =>
+    (await rig.call('records.search', { query })).map(
+      ({ source, snippet }) => `${source} ${snippet.find(({ hit }) => hit)?.text}`,
+    );
+  expect(await found('headers')).toEqual(['result Headers']);
+  expect(await found('HTTPHeaders')).toEqual(['result HTTPHeaders']);
+  expect(await found('parsehttp')).toEqual(['result parseHTTP']);
+  expect(await found('"slow down"')).toEqual(['result slow down']);
+  expect(await found('"down slow"')).toEqual([]);
+  expect(await found('rework')).toEqual(['title rework']);
+});
+
+test('an image leaves a trace in a queued message and in a Markdown export', async () => {
+  const rig = await startRig();
+  const held = gate();
+  rig.model.script(() => held.opened.then(() => undefined));
+  const sessionId = await rig.start();
+  await expect.poll(() => rig.model.requests).toHaveLength(1);
+  const images = [{ mediaType: 'image/png' as const, base64: png(1, 1, () => Buffer.alloc(3)).toString('base64') }];
+  await rig.call('sessions.send', { sessionId, text: 'See.', images });
+  expect(rig.session(sessionId).queued).toMatchObject([{ images: 1 }]);
+  held.open();
+  await rig.idle(sessionId);
+  expect(await rig.call('records.export', { treeId: sessionId, format: 'markdown' })).toContain('Image 1 (image/png)');
 });

@@ -5,9 +5,12 @@ import type { SearchHit } from '#shared/api/records.ts';
 import { messageOf } from '#shared/errors.ts';
 import { Sqlite } from '../../store/sqlite.ts';
 import type { Store } from '../../store/store.ts';
-import { hitOf, searchableText } from './searchable.ts';
+import { hitOf, searchableText, termsOf, titleHits } from './searchable.ts';
 
 const MAX_HITS = 100;
+const MAX_TITLES = 10;
+/** An index of another version is made again. */
+const VERSION = 1;
 const SLICE_MS = 10;
 const SLICE_EVENTS = 50;
 
@@ -23,6 +26,21 @@ const SCHEMA = `
 /** Chinese and Japanese have no spaces, so each character is indexed as a word and found as part of a phrase. */
 function spaced(text: string): string {
   return text.replace(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/gu, ' $& ');
+}
+
+const WORD = /[\p{L}\p{N}]+/gu;
+const HUMP = /(?<=[\p{Ll}\p{N}])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})/gu;
+const apart = (text: string): string => text.replace(HUMP, ' ');
+
+/** The text, and then the words inside its identifiers, so that `limit` finds `rateLimiter`. */
+function indexed(text: string): string {
+  const identifiers = [...new Set(text.match(WORD))].filter((word) => word.length < 100 && apart(word) !== word);
+  return spaced([text, ...identifiers.map(apart)].join('\n'));
+}
+
+function matchOf(term: string): string {
+  const forms = [...new Set([term, apart(term)])].map((form) => `"${spaced(form)}"${term.length > 1 ? '*' : ''}`);
+  return `(${forms.join(' OR ')})`;
 }
 
 /**
@@ -42,11 +60,11 @@ export class SearchIndex {
 
   /** Finds the events that hold every word, each perhaps as the start of a longer one. Newest first. */
   async search(query: string): Promise<SearchHit[]> {
-    const words = query.split(/[\s\p{Cc}]+/u).filter((word) => /[\p{L}\p{N}]/u.test(word));
+    const words = termsOf(query);
     if (words.length === 0) return [];
     await this.catchUp();
-    const match = words.map((word) => `"${spaced(word).replaceAll('"', '""')}"${word.length > 1 ? '*' : ''}`).join(' ');
-    return this.#use((sql) =>
+    const match = words.map(matchOf).join(' AND ');
+    const hits = this.#use((sql) =>
       sql.all<{ sessionId: string; position: number }>(
         `SELECT session_id AS sessionId, position FROM words JOIN entries ON entries.id = words.rowid
          WHERE words MATCH ? ORDER BY words.rowid DESC LIMIT ${MAX_HITS}`,
@@ -55,6 +73,15 @@ export class SearchIndex {
     )
       .flatMap(({ sessionId, position }) => this.#store.log.range(sessionId, position, position + 1))
       .map((event) => hitOf(event, words));
+    // A title that is only the start of a prompt says nothing that the prompt's own hit does not.
+    const isEcho = ({ sessionId }: SearchHit): boolean =>
+      hits.some((hit) => hit.sessionId === sessionId && hit.source === 'message');
+    return [
+      ...titleHits(this.#store.all(), words)
+        .filter((hit) => !isEcho(hit))
+        .slice(0, MAX_TITLES),
+      ...hits,
+    ];
   }
 
   async catchUp(): Promise<void> {
@@ -80,8 +107,9 @@ export class SearchIndex {
   #indexSlice(sql: Sqlite, end: number): number {
     const { log } = this.#store;
     let mark = sql.value<number>('SELECT mark FROM progress') ?? 0;
-    if (mark > log.mark()) {
-      // The database was replaced, as by a backup.
+    // The database may have been replaced, as by a backup.
+    if (mark > log.mark() || sql.value<number>('PRAGMA user_version') !== VERSION) {
+      sql.exec(`PRAGMA user_version = ${VERSION}`);
       sql.exec(`INSERT INTO words (words) VALUES ('delete-all'); DELETE FROM entries; DELETE FROM progress`);
       mark = 0;
     }
@@ -91,7 +119,7 @@ export class SearchIndex {
         const text = searchableText(event);
         if (!text) continue;
         sql.run('INSERT INTO entries (session_id, position) VALUES (?, ?)', event.sessionId, event.index);
-        sql.run('INSERT INTO words (rowid, text) VALUES (last_insert_rowid(), ?)', spaced(text));
+        sql.run('INSERT INTO words (rowid, text) VALUES (last_insert_rowid(), ?)', indexed(text));
       }
       mark = next;
       sql.run('REPLACE INTO progress VALUES (1, ?)', mark);

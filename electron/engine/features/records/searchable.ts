@@ -1,5 +1,6 @@
 import type { SearchHit } from '#shared/api/records.ts';
 import type { SessionEvent } from '#shared/events.ts';
+import type { Session } from '#shared/session.ts';
 
 const BEFORE_CHARS = 50;
 const SNIPPET_CHARS = 200;
@@ -8,7 +9,11 @@ export function searchableText(event: SessionEvent): string {
   if (event.type === 'message') return event.message.from === 'child' ? event.message.report.body : event.message.text;
   if (event.type === 'reply') return event.reply.text;
   if (event.type === 'call') return event.label;
-  return event.type === 'result' ? event.result.output : '';
+  if (event.type !== 'result') return '';
+  const { output, detail } = event.result;
+  const written =
+    detail?.kind === 'diffs' ? detail.diffs.flatMap(({ patch }) => patch.match(/(?<=^\+).+/gm) ?? []) : [];
+  return [output, ...written].join('\n');
 }
 
 /** Matches any of the texts, taken literally and in any case. */
@@ -31,6 +36,32 @@ export function hitOf(event: SessionEvent, words: string[]): SearchHit {
   const { sessionId, index, at, type } = event;
   const source = type === 'message' || type === 'reply' ? type : 'result';
   const text = searchableText(event);
-  const phrase = anyOf([words.join(' ')]);
-  return { sessionId, index, at, source, snippet: snippetOf(text, phrase.test(text) ? phrase : anyOf(words)) };
+  // The index ignores punctuation, so a term may be in the text only as its parts.
+  const [phrase, parts] = [
+    anyOf([words.join(' ')]),
+    anyOf(words.flatMap((word) => word.match(/[\p{L}\p{N}]+/gu) ?? [])),
+  ];
+  const pattern = [phrase, anyOf(words)].find((one) => one.test(text)) ?? parts;
+  return { sessionId, index, at, source, snippet: snippetOf(text, pattern) };
+}
+
+/** The words and quoted phrases of a query. */
+export function termsOf(query: string): string[] {
+  const terms = query.replace(/\p{Cc}/gu, ' ').match(/["“][^"“”]*["”]|[^\s"“”]+/gu) ?? [];
+  return terms.map((term) => term.replace(/["“”]/g, '').trim()).filter((term) => /[\p{L}\p{N}]/u.test(term));
+}
+
+/** The sessions whose title holds every term, newest first. */
+export function titleHits(sessions: readonly Session[], terms: string[]): SearchHit[] {
+  const patterns = terms.map((term) => anyOf([term]));
+  return sessions
+    .filter(({ title }) => patterns.every((pattern) => pattern.test(title)))
+    .sort((a, b) => b.updatedAt - a.updatedAt)
+    .map(({ id, title, updatedAt }) => ({
+      sessionId: id,
+      index: 0,
+      at: updatedAt,
+      source: 'title',
+      snippet: snippetOf(title, anyOf(terms)),
+    }));
 }

@@ -10,7 +10,7 @@ import { SANDBOX_PROMPT } from './prompts.ts';
 import type { SandboxDeps, Sandboxes } from './sandboxes.ts';
 import { sandboxFolder } from './session-layout.ts';
 
-type Deps = Pick<SandboxDeps, 'store' | 'config'> & { host: Pick<Host, 'env' | 'folders' | 'mode'> };
+type Deps = Pick<SandboxDeps, 'store' | 'config'> & { host: Pick<Host, 'answers' | 'env' | 'folders' | 'mode'> };
 
 function filesOf(call: Call, access: Access[]): string {
   return access
@@ -23,17 +23,18 @@ export function sandboxFeature(deps: Deps, sandboxes: Sandboxes): ServingFeature
   const judged = new WeakMap<Access[], string>();
   return {
     handlers: {
-      'sandbox.problem': () => sandboxProblem(host.env) ?? null,
+      'sandbox.problem': async () => (await sandboxProblem(host.env)) ?? null,
       'sandbox.servers': ({ sessionId }) => sandboxes.servers(sessionId),
     },
     prompt: (session, tools) =>
       tools.some(({ name }) => name === 'shell') && sandboxes.confines(session) ? SANDBOX_PROMPT : undefined,
-    beforeRun: (run) => {
+    beforeRun: async (run) => {
       const { session } = run;
-      const problem = !session.parentId && chosenMode(deps, session) === 'sandbox' && sandboxProblem(host.env);
+      const problem = chosenMode(deps, session) === 'sandbox' && (await sandboxProblem(host.env));
       const told = (): boolean =>
         deps.store.events(session.id, 'notice').some(({ text }) => problem && text.startsWith(problem));
-      if (problem && !told()) run.warnOnce('sandbox', `${problem} Until then this session is in the mode edits.`);
+      if (problem && !session.parentId && !told())
+        run.warnOnce('sandbox', `${problem} Until then this session is in the mode edits.`);
     },
     // File tools run outside the sandbox, and a command could make a link of a path while the call waits its turn.
     refuse: (call, access) => {
@@ -56,7 +57,11 @@ export function sandboxFeature(deps: Deps, sandboxes: Sandboxes): ServingFeature
         await remove();
       });
     },
-    recover: () => sandboxes.recover(),
+    recover: async () => {
+      // A person who chooses modes must not be offered one that is not there.
+      if (host.answers !== 'nothing') await sandboxProblem(host.env);
+      await sandboxes.recover();
+    },
     close: () => sandboxes.close(),
   };
 }

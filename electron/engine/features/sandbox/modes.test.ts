@@ -67,6 +67,6 @@ test('without bubblewrap, the session says how to get it and stays in edits', as
   ]);
 });
 
-anywhere('on Windows, it says where the sandbox can be had', () => {
-  expect(sandboxSupport({}, 'win32')).toEqual({ kind: 'none', problem: expect.stringContaining('WSL 2') });
+anywhere('on Windows, it says where the sandbox can be had', async () => {
+  expect(await sandboxSupport({}, 'win32')).toEqual({ kind: 'none', problem: expect.stringContaining('WSL 2') });
 });

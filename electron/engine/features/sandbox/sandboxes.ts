@@ -92,7 +92,7 @@ export class Sandboxes implements CommandSandbox {
     copyNpmSettings(home, npmSettings);
 
     const layout = new Layout((path) => this.#running.placeholders().has(path));
-    const temp = this.#system().layOut(layout, folder);
+    const temp = (await this.#system()).layOut(layout, folder);
     await this.#layouts.fill(layout, session, env);
     layout.show(npmSettings);
     sandbox.hidden = layout
@@ -187,8 +187,8 @@ export class Sandboxes implements CommandSandbox {
     for (const [id, sandbox] of this.#open) await this.#shut(id, sandbox);
   }
 
-  #system(): SandboxSystem {
-    const support = sandboxSupport(this.#deps.host.env);
+  async #system(): Promise<SandboxSystem> {
+    const support = await sandboxSupport(this.#deps.host.env);
     if (support.kind === 'none') throw new Fault(`The command was not run. ${support.problem}`);
     return support.kind === 'seatbelt' ? seatbelt : bubblewrap(support);
   }
@@ -204,7 +204,7 @@ export class Sandboxes implements CommandSandbox {
 
   async #make(sessionId: string): Promise<Sandbox> {
     const left = this.#running.list(sessionId).find(({ process }) => isAlive(process));
-    const network = await this.#system().network(
+    const network = await (await this.#system()).network(
       left && { id: left.network, member: left.process, proxyPort: left.proxyPort },
     );
     const dropConnections = serveProxy(network.proxy, this.#hosts.gate(sessionId), this.#deps.host.env);

@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { Fault, messageOf } from '#shared/errors.ts';
 import type { Host } from '../../base/host.ts';
+import { SYSTEM } from '../../base/system.ts';
 import type { Sessions } from '../../sessions/sessions.ts';
 import { retryWrite } from '../../store/retry-write.ts';
 import type { KeyValueTable } from '../../store/store.ts';
@@ -134,10 +135,12 @@ export class Commands {
     await Promise.all(ending);
   }
 
-  /** Background commands run on, for the next engine to follow. */
+  /** Background commands run on, for the next engine to follow, where the system lets them. */
   async close(): Promise<void> {
     this.#closed.abort();
-    for (const { process } of this.#background.values()) process.release();
+    const left = [...this.#background.values()].map(({ process }) => process);
+    for (const process of left) process.release();
+    if (!SYSTEM.detachesCommands) await Promise.all(left.map((process) => process.stop()));
     await this.#endLeftovers();
   }
 

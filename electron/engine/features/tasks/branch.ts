@@ -1,5 +1,6 @@
 import { devNull } from 'node:os';
 import { messageOf, rethrowBug } from '#shared/errors.ts';
+import { withGitSettings } from '../../base/system.ts';
 import type { Checkout } from '../../workspace/git/checkout.ts';
 import type { LandingDeps } from '../landing/journal.ts';
 import { commitChanges } from '../review/commit.ts';
@@ -8,13 +9,7 @@ import { listChanges } from '../review/session-changes.ts';
 
 /** A hook could run what an agent wrote, outside the sandbox, and signing could wait all night for a passphrase. */
 function unattended(checkout: Checkout): Checkout {
-  const env = { ...checkout.env };
-  let count = Number(env.GIT_CONFIG_COUNT ?? 0);
-  for (const [key, value] of Object.entries({ 'core.hooksPath': devNull, 'commit.gpgSign': 'false' })) {
-    env[`GIT_CONFIG_KEY_${count}`] = key;
-    env[`GIT_CONFIG_VALUE_${count++}`] = value;
-  }
-  return { ...checkout, env: { ...env, GIT_CONFIG_COUNT: String(count) } };
+  return { ...checkout, env: withGitSettings(checkout.env, { 'core.hooksPath': devNull, 'commit.gpgSign': 'false' }) };
 }
 
 /** Where the root has a branch of its own, makes a commit for each task that has landed there and has none yet. */

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { querySync } from '../../base/start-program.ts';
+import { query } from '../../base/start-program.ts';
 
 export const SANDBOX_EXEC = '/usr/bin/sandbox-exec';
 /** A folder on the `PATH` can lie in a project, where a command could put a program of the same name. */
@@ -14,10 +14,10 @@ export type Support =
 
 const none = (problem: string): Support => ({ kind: 'none', problem });
 
-function probe(path: string, platform: NodeJS.Platform): Support {
+async function probe(path: string, platform: NodeJS.Platform): Promise<Support> {
   if (platform === 'darwin') {
     const args = ['-p', '(version 1)(allow default)', '/usr/bin/true'];
-    const works = querySync({ command: SANDBOX_EXEC, args, env: {} }) !== undefined;
+    const works = (await query({ command: SANDBOX_EXEC, args, env: {} })) !== undefined;
     return works
       ? { kind: 'seatbelt' }
       : none('sandbox-exec does not work here. Start Coppice outside any other sandbox.');
@@ -32,22 +32,30 @@ function probe(path: string, platform: NodeJS.Platform): Support {
   const args = '--unshare-user --unshare-net --unshare-pid --ro-bind / / --dev /dev --proc /proc /bin/sh -c :'.split(
     ' ',
   );
-  if (querySync({ command: bwrap, args, env: {} }) !== undefined) return { kind: 'bubblewrap', bwrap, nsenter };
+  if ((await query({ command: bwrap, args, env: {} })) !== undefined) return { kind: 'bubblewrap', bwrap, nsenter };
   return none(
     'The sandbox needs user namespaces, which this system keeps closed. On Ubuntu, load the AppArmor profile bwrap-userns-restrict from the package apparmor-profiles. Elsewhere, raise user.max_user_namespaces with sysctl, or leave the container. Then restart Coppice.',
   );
 }
 
-const probed = new WeakMap<NodeJS.ProcessEnv, Support>();
+const probes = new WeakMap<NodeJS.ProcessEnv, Promise<Support>>();
+const problems = new WeakMap<NodeJS.ProcessEnv, string>();
 
 /** Tries the system's sandbox, once for a host. */
-export function sandboxSupport(env: NodeJS.ProcessEnv, platform = process.platform): Support {
-  const support = probed.get(env) ?? probe(env.PATH ?? '', platform);
-  probed.set(env, support);
+export async function sandboxSupport(env: NodeJS.ProcessEnv, platform = process.platform): Promise<Support> {
+  const probing = probes.get(env) ?? probe(env.PATH ?? '', platform);
+  probes.set(env, probing);
+  const support = await probing;
+  if (support.kind === 'none') problems.set(env, support.problem);
   return support;
 }
 
-export function sandboxProblem(env: NodeJS.ProcessEnv): string | undefined {
-  const support = sandboxSupport(env);
-  return support.kind === 'none' ? support.problem : undefined;
+export async function sandboxProblem(env: NodeJS.ProcessEnv): Promise<string | undefined> {
+  await sandboxSupport(env);
+  return problems.get(env);
+}
+
+/** For a caller that cannot wait. Until the sandbox has been tried it counts as there, and a command waits for the trial. */
+export function lacksSandbox(env: NodeJS.ProcessEnv): boolean {
+  return problems.has(env);
 }
