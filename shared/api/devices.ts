@@ -29,10 +29,10 @@ export interface DevicesView {
 }
 
 export const deviceMethods = {
-  'devices.list': method(z.object({})).returns<DevicesView>(),
+  'devices.list': method(() => z.object({})).returns<DevicesView>(),
   /** A new link, which pairs one browser. */
-  'devices.invite': method(z.object({})).returns<{ link: string; expiresAt: number }>(),
-  'devices.revoke': method(z.object({ id: z.string() })).returns(),
+  'devices.invite': method(() => z.object({})).returns<{ link: string; expiresAt: number }>(),
+  'devices.revoke': method(() => z.object({ id: z.string() })).returns(),
   /** Switches the desktop app's server on or off, now and at its next start. */
-  'devices.share': method(sharingSchema.extend({ on: z.boolean() })).returns(),
+  'devices.share': method(() => sharingSchema.extend({ on: z.boolean() })).returns(),
 };

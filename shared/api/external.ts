@@ -29,18 +29,22 @@ export type SignIn = z.infer<typeof signIn>;
 
 export const externalMethods = {
   /** Starts an agent that need not be saved yet, opens a session and ends it. Fails with what it printed. */
-  'external.test': method(z.object({ agent: externalAgentSchema })).returns<AgentGreeting>(),
+  'external.test': method(() => z.object({ agent: externalAgentSchema })).returns<AgentGreeting>(),
   /** Which of these programs are on the `PATH`. */
-  'external.installed': method(z.object({ names: z.array(z.string().regex(/^[\w-]+$/)).max(20) })).returns<Installed>(),
+  'external.installed': method(() =>
+    z.object({ names: z.array(z.string().regex(/^[\w-]+$/)).max(20) }),
+  ).returns<Installed>(),
   /** What the agent last offered in the project. If it has never run there, it is started and asked. */
-  'external.offer': method(z.object({ project: z.string(), agent: z.string() })).returns<AgentOffer>(),
+  'external.offer': method(() => z.object({ project: z.string(), agent: z.string() })).returns<AgentOffer>(),
   /** Replaces the session's choices among its agent's options. The mode changes at once, the rest at the next turn. */
-  'external.choose': method(z.object({ sessionId: z.string(), choices: z.record(z.string(), z.string()) })).returns(),
+  'external.choose': method(() =>
+    z.object({ sessionId: z.string(), choices: z.record(z.string(), z.string()) }),
+  ).returns(),
   /** Resolves when the person has signed in. A method that needs a terminal opens one, which `terminals.list` gives for `id`. */
-  'external.signIn': method(signIn.extend({ agent: externalAgentSchema })).returns(),
-  'external.stopSignIn': method(signIn.pick({ id: true })).returns(),
+  'external.signIn': method(() => signIn.extend({ agent: externalAgentSchema })).returns(),
+  'external.stopSignIn': method(() => signIn.pick({ id: true })).returns(),
   /** Gives one prompt to several models or external agents, each a root in its own worktree with the same `contest` fact. */
-  'contests.start': method(
+  'contests.start': method(() =>
     z.object({
       project: z.string(),
       text: z.string().trim().min(1, 'The message is empty.').max(MAX_PROMPT_CHARS),
@@ -52,7 +56,7 @@ export const externalMethods = {
     }),
   ).returns<{ contest: string; sessionIds: string[] }>(),
   /** Lands this entrant. Only if it does land are the others stopped, discarded and archived. */
-  'contests.pick': method(
+  'contests.pick': method(() =>
     z.object({ sessionId: z.string(), unchecked: z.boolean().optional() }),
   ).returns<LandingEntry>(),
 };

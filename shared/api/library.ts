@@ -42,10 +42,12 @@ const inProject = z.object({ project: z.string() });
 /** Instructions, skills, commands and memory. */
 export const libraryMethods = {
   /** Markdown slash commands. The engine expands `/name arguments` when a message is sent. */
-  'library.commands': method(inProject).returns<PromptCommand[]>(),
-  'library.list': method(z.object({ project: z.string().optional() })).returns<Record<LibraryKind, LibraryEntry[]>>(),
+  'library.commands': method(() => inProject).returns<PromptCommand[]>(),
+  'library.list': method(() => z.object({ project: z.string().optional() })).returns<
+    Record<LibraryKind, LibraryEntry[]>
+  >(),
   /** Saves it in the project, or else for all projects. Returns the file's path. Without `tools` it has all. */
-  'library.createAgent': method(
+  'library.createAgent': method(() =>
     z.object({
       project: z.string().optional(),
       name: z
@@ -60,9 +62,9 @@ export const libraryMethods = {
       prompt: z.string().trim().min(1).max(50_000),
     }),
   ).returns<string>(),
-  'memory.list': method(inProject).returns<Note[]>(),
+  'memory.list': method(() => inProject).returns<Note[]>(),
   /** No `text` deletes the note. Fails unless it still reads `basedOn`, which a new note leaves out. */
-  'memory.save': method(
+  'memory.save': method(() =>
     inProject.extend({ name: noteNameSchema, text: z.string().optional(), basedOn: z.string().optional() }),
   ).returns(),
 };

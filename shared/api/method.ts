@@ -6,9 +6,18 @@ export interface Method<Input extends z.ZodType = z.ZodType, Output = unknown> {
   output?: Output;
 }
 
-/** Declares one row of the IPC table: `method(schema).returns<Output>()`. */
-export function method<Input extends z.ZodType>(input: Input): { returns<Output = void>(): Method<Input, Output> } {
-  return { returns: () => ({ input }) };
+/** Declares one row of the IPC table: `method(() => schema).returns<Output>()`. A start builds only the schemas that it uses. */
+export function method<Input extends z.ZodType>(
+  build: () => Input,
+): { returns<Output = void>(): Method<Input, Output> } {
+  let input: Input | undefined;
+  const row = {
+    get input(): Input {
+      input ??= build();
+      return input;
+    },
+  };
+  return { returns: () => row };
 }
 
 export type Handlers<Table extends Record<string, Method>> = {

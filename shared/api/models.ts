@@ -29,13 +29,13 @@ export interface WireCapture {
 
 export const modelMethods = {
   /** The models of every provider that the person has set up. */
-  'models.list': method(z.object({ project: z.string().optional() })).returns<ProviderModels[]>(),
+  'models.list': method(() => z.object({ project: z.string().optional() })).returns<ProviderModels[]>(),
   /** Tries an endpoint that need not be saved yet. Without `key`, the one saved under `name` is used. Fails helpfully. */
-  'models.test': method(z.object({ name: z.string(), provider: providerSchema, key: z.string().optional() })).returns<
-    ModelChoice[]
-  >(),
+  'models.test': method(() =>
+    z.object({ name: z.string(), provider: providerSchema, key: z.string().optional() }),
+  ).returns<ModelChoice[]>(),
   /** Newest first. */
-  'models.captures': method(z.object({ sessionId: z.string() })).returns<WireCapture[]>(),
+  'models.captures': method(() => z.object({ sessionId: z.string() })).returns<WireCapture[]>(),
   /** Summarises the session's history now, or before its next request if it is running. `focus` guides the summary. */
-  'models.compact': method(z.object({ sessionId: z.string(), focus: z.string().optional() })).returns(),
+  'models.compact': method(() => z.object({ sessionId: z.string(), focus: z.string().optional() })).returns(),
 };

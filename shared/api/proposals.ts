@@ -41,9 +41,9 @@ const inProject = z.object({ project: z.string() });
 const command = z.string().trim().min(1, 'A command cannot be empty.').max(4000);
 
 export const proposalMethods = {
-  'proposals.get': method(inProject).returns<ProposalView>(),
+  'proposals.get': method(() => inProject).returns<ProposalView>(),
   /** Stores the commands for this person, or in the project's settings if `shared`, and starts to try them. */
-  'proposals.accept': method(
+  'proposals.accept': method(() =>
     z.object({
       sessionId: z.string(),
       checks: z.array(command).min(1, 'Name at least one check.').max(50),
@@ -52,14 +52,14 @@ export const proposalMethods = {
     }),
   ).returns(),
   /** Starts to try the commands that apply now. */
-  'proposals.try': method(ofSession).returns(),
+  'proposals.try': method(() => ofSession).returns(),
   /** Declines the offer, or stops the trial and puts its result away. Accepted commands stay. */
-  'proposals.dismiss': method(inProject).returns(),
+  'proposals.dismiss': method(() => inProject).returns(),
   /** Drops the commands that are stored for this person. */
-  'proposals.forget': method(inProject).returns(),
-  'proposals.dueInstall': method(ofSession).returns<DueInstall | null>(),
+  'proposals.forget': method(() => inProject).returns(),
+  'proposals.dueInstall': method(() => ofSession).returns<DueInstall | null>(),
   /** Runs the install that is due, and returns when it has ended. */
-  'proposals.install': method(ofSession).returns(),
+  'proposals.install': method(() => ofSession).returns(),
   /** Stops the install if it runs, and otherwise takes the offer away. */
-  'proposals.dismissInstall': method(ofSession).returns(),
+  'proposals.dismissInstall': method(() => ofSession).returns(),
 };

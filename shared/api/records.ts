@@ -45,12 +45,14 @@ export interface TreeDigest {
 /** Views that are computed from the stored events. */
 export const recordMethods = {
   /** With `sessionId`, hits come in transcript order; without, newest first. */
-  'records.search': method(z.object({ query: z.string().max(500), sessionId: z.string().optional() })).returns<
+  'records.search': method(() => z.object({ query: z.string().max(500), sessionId: z.string().optional() })).returns<
     SearchHit[]
   >(),
-  'records.timeline': method(z.object({ treeId: z.string() })).returns<Lane[]>(),
-  'records.digest': method(z.object({ since: z.number() })).returns<TreeDigest[]>(),
-  'records.export': method(z.object({ treeId: z.string(), format: z.enum(['markdown', 'json']) })).returns<string>(),
+  'records.timeline': method(() => z.object({ treeId: z.string() })).returns<Lane[]>(),
+  'records.digest': method(() => z.object({ since: z.number() })).returns<TreeDigest[]>(),
+  'records.export': method(() =>
+    z.object({ treeId: z.string(), format: z.enum(['markdown', 'json']) }),
+  ).returns<string>(),
   /** Copies the sample project to a scratch folder, and starts the scripted story there. */
-  'demo.start': method(z.object({})).returns<{ sessionId: string; project: string }>(),
+  'demo.start': method(() => z.object({})).returns<{ sessionId: string; project: string }>(),
 };

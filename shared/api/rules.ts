@@ -18,11 +18,11 @@ export interface RuleTrial {
 
 export const ruleMethods = {
   /** For each rule, why it can never match. Agents' names are checked only for a project. */
-  'rules.problems': method(z.object({ project: z.string().optional(), rules: z.array(ruleSchema) })).returns<
+  'rules.problems': method(() => z.object({ project: z.string().optional(), rules: z.array(ruleSchema) })).returns<
     (string | null)[]
   >(),
   /** What a new lead in the project would be told of this call, with the rule `add` in place of `drop`. Nothing runs. */
-  'rules.try': method(
+  'rules.try': method(() =>
     z.object({ project: z.string(), sample: sampleSchema, add: ruleSchema.optional(), drop: ruleSchema.optional() }),
   ).returns<RuleTrial>(),
 };

@@ -50,15 +50,15 @@ const text = z.string().max(MAX_PROMPT_CHARS, `A message can be at most ${MAX_PR
 
 export const sessionMethods = {
   /** Every session of every project, archived ones too. */
-  'sessions.list': method(z.object({})).returns<Session[]>(),
+  'sessions.list': method(() => z.object({})).returns<Session[]>(),
   /** The session and then its descendants, in the order they were started. Empty if there is no such session. */
-  'sessions.tree': method(session).returns<Session[]>(),
+  'sessions.tree': method(() => session).returns<Session[]>(),
   /** The mode that applies, after the session's own choice, its ancestors' and the settings. */
-  'sessions.mode': method(session).returns<PermissionMode>(),
+  'sessions.mode': method(() => session).returns<PermissionMode>(),
   /** Undefined until the root's whole tree is idle, or paused for long. */
-  'sessions.settled': method(session).returns<Settled | undefined>(),
+  'sessions.settled': method(() => session).returns<Settled | undefined>(),
   /** Makes an idle root. Its first message names it, unless `title` does. */
-  'sessions.create': method(
+  'sessions.create': method(() =>
     z.object({
       project: z.string(),
       title: z.string().optional(),
@@ -71,29 +71,29 @@ export const sessionMethods = {
     }),
   ).returns<Session>(),
   /** Queues a message from the person, and starts the session if it is not running. */
-  'sessions.send': method(
+  'sessions.send': method(() =>
     session.extend({
       text,
       images: z.array(image).max(MAX_IMAGES, `A message can have at most ${MAX_IMAGES} images.`).optional(),
     }),
   ).returns(),
   /** Sends to every active descendant, and returns how many there were. */
-  'sessions.broadcast': method(session.extend({ text })).returns<number>(),
+  'sessions.broadcast': method(() => session.extend({ text })).returns<number>(),
   /** Takes back a queued message, and returns its images. Undefined if it has been delivered already. */
-  'sessions.withdraw': method(session.extend({ messageId: z.string() })).returns<Image[] | undefined>(),
+  'sessions.withdraw': method(() => session.extend({ messageId: z.string() })).returns<Image[] | undefined>(),
   /** Tells the session to finish now with what it has. */
-  'sessions.wrapUp': method(session).returns(),
-  'sessions.stop': method(session.extend({ subtree: z.boolean() })).returns(),
+  'sessions.wrapUp': method(() => session).returns(),
+  'sessions.stop': method(() => session.extend({ subtree: z.boolean() })).returns(),
   /** Stops the session and its descendants so that they can be resumed. */
-  'sessions.interrupt': method(session).returns(),
+  'sessions.interrupt': method(() => session).returns(),
   /** Starts a failed or stopped session again, or cuts short the wait before its next attempt. */
-  'sessions.retry': method(session).returns(),
+  'sessions.retry': method(() => session).returns(),
   /** Holds the session's whole tree. */
-  'sessions.pause': method(session).returns(),
+  'sessions.pause': method(() => session).returns(),
   /** Lifts the tree's pause and restarts all of its interrupted sessions. */
-  'sessions.resume': method(session).returns(),
+  'sessions.resume': method(() => session).returns(),
   /** `null` returns a choice to the settings' default. A budget goes to the root, and lifts a budget pause. */
-  'sessions.update': method(
+  'sessions.update': method(() =>
     session.extend({
       title: z.string().trim().min(1, 'A title cannot be empty.').max(200).optional(),
       archived: z.boolean().optional(),
@@ -106,21 +106,21 @@ export const sessionMethods = {
     }),
   ).returns(),
   /** Stops and deletes the session with its descendants. */
-  'sessions.delete': method(session).returns(),
+  'sessions.delete': method(() => session).returns(),
   /** Makes a new root that holds the conversation before the prompt at `index`, and returns that prompt's text. */
-  'sessions.fork': method(session.extend({ index: z.int() })).returns<{ session: Session; text: string }>(),
+  'sessions.fork': method(() => session.extend({ index: z.int() })).returns<{ session: Session; text: string }>(),
   /** Gives one answer to several requests at once. Those no longer waiting are skipped. */
-  'requests.answer': method(z.object({ requestIds: z.array(z.string()), answer: answerSchema })).returns(),
+  'requests.answer': method(() => z.object({ requestIds: z.array(z.string()), answer: answerSchema })).returns(),
   /** The page that ends just before `before`, starts just after `after` or holds `around`; else the last one. */
-  'transcript.page': method(
+  'transcript.page': method(() =>
     session.extend({ before: z.int().optional(), after: z.int().optional(), around: z.int().optional() }),
   ).returns<Page>(),
   /** All that the person or the parent said to the session, newest first. */
-  'transcript.prompts': method(session).returns<PromptEntry[]>(),
+  'transcript.prompts': method(() => session).returns<PromptEntry[]>(),
   /** All of the session's events at once. A window reads pages instead. */
-  'transcript.events': method(session).returns<SessionEvent[]>(),
+  'transcript.events': method(() => session).returns<SessionEvent[]>(),
   /** The last thing that the session said, if that was an answer or the start of one. */
-  'transcript.answer': method(session).returns<string>(),
-  'agents.list': method(z.object({ project: z.string() })).returns<AgentChoice[]>(),
-  'pool.state': method(z.object({ project: z.string().optional() })).returns<{ busy: number; width: number }>(),
+  'transcript.answer': method(() => session).returns<string>(),
+  'agents.list': method(() => z.object({ project: z.string() })).returns<AgentChoice[]>(),
+  'pool.state': method(() => z.object({ project: z.string().optional() })).returns<{ busy: number; width: number }>(),
 };

@@ -77,17 +77,21 @@ const scope = z.object({ project: z.string().optional() });
 const inProject = z.object({ project: z.string() });
 
 export const settingsMethods = {
-  'settings.get': method(scope).returns<SettingsView>(),
+  'settings.get': method(() => scope).returns<SettingsView>(),
   /** What was skipped or not understood, as sentences for a terminal. */
-  'settings.notices': method(inProject).returns<string[]>(),
+  'settings.notices': method(() => inProject).returns<string[]>(),
   /** Writes one key to the project's file, or else the home's, keeping comments. No value removes the key. */
-  'settings.set': method(scope.extend({ path: z.array(z.string()).min(1), value: z.json().optional() })).returns(),
-  'settings.trust': method(inProject.extend({ trusted: z.boolean() })).returns(),
+  'settings.set': method(() =>
+    scope.extend({ path: z.array(z.string()).min(1), value: z.json().optional() }),
+  ).returns(),
+  'settings.trust': method(() => inProject.extend({ trusted: z.boolean() })).returns(),
   /** Adds, removes or replaces one "always allow" rule, leaving those that were added meanwhile. */
-  'settings.remember': method(inProject.extend({ add: ruleSchema.optional(), drop: ruleSchema.optional() })).returns(),
-  'settings.keys': method(scope).returns<KeysView>(),
+  'settings.remember': method(() =>
+    inProject.extend({ add: ruleSchema.optional(), drop: ruleSchema.optional() }),
+  ).returns(),
+  'settings.keys': method(() => scope).returns<KeysView>(),
   /** No key removes the saved one. Where keys cannot be encrypted, saving is refused without `allowUnencrypted`. */
-  'settings.saveKey': method(
+  'settings.saveKey': method(() =>
     z.object({
       provider: z.string().min(1),
       key: z.string().trim().min(1, 'A key cannot be empty.').max(8192).optional(),
@@ -95,8 +99,8 @@ export const settingsMethods = {
     }),
   ).returns(),
   /** The folders that the person has opened, in the order they were first opened. */
-  'projects.list': method(z.object({})).returns<Project[]>(),
-  'projects.open': method(z.object({ path: z.string() })).returns<Project>(),
+  'projects.list': method(() => z.object({})).returns<Project[]>(),
+  'projects.open': method(() => z.object({ path: z.string() })).returns<Project>(),
   /** Takes the folder off the list. Its sessions stay, and come back when it is opened again. */
-  'projects.close': method(z.object({ path: z.string() })).returns(),
+  'projects.close': method(() => z.object({ path: z.string() })).returns(),
 };

@@ -14,5 +14,5 @@ export interface DailySpending {
 
 export const spendingMethods = {
   /** From the day `from` on, deleted sessions and other processes included. */
-  'spending.list': method(z.object({ from: z.iso.date() })).returns<DailySpending[]>(),
+  'spending.list': method(() => z.object({ from: z.iso.date() })).returns<DailySpending[]>(),
 };

@@ -58,28 +58,30 @@ const cells = z.int().min(1).max(2000);
 const sized = terminal.extend({ cols: cells, rows: cells });
 
 export const workbenchMethods = {
-  'mcp.list': method(scope).returns<McpView>(),
+  'mcp.list': method(() => scope).returns<McpView>(),
   /** The servers' prompts. It starts those that have not run yet. */
-  'mcp.commands': method(scope).returns<PromptCommand[]>(),
+  'mcp.commands': method(() => scope).returns<PromptCommand[]>(),
   /** Also starts a server that has not run yet. Returns when it is ready or has failed. */
-  'mcp.restart': method(server).returns(),
+  'mcp.restart': method(() => server).returns(),
   /** Opens the browser, and returns when the person has signed in. */
-  'mcp.signIn': method(server).returns(),
-  'mcp.signOut': method(server).returns(),
+  'mcp.signIn': method(() => server).returns(),
+  'mcp.signOut': method(() => server).returns(),
   /** Replaces the servers that an editor lends to one tree. They are kept in memory only. */
-  'mcp.attach': method(z.object({ treeId: z.string(), servers: z.record(z.string(), mcpServerSchema) })).returns(),
+  'mcp.attach': method(() =>
+    z.object({ treeId: z.string(), servers: z.record(z.string(), mcpServerSchema) }),
+  ).returns(),
 
-  'terminals.list': method(session).returns<TerminalInfo[]>(),
-  'terminals.open': method(session).returns<TerminalInfo>(),
+  'terminals.list': method(() => session).returns<TerminalInfo[]>(),
+  'terminals.open': method(() => session).returns<TerminalInfo>(),
   /** Starts the terminal's shell unless it runs, and returns the scrollback. */
-  'terminals.attach': method(sized).returns<TerminalReplay>(),
-  'terminals.write': method(terminal.extend({ data: z.string() })).returns(),
-  'terminals.resize': method(sized).returns(),
-  'terminals.close': method(terminal).returns(),
+  'terminals.attach': method(() => sized).returns<TerminalReplay>(),
+  'terminals.write': method(() => terminal.extend({ data: z.string() })).returns(),
+  'terminals.resize': method(() => sized).returns(),
+  'terminals.close': method(() => terminal).returns(),
 
   /** Every version published by the session or its descendants, oldest first. */
-  'artifacts.list': method(session).returns<ArtifactVersion[]>(),
-  'artifacts.read': method(z.object({ artifactId: z.string(), version: z.int() })).returns<
+  'artifacts.list': method(() => session).returns<ArtifactVersion[]>(),
+  'artifacts.read': method(() => z.object({ artifactId: z.string(), version: z.int() })).returns<
     ArtifactVersion & { content: string }
   >(),
 };

@@ -11,16 +11,16 @@ export interface SandboxServer {
 
 export const workspaceMethods = {
   /** The best few files under `folder` for an `@` mention, as relative paths. */
-  'files.suggest': method(z.object({ folder: z.string(), query: z.string() })).returns<string[]>(),
+  'files.suggest': method(() => z.object({ folder: z.string(), query: z.string() })).returns<string[]>(),
   /** Whether the file exists in the session's folder and has that line. */
-  'files.hasLine': method(inSession.extend({ path: z.string(), line: z.int() })).returns<boolean>(),
-  'files.read': method(inSession.extend({ path: z.string() })).returns<{ path: string; text: string }>(),
+  'files.hasLine': method(() => inSession.extend({ path: z.string(), line: z.int() })).returns<boolean>(),
+  'files.read': method(() => inSession.extend({ path: z.string() })).returns<{ path: string; text: string }>(),
   /** The latest output of a command, running or ended. */
-  'commands.output': method(inSession.extend({ callId: z.string() })).returns<string>(),
+  'commands.output': method(() => inSession.extend({ callId: z.string() })).returns<string>(),
   /** Moves a running foreground command to the background. */
-  'commands.detach': method(inSession.extend({ callId: z.string() })).returns(),
-  'commands.stop': method(inSession.extend({ callId: z.string() })).returns(),
+  'commands.detach': method(() => inSession.extend({ callId: z.string() })).returns(),
+  'commands.stop': method(() => inSession.extend({ callId: z.string() })).returns(),
   /** Why the sandbox does not work here, and how to get it. */
-  'sandbox.problem': method(z.object({})).returns<string | null>(),
-  'sandbox.servers': method(inSession).returns<SandboxServer[]>(),
+  'sandbox.problem': method(() => z.object({})).returns<string | null>(),
+  'sandbox.servers': method(() => inSession).returns<SandboxServer[]>(),
 };

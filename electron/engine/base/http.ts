@@ -7,7 +7,7 @@ const MAX_ERROR_BYTES = 64 * 1024;
 const DRAIN_MS = 250;
 
 /**
- * The one HTTP client. It takes its proxy and certificates from `env`, keeps connections alive, and sends text bodies.
+ * The one HTTP client. It takes its proxy and certificates from `env`, keeps connections alive, and sends text or bytes.
  * It follows no redirect, sends nothing twice, and waits for an answer until `signal` aborts.
  */
 export function httpFetch(env: NodeJS.ProcessEnv): Fetch {
@@ -20,7 +20,7 @@ export function httpFetch(env: NodeJS.ProcessEnv): Fetch {
       path: url.pathname + url.search,
       method,
       headers: { 'user-agent': 'Coppice', ...Object.fromEntries(new Headers(headers)) },
-      body: body ? String(body) : undefined,
+      body: Buffer.isBuffer(body) ? body : body?.toString(),
       headersTimeout: 0,
       bodyTimeout: 0,
     };

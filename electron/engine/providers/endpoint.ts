@@ -38,7 +38,7 @@ export class Endpoint {
   /** `path` is relative to the base URL, or a whole URL. */
   async send(
     path: string,
-    body: string | undefined,
+    body: Buffer | string | undefined,
     signal: AbortSignal,
     headers?: Record<string, string>,
   ): Promise<Response> {

@@ -38,7 +38,7 @@ function write(
   for (const said of refusals) {
     quirks.push(
       ...suspects(said)
-        .filter((quirk) => written(quirk).body() !== written().body())
+        .filter((quirk) => !written(quirk).body().equals(written().body()))
         .slice(0, 1),
     );
   }

@@ -12,11 +12,12 @@ export interface WrittenRequest extends Pick<Dialect, 'path' | 'decoder'> {
   defaultMaxOutput?: number;
   /** It asks the provider to cache its prompt. */
   marked?: boolean;
-  body(maxOutput?: number): string;
+  body(maxOutput?: number): Buffer;
 }
 
 interface Part {
-  json: string;
+  /** Items of a JSON list, after a comma. A request then only copies them, which is far quicker than encoding text. */
+  bytes: Buffer;
   tokenBound: number;
 }
 
@@ -35,12 +36,12 @@ function partOf(items: object[]): Part {
     images++;
     return '';
   });
-  return { json, tokenBound: tokenUpperBound(words) + images * IMAGE_TOKENS };
+  return { bytes: Buffer.from(json && `,${json}`), tokenBound: tokenUpperBound(words) + images * IMAGE_TOKENS };
 }
 
-function listField(name: string, parts: Part[]): string {
-  const json = parts.map((part) => part.json).join(',');
-  return json ? `"${name}":[${json}],` : '';
+function listField(name: string, parts: Part[]): Buffer[] {
+  const [first, ...rest] = parts.map(({ bytes }) => bytes).filter(({ length }) => length > 0);
+  return first ? [Buffer.from(`"${name}":[`), first.subarray(1), ...rest, Buffer.from('],')] : [];
 }
 
 const bridge: Turn = {
@@ -117,9 +118,10 @@ export class RequestWriter {
       body: (maxOutput) => {
         const options = dialect.options({ forbidsCalls, effort, maxOutput, cacheKey, marked }, style);
         const prompt = dialect.systemField
-          ? listField(dialect.systemField, [system]) + listField(dialect.list, history)
+          ? [...listField(dialect.systemField, [system]), ...listField(dialect.list, history)]
           : listField(dialect.list, [system, ...history]);
-        return `{"model":${JSON.stringify(target.id)},${listField('tools', tools)}${prompt}${JSON.stringify(options).slice(1)}`;
+        const [start, end] = [`{"model":${JSON.stringify(target.id)},`, JSON.stringify(options).slice(1)];
+        return Buffer.concat([Buffer.from(start), ...listField('tools', tools), ...prompt, Buffer.from(end)]);
       },
     };
   }

@@ -27,7 +27,7 @@ export interface Target {
 export interface InProcessProvider {
   name: string;
   model: string;
-  /** Is given Chat Completions requests, with `init.body` as JSON text, and answers with a stream or plain JSON. */
+  /** Is given Chat Completions requests, with `init.body` as JSON in a `Buffer`, and answers with a stream or plain JSON. */
   fetch: Fetch;
 }
 

@@ -43,6 +43,8 @@ export interface WireState {
   /** The provider's count for the last prompt, which leaves only what is new to be estimated. */
   measured?: { model: Model; tokens: number; tokenBound: number };
   replied?: boolean;
+  /** The ids that calls have had on the wire. */
+  usedIds?: Set<string>;
   /** The model chosen for the request under way, and those that it has given up on. */
   choice?: { model: Model; skipped: ReadonlySet<Model> };
   /** The model that stands in for the session's own. */

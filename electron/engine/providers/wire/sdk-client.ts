@@ -44,7 +44,7 @@ function headersOf(provider: Provider): Record<string, string> {
 
 export type Send = (
   path: string,
-  body: string | undefined,
+  body: Buffer | string | undefined,
   signal: AbortSignal,
   headers?: Record<string, string>,
 ) => Promise<Response>;

@@ -8,7 +8,7 @@ import type { Run } from '../run.ts';
 
 export interface Sending {
   path: string;
-  body: string;
+  body: Buffer;
   headers?: Record<string, string>;
   decoder(hear: OutputListener): Decoder;
   /** The draft that output goes to. Without one, nobody watches this reply. */

@@ -140,7 +140,7 @@ export async function exchange(
     const maxOutput = granted ?? (written.defaultMaxOutput && Math.min(written.defaultMaxOutput, ceiling));
 
     const id = newId('reply');
-    let body: string;
+    let body: Buffer;
     let made: Attempt;
     let usage: Usage;
     try {
@@ -184,7 +184,7 @@ export async function exchange(
     run.dropDraft();
     const { kind, said, message } = result;
     if (kind === 'overflow') model.learntContext = namedContext(said) ?? model.learntContext;
-    const changesRequest = (quirk: Quirk): boolean => !quirks.has(quirk) && write(quirk).body(maxOutput) !== body;
+    const changesRequest = (quirk: Quirk): boolean => !quirks.has(quirk) && !write(quirk).body(maxOutput).equals(body);
     const cure = kind === 'refused' ? suspects(said).find(changesRequest) : undefined;
     const aboutOutput = (kind === 'refused' || kind === 'overflow') && ABOUT_OUTPUT_LIMIT.test(said);
     if (kind === 'refused' && !cure && images.guessAgain(said, secrets.redact(message))) continue;

@@ -72,7 +72,7 @@ async function decide(
   const api = decisionApiOf(model);
   const body = JSON.stringify({ model: model.target.id, ...api.body(question, evidence || '(none)') });
   const decoder = (): Decoder => new DecisionDecoder();
-  const input = { path: api.path, tokenBound: tokenUpperBound(body), body: () => body, decoder };
+  const input = { path: api.path, tokenBound: tokenUpperBound(body), body: () => Buffer.from(body), decoder };
   const { decoded, usage, commit } = await exchange(services, run, model, { activity: ACTIVITY, maxOutput: 16, input });
   commit({ type: 'usage', usage });
   const probability = countOf(api.probability(decoded.answers));

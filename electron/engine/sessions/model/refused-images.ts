@@ -20,6 +20,10 @@ function imagesIn(turn: Turn): readonly Image[] {
   return turn.role === 'user' ? (turn.images ?? []) : turn.results.flatMap((result) => result.images ?? []);
 }
 
+function hasImages(turn: Turn): boolean {
+  return turn.role === 'user' ? !!turn.images?.length : turn.results.some(({ images }) => images?.length);
+}
+
 function without(ids: readonly string[], turn: Turn): Turn {
   const isRefused = (image: Image): boolean => ids.includes(idOf(image));
   const strip = (text: string, images: readonly Image[] = []): [string, Image[]] => [
@@ -54,7 +58,7 @@ export class RefusedImages {
     this.#run = run;
     this.#key = `${run.session.id} ${model}`;
     this.#turns = turns;
-    this.#known = (turns.some((turn) => imagesIn(turn).length > 0) && this.#table.get(this.#key)) || [];
+    this.#known = (turns.some(hasImages) && this.#table.get(this.#key)) || [];
   }
 
   /** The turns to send now. */

@@ -3,7 +3,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Reply, ToolCall } from '#shared/calls.ts';
 import { Fault } from '#shared/errors.ts';
-import type { ConversationEvent, EventBody } from '#shared/events.ts';
+import type { EventBody } from '#shared/events.ts';
 import { tokensOf } from '#shared/usage.ts';
 import { newId } from '../../base/ids.ts';
 import type { Secrets } from '../../base/secrets.ts';
@@ -127,9 +127,7 @@ function replyOf(
   tools: readonly Tool[],
   secrets: Secrets,
 ): Reply {
-  const calls = identifyCalls(decoded.calls, run.conversation).map((call) =>
-    forTool(withoutKeys(call, secrets), tools),
-  );
+  const calls = identifyCalls(decoded.calls, run).map((call) => forTool(withoutKeys(call, secrets), tools));
   const words = mapWords(decoded, (text) => secrets.redact(text));
   return { ...decoded, ...words, id, model: model.target.ref, calls };
 }
@@ -153,14 +151,14 @@ function mintWireId(): string {
 }
 
 /** Gives each call an id of ours, and keeps the provider's for the wire if no other call in the history has it. */
-function identifyCalls(calls: readonly WireCall[], conversation: readonly ConversationEvent[]): ToolCall[] {
-  const free = new Set(calls.map(({ providerId }) => providerId).filter(Boolean));
-  for (const event of conversation) {
-    if (event.type === 'reply') for (const { wireId } of event.reply.calls) free.delete(wireId);
-  }
-  return calls.map(({ providerId, ...call }) => ({
-    id: newId('call'),
-    wireId: free.delete(providerId) ? providerId : mintWireId(),
-    ...call,
-  }));
+function identifyCalls(calls: readonly WireCall[], { wire, conversation }: Run): ToolCall[] {
+  wire.usedIds ??= new Set(
+    conversation.flatMap((event) => (event.type === 'reply' ? event.reply.calls.map(({ wireId }) => wireId) : [])),
+  );
+  const { usedIds } = wire;
+  return calls.map(({ providerId, ...call }) => {
+    const wireId = providerId && !usedIds.has(providerId) ? providerId : mintWireId();
+    usedIds.add(wireId);
+    return { id: newId('call'), wireId, ...call };
+  });
 }
