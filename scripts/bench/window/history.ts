@@ -9,12 +9,14 @@ const STARTS = 2;
 const OPTION = '[role="option"]';
 
 /** From asking for the process to the paint of the tree's row with this text. The composer is drawn before the rows. */
-function timeStart(site: Site, home: string, row: string): Promise<number> {
-  return withApp(site, home, async (app) => {
+async function timeStart(site: Site, home: string, row: string, tries = 10): Promise<number> {
+  assert.ok(tries > 0, 'the window was ready before the watch began, ten times running');
+  const took = await withApp(site, home, async (app) => {
     const { paintedAt, frames } = await see(app, { selector: '[role="treeitem"]', text: row });
-    assert.ok(frames > 0, 'the window was ready before the watch began');
-    return paintedAt - app.launchedAt;
+    // A window that was ready before the watch began gives only an upper bound, so that start does not count.
+    return frames > 0 ? paintedAt - app.launchedAt : undefined;
   });
+  return took ?? timeStart(site, home, row, tries - 1);
 }
 
 export async function startUp(site: Site, emptyHome: string, fullHome: string): Promise<Figures> {
