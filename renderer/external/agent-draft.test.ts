@@ -15,12 +15,21 @@ test('every preset makes valid settings once its blanks are filled, and they sur
 });
 
 test('each mistake is named beside its field', () => {
-  const draft = { name: 'general', command: ' ', args: '', env: 'A=1\nB', cwd: '~/src', concurrency: '1.5' };
+  const draft = {
+    name: 'general',
+    command: ' ',
+    args: '',
+    env: 'A=1\nB',
+    cwd: '~/src',
+    concurrency: '1.5',
+    group: 'general',
+  };
   expect(readAgent(draft, { taken: ['general'] }).mistakes).toEqual({
     name: 'Another agent has this name.',
     command: 'Name the program to run.',
     env: 'Line 2 should read like NAME=value.',
     cwd: 'Give the whole path of a folder on that machine.',
     concurrency: 'Give a whole number.',
+    group: 'An agent has this name.',
   });
 });

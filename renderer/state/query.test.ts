@@ -2,6 +2,7 @@ import { QueryObserver } from '@tanstack/react-query';
 import { expect, test, vi } from 'vitest';
 import { gate } from '#testing/scripted-model.ts';
 
+vi.mock('../browser/bridge.ts', () => ({}));
 vi.stubGlobal('window', { coppice: { subscribe: () => {} } });
 const { queryClient, refresh } = await import('./query.ts');
 

@@ -84,6 +84,19 @@ export async function changesOf(deps: CheckDeps, session: Session, tree?: string
   return changesBetween(checkout, await baseOfWork(checkout, worktree, tree), tree);
 }
 
+/** A worktree that is older than the set-up command lacks what that makes, such as a workspace's built packages. */
+async function setUpLate(
+  { config, worktrees }: CheckDeps,
+  { id, project }: Session,
+  run: (commands: string[]) => Promise<CheckRun[]>,
+): Promise<CheckRun | undefined> {
+  const [worktree, { setup }] = [worktrees.of(id), config.settings(project).worktrees];
+  if (!worktree || !setup || worktree.setup === setup) return undefined;
+  const failure = failureOf(await run([setup]));
+  if (!failure) worktrees.update(id, { setup });
+  return failure && { ...failure, environment: 'The set-up command failed, so no check was run.', lacks: undefined };
+}
+
 /** Checks the session's files in its own folder, and puts the result in its transcript. */
 export async function runChecks(deps: CheckDeps, session: Session, order: CheckOrder): Promise<Checked> {
   const { store, config, history, worktrees, checkQueue } = deps;
@@ -99,7 +112,8 @@ export async function runChecks(deps: CheckDeps, session: Session, order: CheckO
       const runs = commands.map((command): CheckRun => ({ command, passed: true, output: '' }));
       return { checked, changes, runs, after: checked.hash, reused: true };
     }
-    const runs = await run(commands);
+    const unready = await setUpLate(deps, session, run);
+    const runs = unready ? [unready] : await run(commands);
     const after = await hashAfter(deps, session, checkout, checked, [writers, otherWriters(deps, session, during)]);
     if (after) rememberRuns(store, session, after, runs, at);
     return { checked, changes, runs, after, reused: undefined };

@@ -1,7 +1,7 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { initRepository, write } from '#testing/repository.ts';
+import { after, initRepository, inTurns, isolate, write } from '#testing/repository.ts';
 import { startRig } from '#testing/rig.ts';
 
 async function start() {
@@ -90,4 +90,14 @@ test('what the person writes to the project needs no trust, and what somebody el
   rig.put('.coppice/config.jsonc', '{ "checks": ["true", "stranger"] }');
   await type(['true', 'stranger', 'true more']);
   expect(await settings()).toMatchObject({ grants: [{ subject: 'stranger' }], settings: { checks: [] } });
+});
+
+test('a worktree that was made before the set-up was accepted is set up before its checks', async () => {
+  const { rig, accept } = await start();
+  const accepted = () => accept({ checks: ['test -s .env'], setup: 'echo built >> .env' });
+  rig.model.script(inTurns({ lead: [isolate('kid')], kid: [after(accepted, write('a', ''))] }));
+  const [kid] = rig.children(await rig.run());
+  expect(kid?.checks?.state).toBe('passed');
+  await rig.call('checks.run', { sessionId: kid?.id ?? '' });
+  expect(readFileSync(join(kid?.cwd ?? '', '.env'), 'utf8')).toBe('built\n');
 });

@@ -80,6 +80,7 @@ async function make(deps: OpeningDeps, run: Run, owner: Session, given?: Given):
     run.show({ kind: 'working', phase: 'tool', activity: `Setting up: ${setup}` });
     const { passed, output } = await deps.runSetup({ ...run.session, cwd: worktree.cwd }, setup, run.signal);
     if (!passed) throw new Fault(`The worktree's setup command \`${setup}\` failed.\n${output}`);
+    worktrees.update(worktree.id, { setup });
   }
   // Taken after the setup, whose output is not the session's work.
   const base = await snapshot(checkout, { large: true });

@@ -22,6 +22,8 @@ export const worktreeSchema = z.object({
   maker: processIdentitySchema.optional(),
   /** The files before the session's work. It has none while it is made or removed, and then holds nobody's work. */
   base: z.string().optional(),
+  /** The set-up command that has run in it. */
+  setup: z.string().optional(),
   /** The ignored files and folders that it was given, such as dependencies. */
   copied: paths,
   /** The submodules that were filled. */
