@@ -60,7 +60,7 @@ export class Updates {
   }
 
   async #load(): Promise<AppUpdater> {
-    const { autoUpdater: updater } = (await import('electron-updater')).default;
+    const { autoUpdater: updater } = await import('electron-updater');
     const quiet = (): void => {};
     const warn = (text: unknown): void => this.#log('warn', `Updates: ${text}`);
     updater.logger = { info: quiet, debug: quiet, warn, error: warn };
