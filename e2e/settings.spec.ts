@@ -134,7 +134,7 @@ test('trust, rules, limits and memory are edited in the window, and agents obey 
   await expect(page.getByRole('list', { name: 'What the project asks for' })).toHaveText(/npm test.*mode to auto/);
   await expect(page.getByText('Did you mean "budget"?')).toBeVisible();
   await app.screenshot('trust-banner');
-  await button(page, 'Dismiss').click();
+  await button(page, 'Dismiss').last().click();
   expect((await applied()).checks).toEqual([]);
   const theirs = { project: app.project, path: ['providers', 'theirs'] };
   await app.call('settings.set', { ...theirs, value: { baseURL: 'http://theirs.invalid/v1' } });

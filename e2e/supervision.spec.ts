@@ -193,7 +193,7 @@ test('twenty parallel children never pass a token budget, and the total shown is
   await app.screenshot('budget-dialog');
   await page.getByRole('textbox', { name: 'Dollars' }).clear();
   await page.keyboard.press('Enter');
-  await expect(page.getByRole('list', { name: 'Agents by state' })).toHaveText('21 done');
+  await expect(page.getByRole('list', { name: 'Subagents by state' })).toHaveText('20 done');
   await expect(total).toHaveText(counted.toLocaleString('en-US'));
   expect(counted).toBeGreaterThan(budget);
 });

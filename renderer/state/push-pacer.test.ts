@@ -11,15 +11,18 @@ function startPacer() {
 const pulse = (at) => [{ type: 'pulse', sessionId: 's', at }];
 const never = new Promise(() => {});
 
-test('between keys, output waits for the next letter to be painted or for a pause', async () => {
+test('between keys, output waits for a pause, or for a letter to be painted once it has waited long', async () => {
   const { heard, pacer } = startPacer();
   pacer.add(pulse(1));
   pacer.typed(never);
   pacer.add(pulse(2));
   expect(heard).toEqual([1]);
 
-  pacer.typed(Promise.resolve());
-  await vi.advanceTimersByTimeAsync(0);
+  for (let key = 0; key < 16; key++) {
+    expect(heard).toEqual([1]);
+    pacer.typed(Promise.resolve());
+    await vi.advanceTimersByTimeAsync(100);
+  }
   pacer.add(pulse(3));
   expect(heard).toEqual([1, 2]);
 

@@ -2,12 +2,15 @@ import type { Push } from '#shared/push.ts';
 
 /** Longer than the gap between a typist's keys, and too short for output to look stuck. */
 const PAUSE_MS = 250;
+/** Drawing output can hold up the next key, so a steady typist's is drawn only this often. */
+const WHILE_TYPING_MS = 1500;
 const CAN_WAIT = new Set<Push['type']>(['commit', 'draft', 'pulse', 'stale']);
 
 /** A key that follows agents' output into the same frame waits for the next one. So between keys, output waits instead. */
 export class PushPacer {
   readonly #deliver: (pushes: Push[]) => void;
   #held: Push[][] = [];
+  #flushedAt = -Infinity;
   #typing: ReturnType<typeof setTimeout> | undefined;
 
   constructor(deliver: (pushes: Push[]) => void) {
@@ -26,10 +29,11 @@ export class PushPacer {
       this.#typing = undefined;
       this.flush();
     }, PAUSE_MS);
-    void painted.then(() => this.flush());
+    void painted.then(() => performance.now() - this.#flushedAt >= WHILE_TYPING_MS && this.flush());
   }
 
   flush(): void {
+    if (this.#held.length > 0) this.#flushedAt = performance.now();
     for (const pushes of this.#held.splice(0)) this.#deliver(pushes);
   }
 }

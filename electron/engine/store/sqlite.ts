@@ -94,6 +94,7 @@ export class Sqlite {
     try {
       return work();
     } catch (error) {
+      if (!this.#connection.isOpen) throw new Fault('Coppice is closing.', 'storage', { cause: error });
       const advice = ADVICE.find(([symptom]) => symptom.test(messageOf(error)))?.[1];
       if (!advice) throw error;
       throw new Fault(`The database ${this.path} ${advice}. (${messageOf(error)})`, 'storage', { cause: error });

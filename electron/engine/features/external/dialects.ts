@@ -96,7 +96,8 @@ const gemini: Dialect = {
 
 const coppice: Dialect = {
   // It is never left in `auto`, where its commands would bypass the person's rules, and never made looser than it was.
-  modeFor: ({ mode, current }) => {
+  modeFor: ({ mode, restricted, current }) => {
+    if (current === 'sandbox' && (mode === 'sandbox' || mode === 'auto') && !restricted) return undefined;
     const needed = mode === 'plan' || mode === 'ask' ? mode : 'edits';
     return OUR_MODES.indexOf(current) > OUR_MODES.indexOf(needed) ? needed : undefined;
   },
