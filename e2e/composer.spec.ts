@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { put } from '#testing/scratch.ts';
-import { call, refuse } from '#testing/scripted-model.ts';
+import { call, refuse, say } from '#testing/scripted-model.ts';
 import { expect, test } from './fixture.ts';
 
 const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNkYPhfDwAChwGA60e6kgAAAABJRU5ErkJggg==';
@@ -127,4 +127,25 @@ test('the composer steers a working agent, and loses nothing that was typed', as
     const models = async () => (await app.call('sessions.list', {})).map(({ model }) => model).sort();
     await expect.poll(models).toEqual(['scripted', undefined]);
   });
+});
+
+test('words after /fork are never lost, and one long table cell leaves room for the prose', async ({ app }) => {
+  const prose = 'These words explain the row, and need some width to be read.';
+  app.model.script([say(`| What | Where |\n| - | - |\n| ${prose} | ${'very_long_name_'.repeat(20)} |`)]);
+  const page = await app.launch();
+  const composer = page.getByRole('textbox', { name: 'Message', exact: true });
+  await app.send('Make a table.');
+  await expect
+    .poll(async () => (await page.getByRole('cell', { name: prose }).boundingBox())?.width)
+    .toBeGreaterThan(200);
+  await app.screenshot('long-cell');
+
+  await app.send('/fork Make a list instead.');
+  await expect(page.getByRole('option', { name: /Make a table/ })).toBeVisible();
+  await page.keyboard.press('Escape');
+  await expect(composer).toHaveValue('/fork Make a list instead.');
+  await composer.press('Enter');
+  await page.getByRole('option', { name: /Make a table/ }).click();
+  await expect(page.getByRole('heading', { name: /^Fork of/ })).toBeVisible();
+  await expect(composer).toHaveValue('Make a list instead.');
 });

@@ -1,5 +1,5 @@
-import { scriptedAgent } from '#testing/external-agents.ts';
-import { edit, initRepository, write } from '#testing/repository.ts';
+import { scriptedAgent, secondCoppice } from '#testing/external-agents.ts';
+import { edit, initRepository, inTurns, waitAgents, write } from '#testing/repository.ts';
 import { call, delegate, say } from '#testing/scripted-model.ts';
 import { expect, test } from './fixture.ts';
 
@@ -81,6 +81,26 @@ test('a remote session says where its changes are, and that its connection was l
   await expect(page.getByText('Carried on.')).toBeVisible();
 });
 
+test('a child of a group of workers is reviewed and landed like any other', async ({ app }) => {
+  initRepository(app, { 'limit.ts': 'export const limit = 10;\n' });
+  app.git('clone', '--quiet', '.', '../far');
+  const builder = { ...secondCoppice(app.root, app.model.url).settings, cwd: `${app.root}/far`, group: 'workers' };
+  const kid = [call(delegate('scout', 'explorer')), waitAgents(), edit('limit.ts', '10', '100')];
+  app.model.script(inTurns({ lead: [call(delegate('kid', 'workers', { isolation: 'worktree' }))], kid }));
+  const page = await app.launch({ settings: { externalAgents: { builder }, checks: ['grep -q 100 limit.ts'] } });
+  await app.send('Raise the limit.');
+  await expect(page.getByRole('button', { name: 'Land it' })).toBeVisible();
+  await page.getByRole('treeitem', { name: /Task kid/ }).click();
+  await page.getByRole('button', { name: 'Changes', exact: true }).click();
+  await expect(page.getByRole('note')).toContainText(
+    'on builder, and its changes are copied here. It gets a share of the budget',
+  );
+  await expect(page.getByRole('complementary')).toContainText('limit = 100');
+  await app.screenshot('worker-child');
+  await page.getByRole('complementary').getByRole('button', { name: /^Land/ }).last().dblclick();
+  await expect.poll(() => app.read('limit.ts')).toContain('100');
+});
+
 test('Best of N compares a model with an agent, lands one and discards the other', async ({ app }) => {
   initRepository(app, { 'limit.ts': 'export const limit = 10;\nexport const burst = 20;\n' });
   app.model.script([edit('limit.ts', '10', '100'), write('notes.md', '# Limits\n\nRaised to 100.\n'), say('Raised.')]);
@@ -105,11 +125,12 @@ test('Best of N compares a model with an agent, lands one and discards the other
   await other.getByRole('button', { name: 'Open' }).click();
   await app.screenshot('contest-session');
   await page.getByRole('button', { name: 'Compare', exact: true }).click();
-  await other.getByRole('button', { name: 'Land' }).click();
+  await other.getByRole('button', { name: 'Open' }).click();
+  await page.getByRole('button', { name: 'Changes', exact: true }).click();
+  await page.getByRole('complementary').getByRole('button', { name: /^Land/ }).last().click();
   await page.getByRole('button', { name: 'Land and discard the rest' }).click();
-  await expect(board).toBeHidden();
-  expect([app.has('good.txt'), app.has('notes.md')]).toEqual([true, false]);
   await expect(page.getByRole('treeitem', { name: /Raise the limit/ })).toHaveText([/other: /]);
+  expect([app.has('good.txt'), app.has('notes.md')]).toEqual([true, false]);
 
   app.model.script([call(delegate('kid', 'other', { prompt: '!cost 0.4' }))]);
   await page.keyboard.press('ControlOrMeta+n');

@@ -24,6 +24,8 @@ test('a server added in the settings serves an agent, is restarted after it dies
   await expect(page.getByText('Give the server a name.')).toBeVisible();
   await page.getByRole('textbox', { name: 'Name' }).fill('all');
   await page.getByRole('textbox', { name: 'Command' }).fill(command);
+  await page.getByRole('tab', { name: 'General' }).click();
+  await page.getByRole('tab', { name: 'MCP servers' }).click();
   await app.screenshot('mcp-form');
   await page.getByRole('textbox', { name: 'Arguments' }).fill(args.join('\n'));
   await page.getByRole('button', { name: 'Save and start' }).click();
@@ -61,4 +63,18 @@ test('a server added in the settings serves an agent, is restarted after it dies
   await expect.poll(lastPid).not.toBe(first);
   await app.quit();
   expect(identify(lastPid())).toBeUndefined();
+});
+
+test('a server’s prompt is a slash command, and its question waits in Needs you', async ({ app }) => {
+  app.model.script([call(['mcp__all__trigger-elicitation-request', {}])]);
+  const page = await app.launch({ settings: { mcpServers: { all: everything(join(app.root, 'pids')) } } });
+  await page.getByRole('textbox', { name: 'Message', exact: true }).pressSequentially('/all:args');
+  await expect(page.getByRole('option', { name: /all:args-prompt <city>/ })).toBeVisible();
+  await app.send('/all:args-prompt Lisbon');
+  await page.getByRole('button', { name: 'Needs you 1' }).click();
+  await expect(page.getByRole('main')).toContainText('The MCP server all asks');
+  await app.screenshot('mcp-question');
+  await page.getByRole('button', { name: 'Decline' }).click();
+  await expect.poll(() => app.model.requests[1]?.results[0]).toContain('declined');
+  expect(app.model.requests[0]?.heard).toContain('Lisbon?');
 });

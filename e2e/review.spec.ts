@@ -152,6 +152,14 @@ test('a goal outlasts a false claim, and its work can be rewound, redone and pro
   app.put('notes.md', 'mine\n');
   await page.getByRole('button', { name: 'Rewind files to here' }).press('Enter');
   const dialog = page.getByRole('dialog', { name: 'Rewind files' });
+  await expect(dialog.getByRole('checkbox', { name: 'a.txt' })).toBeChecked();
+  app.put('a.txt', 'changed meanwhile\n');
+  await dialog.getByRole('button', { name: 'Rewind 1 file' }).click();
+  await expect(dialog.getByRole('alert')).toBeVisible();
+  await page.keyboard.press('Escape');
+  await expect(dialog).toBeHidden();
+  app.put('a.txt', 'fixed\n');
+  await page.getByRole('button', { name: 'Rewind files to here' }).press('Enter');
   await expect(dialog.getByRole('checkbox', { name: 'notes.md' })).not.toBeChecked();
   await dialog.getByRole('button', { name: 'Diff of a.txt' }).click();
   await app.screenshot('rewind');

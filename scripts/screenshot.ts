@@ -3,6 +3,8 @@ import { copyFileSync } from 'node:fs';
 import { run, script, tool } from './command.ts';
 
 await script(async () => {
-  run([...tool('tsx'), 'scripts/test.ts', 'window', 'e2e/demo.spec.ts'], { env: { ...process.env, SCREENSHOTS: '1' } });
-  copyFileSync('screenshots/demo-landed-light.png', 'docs/screenshot.png');
+  run([...tool('tsx'), 'scripts/test.ts', 'window', 'e2e/accessibility.spec.ts'], {
+    env: { ...process.env, SCREENSHOTS: '1' },
+  });
+  copyFileSync('screenshots/twenty-light.png', 'docs/screenshot.png');
 });

@@ -39,3 +39,10 @@ export function Prose({ text }: { text: string }): ReactNode {
     </ReactMarkdown>
   );
 }
+
+/** The parser's first use compiles it, which the first session to be opened would otherwise wait for. */
+export function warmUp(): void {
+  const children =
+    '# A\n\nSome *words*, **more** and `a.ts:1` [here](https://example.com).\n\n- one\n- two\n\n| a |\n| - |\n| b |';
+  ReactMarkdown({ remarkPlugins: PLUGINS, children });
+}

@@ -12,12 +12,13 @@ import { Line } from './line.tsx';
 
 /** A delegation, drawn as the child is now. */
 export function ChildLink({ entry, childId }: { entry: EntryOf<'call'>; childId: string }): ReactNode {
-  const child = useSessionValue(childId, ({ title, agent, status, checks, createdAt }) => ({
+  const child = useSessionValue(childId, ({ title, agent, status, checks, createdAt, external }) => ({
     title,
     agent,
     kind: shownState({ status, checks }),
     detail: statusDetail(status),
-    followUp: createdAt < entry.at,
+    // An external agent tells of its own subagent before the call that starts it.
+    followUp: createdAt < entry.at && !external?.nested,
   }));
   if (!child)
     return <Line icon={<GitFork size={13} />} text={callLabel(entry, 'ok')} facts="not in this tree any more" />;

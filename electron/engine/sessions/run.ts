@@ -21,6 +21,8 @@ export interface Agent {
   modelAlias?: string;
   /** Without one, it is run by our own loop. */
   runner?: Runner;
+  /** It works on another machine. */
+  remote?: boolean;
   /** How many of its sessions may work at once, within the pool. */
   concurrency?: number;
 }

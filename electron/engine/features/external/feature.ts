@@ -44,6 +44,7 @@ function groupFor(deps: ExternalDeps, groups: Groups, name: string, workers: Wor
     description:
       'Coding agents on other machines, whichever has room. Needs a worktree, from which its work lands like any other.',
     prompt: '',
+    remote: true,
     concurrency: widths.reduce((sum, width) => sum + width),
     runner: (run) => {
       const [first] = workers;
@@ -61,6 +62,7 @@ function agentFor(deps: ExternalDeps, name: string, settings: ExternalAgentSetti
     name,
     description: `A separate coding agent that works ${where}, with its own model and tools.`,
     prompt: '',
+    remote: settings.cwd !== undefined,
     concurrency: settings.concurrency,
     runner: (run) => attempt(deps, run, { name, settings }),
   };

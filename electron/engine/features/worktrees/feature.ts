@@ -108,7 +108,8 @@ export function worktreesFeature(deps: Deps): ServingFeature<'worktrees.discard'
     },
     beforeRun: async (run) => {
       await openWorktree(deps, run);
-      if (run.agent.runner && worktrees.around(run.session)) briefExternal(run);
+      // A Coppice on another machine describes its own worktree.
+      if (run.agent.runner && !run.agent.remote && worktrees.around(run.session)) briefExternal(run);
     },
     refuse: async ({ run }, access) => {
       if ((await changesStash(access)) && worktrees.around(run.session)) throw new Denial(SHARED_STASH);
