@@ -26,10 +26,12 @@ export function dispatcherFor(url: URL, env: NodeJS.ProcessEnv): Dispatcher {
   const proxy = proxyFor(url, env);
   const noProxy = variable(env, 'no_proxy') ?? '';
   const secure = url.protocol === 'https:' || proxy.startsWith('https:');
-  const key = JSON.stringify([proxy, noProxy, secure && [env.SSL_CERT_FILE, extraFile(env)]]);
+  // TCP's own probes find a peer that has vanished, which one on this machine cannot.
+  const keepAlive = !LOOPBACK.test(url.hostname);
+  const key = JSON.stringify([proxy, noProxy, keepAlive, secure && [env.SSL_CERT_FILE, extraFile(env)]]);
   let dispatcher = dispatchers.get(key);
   if (!dispatcher) {
-    const connect = { timeout: CONNECT_MS, secureContext: secure ? trustedContext(env) : undefined };
+    const connect = { timeout: CONNECT_MS, keepAlive, secureContext: secure ? trustedContext(env) : undefined };
     dispatcher = new EnvHttpProxyAgent({
       httpProxy: proxy,
       httpsProxy: proxy,
