@@ -3,10 +3,12 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { tokensOf, totalUsage } from '#shared/usage.ts';
+import { startCliRig } from '#testing/cli.ts';
 import { scriptedAgent, secondCoppice } from '#testing/external-agents.ts';
 import { after, initRepository, inTurns, isolate, landChanges, shell, waitAgents, write } from '#testing/repository.ts';
 import { AUTO, startRig } from '#testing/rig.ts';
 import { call, chunk, delegate, frames, gate, say } from '#testing/scripted-model.ts';
+import { identify } from '../../base/process-identity.ts';
 
 const afar = (name: string, agent = 'one') => call(delegate(name, agent, { isolation: 'worktree' }));
 
@@ -192,4 +194,36 @@ test('an agent elsewhere that is no current Coppice cannot have a worktree, and 
   const id = await rig.run('Go.', { agent: 'far', isolation: 'worktree' });
   expect(rig.session(id).status).toEqual({ kind: 'failed', cause: expect.stringContaining('push a branch') });
   await expect(rig.call('sessions.create', { project: rig.project, agent: 'all' })).rejects.toThrow('need a worktree');
+});
+
+test('a conflict goes to the far side with its markers, and lands once it is resolved there', async () => {
+  const { rig } = await withWorkers(['one']);
+  const mine = after(async () => rig.put('a.txt', 'mine\n'), write('a.txt', 'theirs\n'));
+  const kid = [mine, say('Done.'), shell('grep -c "<<<<" a.txt; echo both > a.txt')];
+  const lead = [afar('kid'), waitAgents(), landChanges(), waitAgents(), landChanges()];
+  rig.model.script(inTurns({ lead, kid }));
+  await rig.run();
+  expect([rig.model.of('kid').at(-1)?.results[0]?.[0], rig.read('a.txt')]).toEqual(['1', 'both\n']);
+});
+
+test('after a kill -9 here, a far task goes on in its worktree and lands once', async () => {
+  const rig = await startCliRig();
+  initRepository(rig, {});
+  rig.git('clone', '--quiet', '.', '../far');
+  const { settings, pid } = secondCoppice(rig.root, rig.model.url);
+  const far = { ...settings, cwd: join(rig.root, 'far') };
+  rig.configure({ model: 'scripted', externalAgents: { far } });
+  const lead = [call(['queue_tasks', { tasks: [{ id: 'a', agent: 'far', description: 'Log', prompt: '@kid Go.' }] }])];
+  const killed = gate();
+  rig.model.script(
+    inTurns({ lead, kid: [shell('echo x >> log'), after(() => killed.opened, shell('echo y >> log'))] }),
+  );
+  const first = rig.start('--auto', 'Go.');
+  await expect.poll(() => rig.model.of('kid')).toHaveLength(2);
+  const farPid = pid();
+  first.child.kill('SIGKILL');
+  await expect.poll(() => identify(farPid)).toBeUndefined();
+  killed.open();
+  expect((await rig.run('--auto', '--continue')).stderr).toContain('1 of 1 task landed');
+  expect(rig.read('log')).toBe('x\ny\n');
 });

@@ -7,7 +7,7 @@ import PQueue from 'p-queue';
 import { rethrowBug } from '#shared/errors.ts';
 import { Locks } from '../../base/locks.ts';
 import { type Checkout, openCheckout } from './checkout.ts';
-import { askGit, git, gitBytes, gitOnce, splitNul, tryGit, type Workdir } from './git.ts';
+import { askGit, git, gitBytes, gitOnce, outputOf, splitNul, tryGit, type Workdir } from './git.ts';
 import { dirtySubmodules } from './nested.ts';
 import { looseCommit, treeOf } from './trees.ts';
 
@@ -42,10 +42,20 @@ interface Start {
 
 export async function addWorktree(source: Checkout, { path, commit, tree, branch }: Start): Promise<Checkout> {
   await mkdir(dirname(path), { recursive: true });
-  const head = branch ? ['--no-track', '-b', branch] : ['--detach'];
-  await registers.hold(source.commonDir, () =>
-    git(source, ['worktree', 'add', '--no-checkout', ...head, path, commit]),
-  );
+  const adding = (create: '-b' | '-B'): string[] => [
+    'worktree',
+    'add',
+    '--no-checkout',
+    ...(branch ? ['--no-track', create, branch] : ['--detach']),
+    path,
+    commit,
+  ];
+  await registers.hold(source.commonDir, async () => {
+    const added = await tryGit(source, adding('-b'));
+    // Another process was adding one. The branch may have been made already.
+    if (added.stderr.includes('commondir')) await git(source, adding('-B'));
+    else outputOf(added, 'git worktree');
+  });
   const worktree = await openCheckout(path, source.env);
   await resetFiles(worktree, tree);
   if (!branch) return worktree;
