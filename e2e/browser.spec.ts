@@ -18,7 +18,8 @@ base.skip(!executablePath, 'These need Chromium.');
 interface Web {
   open(url: string, options?: BrowserContextOptions): Promise<Page>;
   /** Starts `coppice serve` on the scratch project, and returns its link. */
-  serve(settings: object): Promise<string>;
+  serve(settings: object, port?: string): Promise<string>;
+  stop(): Promise<void>;
 }
 
 const test = base.extend<{ web: Web }>({
@@ -33,13 +34,14 @@ const test = base.extend<{ web: Web }>({
         await page.goto(url);
         return page;
       },
-      async serve(settings) {
+      async serve(settings, port = '0') {
         app.configure({ model: 'scripted', titles: false, ...settings });
         const { env } = app.command();
-        const child = spawn(process.execPath, [resolve('dist/cli.js'), 'serve', app.project, '--port', '0'], { env });
+        const child = spawn(process.execPath, [resolve('dist/cli.js'), 'serve', app.project, '--port', port], { env });
         stop = async () => void (await Promise.all([once(child, 'exit'), child.kill()]));
         return `${(await once(child.stdout, 'data'))[0]}`.trim();
       },
+      stop: () => stop(),
     });
     await browser.close();
     await stop();
@@ -244,4 +246,27 @@ test('the desktop app pairs a phone, shares its cards with it, and revokes it', 
   await expect(phone.getByText('This browser is not paired')).toBeVisible();
   await phone.reload();
   await expect(phone.getByText('This browser is not paired')).toBeVisible();
+});
+
+test('a terminal works again after its server is restarted', async ({ app, web }) => {
+  app.model.script([say('Hello back.')]);
+  const link = await web.serve({});
+  const page = await web.open(link);
+  await send(page, 'Hello');
+  await button(page, 'Terminal').click();
+  await button(page, 'New terminal').first().click();
+  const terminal = page.locator('.xterm');
+  const answers = async (command: string, answer: string) => {
+    await terminal.click();
+    await page.keyboard.type(`${command}\n`);
+    await expect(terminal).toContainText(answer);
+  };
+  await expect(terminal).toContainText(/[$#]/);
+  await answers('seq 500; echo one$((1+1))', 'one2');
+
+  await web.stop();
+  await expect(page.getByText('The connection is lost')).toBeVisible();
+  await web.serve({}, new URL(link).port);
+  await expect(page.getByText('The connection is lost')).toBeHidden();
+  await answers('echo two$((1+1))', 'two2');
 });

@@ -92,7 +92,12 @@ async function connect(xterm: Terminal, terminalId: string, signal: AbortSignal)
   };
   async function catchUp(): Promise<void> {
     hear = (chunk) => void early.push(chunk);
-    await attempt(() => attach().then(({ data, offset }) => show({ data, offset: offset - data.length })));
+    await attempt(async () => {
+      const { data, offset } = await attach();
+      // A server that was restarted has a new shell, which counts from zero.
+      if (offset < shown) shown = 0;
+      show({ data, offset: offset - data.length });
+    });
     showHeld();
   }
   showHeld();
