@@ -1,6 +1,6 @@
 import { type EngineMethodName, engineMethods, hostMethods, type Returned } from '#shared/api/index.ts';
 import type { Handlers } from '#shared/api/method.ts';
-import { Fault, messageOf } from '#shared/errors.ts';
+import { Fault, messageOf, traceOf } from '#shared/errors.ts';
 import type { Host } from '../engine/base/host.ts';
 import type { Secrets } from '../engine/base/secrets.ts';
 import type { Engine } from '../engine/engine.ts';
@@ -38,7 +38,7 @@ export async function answer(
     }
     return { ok: true, value: await handler(parsed.data as never) };
   } catch (error) {
-    if (!(error instanceof Fault)) log('error', `${name}: ${error instanceof Error ? error.stack : error}`);
+    if (!(error instanceof Fault)) log('error', `${name}: ${traceOf(error)}`);
     return {
       ok: false,
       kind: error instanceof Fault ? error.kind : 'failed',

@@ -69,7 +69,7 @@ export const SYSTEM = systemOf(process.platform);
 export function withGitSettings(given: NodeJS.ProcessEnv, settings: Record<string, string>): NodeJS.ProcessEnv {
   const env = { ...given };
   for (const [key, value] of Object.entries(settings)) {
-    const count = Number(env.GIT_CONFIG_COUNT ?? 0);
+    const count = Number(env.GIT_CONFIG_COUNT) || 0;
     Object.assign(env, {
       [`GIT_CONFIG_KEY_${count}`]: key,
       [`GIT_CONFIG_VALUE_${count}`]: value,

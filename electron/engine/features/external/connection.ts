@@ -121,15 +121,10 @@ export class Connection {
   async #employ({ session, settings, signal }: Run, worker: string, mirrored: boolean): Promise<void> {
     const [deps, remoteId] = [this.#deps, this.remoteId];
     // Work is fetched after a Stop too, but then nobody waits long for it.
-    const ask: AskWorker = (method, params) =>
-      signal.aborted
-        ? this.link.extension(WORKER_PREFIX + method, { sessionId: remoteId, ...params }, AFTER_STOP_SECONDS)
-        : this.link.extension(
-            WORKER_PREFIX + method,
-            { sessionId: remoteId, ...params },
-            settings.stream.outputSeconds,
-            signal,
-          );
+    const ask: AskWorker = (method, params) => {
+      const [seconds, stop] = signal.aborted ? [AFTER_STOP_SECONDS] : [settings.stream.outputSeconds, signal];
+      return this.link.extension(WORKER_PREFIX + method, { sessionId: remoteId, ...params }, seconds, stop);
+    };
     this.ask = ask;
     if (!mirrored) return;
     this.mirror = new Mirror(deps, ask, { remoteId, worker, sessionId: session.id });

@@ -5,7 +5,7 @@ import type { SearchHit } from '#shared/api/records.ts';
 import { messageOf } from '#shared/errors.ts';
 import { Sqlite } from '../../store/sqlite.ts';
 import type { Store } from '../../store/store.ts';
-import { hitOf, searchableText, termsOf, titleHits } from './searchable.ts';
+import { hitOf, searchableText, termsOf, titleHits, WORD } from './searchable.ts';
 
 const MAX_HITS = 100;
 const MAX_TITLES = 10;
@@ -28,7 +28,6 @@ function spaced(text: string): string {
   return text.replace(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/gu, ' $& ');
 }
 
-const WORD = /[\p{L}\p{N}]+/gu;
 const HUMP = /(?<=[\p{Ll}\p{N}])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})/gu;
 const apart = (text: string): string => text.replace(HUMP, ' ');
 

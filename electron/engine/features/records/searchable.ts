@@ -4,6 +4,7 @@ import type { Session } from '#shared/session.ts';
 
 const BEFORE_CHARS = 50;
 const SNIPPET_CHARS = 200;
+export const WORD = /[\p{L}\p{N}]+/gu;
 
 export function searchableText(event: SessionEvent): string {
   if (event.type === 'message') return event.message.from === 'child' ? event.message.report.body : event.message.text;
@@ -37,11 +38,8 @@ export function hitOf(event: SessionEvent, words: string[]): SearchHit {
   const source = type === 'message' || type === 'reply' ? type : 'result';
   const text = searchableText(event);
   // The index ignores punctuation, so a term may be in the text only as its parts.
-  const [phrase, parts] = [
-    anyOf([words.join(' ')]),
-    anyOf(words.flatMap((word) => word.match(/[\p{L}\p{N}]+/gu) ?? [])),
-  ];
-  const pattern = [phrase, anyOf(words)].find((one) => one.test(text)) ?? parts;
+  const parts = anyOf(words.flatMap((word) => word.match(WORD) ?? []));
+  const pattern = [anyOf([words.join(' ')]), anyOf(words)].find((one) => one.test(text)) ?? parts;
   return { sessionId, index, at, source, snippet: snippetOf(text, pattern) };
 }
 

@@ -1,3 +1,4 @@
+import type { Input, Output } from '#shared/api/index.ts';
 import { Fault } from '#shared/errors.ts';
 import { listOf } from '#shared/landing.ts';
 import type { Session } from '#shared/session.ts';
@@ -23,16 +24,7 @@ export function workerFeature(deps: Deps): ServingFeature<'worker'> {
   const [incoming, outgoing] = [new Map<string, string[]>(), new Map<string, string[]>()];
   const repositoryOf = (sessionId: string): Promise<Checkout> => checkouts.repository(store.get(sessionId).project);
 
-  async function put({
-    sessionId,
-    from,
-    ...files
-  }: {
-    sessionId: string;
-    start: string;
-    from?: string;
-    tree: string;
-  }): Promise<void> {
+  async function put({ sessionId, from, ...files }: Input<'worker.put'>): Promise<void> {
     if (!ownSession(store, sessionId).isolation) throw new Fault('That session has no worktree.', 'usage');
     const isNew = !worktrees.of(sessionId);
     if (isNew) await sessions.borrow(sessionId, (run) => openWorktree(deps, run, files));
@@ -61,13 +53,7 @@ export function workerFeature(deps: Deps): ServingFeature<'worker'> {
     return unlanded.length > 0 ? `Its subagents have work there that it did not land: ${listOf(unlanded)}.` : undefined;
   }
 
-  async function release({
-    sessionId,
-    abandoned,
-  }: {
-    sessionId: string;
-    abandoned?: boolean;
-  }): Promise<{ kept?: string }> {
+  async function release({ sessionId, abandoned }: Input<'worker.release'>): Promise<Output<'worker.release'>> {
     if (!worktrees.of(sessionId)) return {};
     await sessions.stop(sessionId, {
       subtree: true,
@@ -81,7 +67,7 @@ export function workerFeature(deps: Deps): ServingFeature<'worker'> {
   }
 
   /** This machine's own budget still holds. */
-  function allow({ sessionId, share }: { sessionId: string; share: Budget }): void {
+  function allow({ sessionId, share }: Input<'worker.allow'>): void {
     const spent = totalUsage(store.subtree(sessionId));
     const own = config.settings(store.get(sessionId).project).budget;
     const cap = (unit: keyof Budget, used: number): number | undefined =>

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { withGitSettings } from '../../base/system.ts';
 import { CREDENTIAL_NAME } from '../../config/credentials.ts';
 
 /** Keys that `CREDENTIAL_NAME` misses, and the ways to the person's agents, desktop and proxy. */
@@ -36,16 +37,7 @@ interface Places {
 }
 
 /** Tidying up would outlive the command and needs files that it may not write, and signing needs the person's keys. */
-const GIT_SETTINGS_OFF = ['maintenance.auto', 'commit.gpgSign', 'tag.gpgSign'];
-
-function gitSettings(env: NodeJS.ProcessEnv): string[][] {
-  const given = Number(env.GIT_CONFIG_COUNT) || 0;
-  const added = GIT_SETTINGS_OFF.flatMap((key, at) => [
-    [`GIT_CONFIG_KEY_${given + at}`, key],
-    [`GIT_CONFIG_VALUE_${given + at}`, 'false'],
-  ]);
-  return [...added, ['GIT_CONFIG_COUNT', String(given + GIT_SETTINGS_OFF.length)]];
-}
+const GIT_SETTINGS = { 'maintenance.auto': 'false', 'commit.gpgSign': 'false', 'tag.gpgSign': 'false' };
 
 export function confinedEnv(
   env: NodeJS.ProcessEnv,
@@ -66,7 +58,7 @@ export function confinedEnv(
   ]);
   const ownCache = env.XDG_CACHE_HOME ?? join(home, process.platform === 'darwin' ? 'Library/Caches' : '.cache');
   return {
-    ...Object.fromEntries([...kept, ...caches, ...proxies, ...gitSettings(env)]),
+    ...withGitSettings(Object.fromEntries([...kept, ...caches, ...proxies]), GIT_SETTINGS),
     TMPDIR: temp,
     npm_config_userconfig: npmSettings,
     // Otherwise npm would ask for its registry on its own, in the middle of any script.
