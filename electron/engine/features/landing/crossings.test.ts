@@ -6,6 +6,7 @@ import { spawnCli } from '#testing/cli.ts';
 import { initRepository, inTurns, isolate, landChanges, shell, waitAgents, write } from '#testing/repository.ts';
 import { AUTO, startRig } from '#testing/rig.ts';
 import { call, say } from '#testing/scripted-model.ts';
+import { createEngine } from '../../engine.ts';
 
 const ISOLATED = { isolation: 'worktree' };
 const IN_SCRATCH = (command: string) => `case "$PWD" in *landing_*) ${command};; esac`;
@@ -26,6 +27,23 @@ test('a doubled click lands the work once, and no other process can start its se
   const [first, second] = await landings;
   expect([first?.[0]?.verdict.kind, second]).toEqual(['landed', first]);
   expect([rig.read('a.txt'), rig.read('../runs'), rig.session(id).worktree?.state]).toEqual(['a', 'ran\n', 'landed']);
+});
+
+test('two engines that land in one checkout together give each file its own text', async () => {
+  const rig = await startRig(AUTO);
+  initRepository(rig, {});
+  const names = Array.from({ length: 20 }, (_, at) => [`a${at}`, `b${at}`]).flat();
+  const fill = (side: string) => [shell(`for n in $(seq 0 19); do echo ${side}$n > ${side}$n; done`)];
+  rig.model.script(inTurns({ a: fill('a'), b: fill('b') }));
+  const [a, b] = [await rig.run('@a Go.', ISOLATED), await rig.run('@b Go.', ISOLATED)];
+  const other = await createEngine(rig.host);
+  onTestFinished(other.close);
+  const landings = await Promise.all([
+    rig.call('worktrees.land', { sessionIds: [a] }),
+    other.call('worktrees.land', { sessionIds: [b] }),
+  ]);
+  expect(landings.flat().map(({ verdict }) => verdict.kind)).toEqual(['landed', 'landed']);
+  expect(names.map((name) => rig.read(name).trim())).toEqual(names);
 });
 
 test.each([
