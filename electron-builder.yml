@@ -13,6 +13,7 @@ electronLanguages: [en-US, en]
 files:
   - dist/**
   - "!dist/.*"
+  - "!dist/*.code"
   - "!node_modules/node-addon-api/**"
   - "!node_modules/@photostructure/sqlite/{src,scripts}/**"
   - "!node_modules/**/*.{map,md,pdb,d.ts,d.cts,d.mts}"

@@ -43,20 +43,6 @@ export const pricesAsJson: esbuild.Plugin = {
   },
 };
 
-/** undici's index also loads its `fetch`, caches, mocks and WebSocket, which would double the wait for the first request. */
-export const slimUndici: esbuild.Plugin = {
-  name: 'slim-undici',
-  setup(build): void {
-    build.onLoad({ filter: /node_modules[\\/]undici[\\/]index\.js$/ }, () => ({
-      contents: `
-        import connect from './lib/api/api-connect.js';
-        import Dispatcher from './lib/dispatcher/dispatcher.js';
-        Dispatcher.prototype.connect = connect;
-        export { default as EnvHttpProxyAgent } from './lib/dispatcher/env-http-proxy-agent.js';`,
-    }));
-  },
-};
-
 /**
  * A CommonJS package that esbuild splits off has only a default export, so `import()` would give less in the bundle
  * than in the source. Each is loaded through a module that exports the names that Node finds in it.

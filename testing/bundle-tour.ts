@@ -39,6 +39,7 @@ export async function tourBundle(scratch: ReturnType<typeof makeScratch>, touris
     ...tourist.env,
     COPPICE_HOME: scratch.home,
     OPENAI_BASE_URL: `https://${INNER_HOST}/v1`,
+    HTTP_PROXY: network.proxy,
     HTTPS_PROXY: network.proxy,
     NODE_EXTRA_CA_CERTS: network.certificate,
   };
@@ -52,6 +53,7 @@ export async function tourBundle(scratch: ReturnType<typeof makeScratch>, touris
     ['search_code', { pattern: 'needle' }, /hay\.txt/],
     ['shell', { command: 'echo one && touch forbidden' }, /rule/],
     ['web_fetch', { url: `http://127.0.0.1:${await listen(site)}/` }, /^# Чай$/],
+    ['web_fetch', { url: `http://${INNER_HOST}/` }, /from the proxy/],
     ['mcp__shop__hello', {}, /^ran hello$/],
   ];
   scratch.put('old.txt', inWindows1251(RUSSIAN.repeat(3)));
@@ -96,6 +98,10 @@ export async function tourBundle(scratch: ReturnType<typeof makeScratch>, touris
       events.some((event) => event.type === 'usage' && event.usage.usd > 0),
       'The catalogue gave no price.',
     );
+
+    env.HTTPS_PROXY = network.socks;
+    model.script([say('Through SOCKS.')]);
+    assert.equal((await coppice('run', 'Again.')).stdout, 'Through SOCKS.\n');
 
     await assert.rejects(coppice('no-such-folder'), /no-such-folder/);
     await coppice('run', '--demo');

@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { type AddressInfo, connect, type Server, type Socket } from 'node:net';
+import { type AddressInfo, connect, createServer as createSocketServer, type Server, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream';
 import { createServer as createTlsServer } from 'node:tls';
@@ -43,13 +43,23 @@ export async function startCompanyNetwork(folder: string, url: string) {
     socket.write('HTTP/1.1 200 OK\r\n\r\n');
     splice(socket, securePort);
   });
+  const socks = createSocketServer(async (socket) => {
+    await once(socket, 'data');
+    socket.write(Buffer.of(5, 0));
+    const [named] = await once(socket, 'data');
+    asked.push({ target: `${named.subarray(5, -2)}:${named.readUInt16BE(named.length - 2)}` });
+    socket.write(Buffer.of(5, 0, 0, 1, 0, 0, 0, 0, 0, 0));
+    splice(socket, securePort);
+  });
   return {
     certificate,
     securePort,
     proxy: `127.0.0.1:${await listen(proxy)}`,
+    socks: `socks5://127.0.0.1:${await listen(socks)}`,
     asked,
     close() {
       secure.close();
+      socks.close();
       proxy.close().closeAllConnections();
     },
   };

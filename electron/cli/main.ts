@@ -1,11 +1,7 @@
-#!/usr/bin/env node
 // Imports nothing heavy itself: each command loads only what it needs.
-import Module from 'node:module';
-import { join } from 'node:path';
 import { Fault, messageOf, rethrowBug } from '#shared/errors.ts';
 import manifest from '../../package.json' with { type: 'json' };
 import { HELP } from './help.ts';
-import { cacheFolder } from './runtime-cache.ts';
 
 async function dispatch(argv: string[]): Promise<number> {
   const [command, ...rest] = argv;
@@ -13,10 +9,6 @@ async function dispatch(argv: string[]): Promise<number> {
   if (options.includes('--help') || options.includes('-h')) return print(HELP);
   if (options.includes('--version') || command === '-v') return print(manifest.version);
   requireCurrentFolder();
-  // Since Node 22, a later start need not compile the code again.
-  (Module as { enableCompileCache?(folder: string): void }).enableCompileCache?.(
-    join(cacheFolder(process.env), 'code'),
-  );
   if (command === 'run') return (await import('./run.ts')).run(rest);
   if (command === 'acp') {
     const choices = (await import('./args.ts')).parseAcpArgs(rest);
@@ -53,7 +45,10 @@ function drained(stream: NodeJS.WriteStream): Promise<unknown> {
   return new Promise((resolve) => stream.on('error', resolve).write('', resolve));
 }
 
-const code = await dispatch(process.argv.slice(2)).catch(explain);
-// Idle sockets would keep the process alive, but exiting at once would cut off what a pipe has not taken yet.
-await Promise.all([drained(process.stdout), drained(process.stderr)]);
-process.exit(code);
+async function exit(code: number): Promise<never> {
+  // Idle sockets would keep the process alive, but exiting at once would cut off what a pipe has not taken yet.
+  await Promise.all([drained(process.stdout), drained(process.stderr)]);
+  process.exit(code);
+}
+
+void dispatch(process.argv.slice(2)).catch(explain).then(exit);

@@ -32,7 +32,7 @@ export async function buildHost(folder: string) {
 }
 
 /** These processes are too short-lived to earn back the cost of optimizing their code. */
-const NODE_FLAGS = ['--experimental-default-type=module', '--no-opt', '--liftoff-only', '--wasm-lazy-compilation'];
+const NODE_FLAGS = ['--no-opt', '--liftoff-only', '--wasm-lazy-compilation'];
 
 export function startEngine(host: string, env: NodeJS.ProcessEnv, hear: (news: News) => void) {
   const child = fork(host, { env, execArgv: NODE_FLAGS });

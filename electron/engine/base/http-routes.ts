@@ -1,14 +1,13 @@
-// Which proxy a request goes through, and which certificates it trusts. Importing this file loads undici.
+// Which proxy a request goes through, and which certificates it trusts.
 import { existsSync, readFileSync, statSync } from 'node:fs';
-import tls from 'node:tls';
-import { setFlagsFromString } from 'node:v8';
-import { type Dispatcher, EnvHttpProxyAgent } from 'undici';
+import http from 'node:http';
+import type { SecureContext } from 'node:tls';
 import { Fault } from '#shared/errors.ts';
 
-// undici parses HTTP in WebAssembly. Optimising that takes 100 ms of CPU and 35 MB, and makes no request faster.
-setFlagsFromString('--liftoff-only');
-
-const CONNECT_MS = 30_000;
+/** TCP's own probes find a peer that has vanished, after a minute of silence. */
+const KEEP_ALIVE = { keepAlive: true, keepAliveMsecs: 60_000 };
+/** Many servers close a connection after five idle seconds, which could cross the next request. */
+const DIRECT = { ...KEEP_ALIVE, timeout: 4000 };
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 const PEM = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g;
 /** Debian and Arch, Fedora, openSUSE, and Alpine and macOS. */
@@ -19,44 +18,67 @@ const SYSTEM_BUNDLES = [
   '/etc/ssl/cert.pem',
 ];
 
-const dispatchers = new Map<string, Dispatcher>();
+interface Route {
+  agent: http.Agent;
+  defaultPort: number;
+  secureContext?: SecureContext;
+}
+
+const routes = new Map<string, Promise<Route>>();
 
 /** Connections are shared by all requests that the same variables apply to. */
-export function dispatcherFor(url: URL, env: NodeJS.ProcessEnv): Dispatcher {
+export function routeTo(url: URL, env: NodeJS.ProcessEnv): Promise<Route> {
   const proxy = proxyFor(url, env);
-  const noProxy = variable(env, 'no_proxy') ?? '';
-  const secure = url.protocol === 'https:' || proxy.startsWith('https:');
-  // TCP's own probes find a peer that has vanished, which one on this machine cannot.
-  const keepAlive = !LOOPBACK.test(url.hostname);
-  const key = JSON.stringify([proxy, noProxy, keepAlive, secure && [env.SSL_CERT_FILE, extraFile(env)]]);
-  let dispatcher = dispatchers.get(key);
-  if (!dispatcher) {
-    const connect = { timeout: CONNECT_MS, keepAlive, secureContext: secure ? trustedContext(env) : undefined };
-    dispatcher = new EnvHttpProxyAgent({
-      httpProxy: proxy,
-      httpsProxy: proxy,
-      noProxy,
-      // Many proxies open tunnels to port 443 only.
-      proxyTunnel: false,
-      connect,
-      proxyTls: proxy.startsWith('https:') ? connect : undefined,
-    });
-    dispatchers.set(key, dispatcher);
-  }
-  return dispatcher;
+  const key = JSON.stringify([url.protocol, proxy, env.SSL_CERT_FILE, extraFile(env)]);
+  const route = routes.get(key) ?? openRoute(url.protocol === 'https:', proxy, env);
+  routes.set(key, route);
+  return route;
+}
+
+async function openRoute(secure: boolean, proxy: string, env: NodeJS.ProcessEnv): Promise<Route> {
+  const secureContext = secure || proxy.startsWith('https:') ? await trustedContext(env) : undefined;
+  const agent = await agentFor(secure, proxy, secureContext);
+  return {
+    agent: Object.assign(agent, { protocol: secure ? 'https:' : 'http:' }),
+    defaultPort: secure ? 443 : 80,
+    secureContext,
+  };
+}
+
+async function agentFor(secure: boolean, proxy: string, secureContext?: SecureContext): Promise<http.Agent> {
+  if (!proxy) return new (secure ? await import('node:https') : http).Agent(DIRECT);
+  // With the `h`, the proxy looks the name up, and it may be the only one that can.
+  if (proxy.startsWith('socks'))
+    return new (await import('socks-proxy-agent')).SocksProxyAgent(proxy.replace(/^\w+/, 'socks5h'), KEEP_ALIVE);
+  const options = { ...KEEP_ALIVE, secureContext };
+  // Many proxies open tunnels to port 443 only.
+  if (!secure) return new (await import('http-proxy-agent')).HttpProxyAgent(proxy, options);
+  return new (await import('https-proxy-agent')).HttpsProxyAgent(proxy, options);
 }
 
 function variable(env: NodeJS.ProcessEnv, name: string): string | undefined {
   return (env[name] || env[name.toUpperCase()])?.trim() || undefined;
 }
 
+function isExempt({ protocol, hostname, port }: URL, env: NodeJS.ProcessEnv): boolean {
+  const names = [hostname, `${hostname}:${port || (protocol === 'https:' ? 443 : 80)}`];
+  const entries =
+    variable(env, 'no_proxy')
+      ?.toLowerCase()
+      .match(/[^\s,]+/g) ?? [];
+  const covers = (entry: string): boolean => names.some((name) => `.${name}`.endsWith(entry.replace(/^(\*?\.)?/, '.')));
+  return LOOPBACK.test(hostname) || entries.some((entry) => entry === '*' || covers(entry));
+}
+
 /** Empty for none. */
-export function proxyFor({ protocol, hostname }: URL, env: NodeJS.ProcessEnv): string {
-  const name = [protocol === 'https:' ? 'https_proxy' : 'http_proxy', 'all_proxy'].find((one) => variable(env, one));
+export function proxyFor(url: URL, env: NodeJS.ProcessEnv): string {
+  const name = [url.protocol === 'https:' ? 'https_proxy' : 'http_proxy', 'all_proxy'].find((one) =>
+    variable(env, one),
+  );
   const given = name && variable(env, name);
-  if (!given || LOOPBACK.test(hostname)) return '';
-  const proxy = given.includes('://') ? given.replace(/^socks5h:/i, 'socks5:') : `http://${given}`;
-  if (URL.canParse(proxy) && /^(https?|socks5?):/i.test(proxy)) return new URL(proxy).href;
+  if (!given || isExempt(url, env)) return '';
+  const proxy = given.includes('://') ? given : `http://${given}`;
+  if (URL.canParse(proxy) && /^(https?|socks(5h?)?):/i.test(proxy)) return new URL(proxy).href;
   // The value can hold a password, so it is not quoted.
   throw new Fault(`${name.toUpperCase()} is not the address of an http, https or socks5 proxy`, 'settings');
 }
@@ -71,7 +93,8 @@ function certificatesIn(file: string | undefined): string[] {
   return readFileSync(file, 'latin1').match(PEM) ?? [];
 }
 
-function trustedContext(env: NodeJS.ProcessEnv): tls.SecureContext {
+async function trustedContext(env: NodeJS.ProcessEnv): Promise<SecureContext> {
+  const { default: tls } = await import('node:tls');
   // Node reads the stores of macOS and Windows from 22.15 on.
   const { rootCertificates, getCACertificates }: typeof tls & { getCACertificates?(type: 'system'): string[] } = tls;
   const all = [

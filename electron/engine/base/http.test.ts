@@ -1,10 +1,11 @@
+import { subscribe } from 'node:diagnostics_channel';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer, type RequestListener } from 'node:http';
-import { createRequire } from 'node:module';
-import { createServer as createSocketServer } from 'node:net';
+import { createServer as createSocketServer, type Socket } from 'node:net';
+import { setImmediate } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
-import { INNER_HOST, listen, splice, startCompanyNetwork } from '#testing/company-network.ts';
+import { INNER_HOST, listen, startCompanyNetwork } from '#testing/company-network.ts';
 import { makeScratch } from '#testing/scratch.ts';
 import { httpFetch } from './http.ts';
 
@@ -56,19 +57,10 @@ test('HTTPS goes through a tunnel, with the password of the proxy', async () => 
 });
 
 test('a SOCKS proxy is asked for the host by name', async () => {
-  const { port } = await serve();
-  let asked = '';
-  const socks = createSocketServer(async (socket) => {
-    await once(socket, 'data');
-    socket.write(Buffer.of(5, 0));
-    asked = String(await once(socket, 'data'));
-    socket.write(Buffer.of(5, 0, 0, 1, 0, 0, 0, 0, 0, 0));
-    splice(socket, port);
-  });
-  onTestFinished(() => void socks.close());
-  const env = { ALL_PROXY: `socks5h://127.0.0.1:${await listen(socks)}` };
-  expect(await textAt(`http://${INNER_HOST}/`, env)).toBe('from the server');
-  expect(asked).toContain(INNER_HOST);
+  const { socks, certificate, asked } = await company();
+  const env = { ALL_PROXY: socks, NODE_EXTRA_CA_CERTS: certificate };
+  expect(await textAt(`https://${INNER_HOST}/`, env)).toBe('from the server');
+  expect(asked).toEqual([{ target: `${INNER_HOST}:443` }]);
 });
 
 test('a certificate is trusted only if the system or a variable names it, and the error says how', async () => {
@@ -81,19 +73,35 @@ test('a certificate is trusted only if the system or a variable names it, and th
   await expect(textAt(secureUrl, { NODE_EXTRA_CA_CERTS: path('gone.pem') })).rejects.toThrow(/gone\.pem, which is not/);
 });
 
-test('a silent server is waited for beyond five minutes, before its headers and after them', async () => {
+test('a silent server is waited for, before its headers and after them', async () => {
   const { server, url } = await serve(() => {});
-  // undici keeps a clock of its own, which can be wound forward.
-  const clock = createRequire(import.meta.url)('undici/lib/util/timers.js');
-  const wait = () => [0, 600_000, 600_000].map(clock.tick);
+  const opened = new Promise<Socket>((resolve) => subscribe('net.client.socket', ({ socket }) => resolve(socket)));
   const answer = httpFetch({})(url);
   const [, response] = await once(server, 'request');
-  wait();
+  // The only clock on an open connection is the one that ends it when it is idle.
+  const socket = await opened;
+  socket.emit('timeout');
   response.write('late');
   const text = (await answer).text();
-  wait();
+  socket.emit('timeout');
   response.end(' but whole');
   expect(await text).toBe('late but whole');
+});
+
+test("a proxy's refusal is not taken for the server's", async () => {
+  const proxy = createSocketServer((socket) => socket.once('data', () => socket.end('HTTP/1.1 403 No\r\n\r\n')));
+  onTestFinished(() => void proxy.close());
+  const env = { HTTPS_PROXY: `127.0.0.1:${await listen(proxy)}` };
+  await expect(textAt(`https://${INNER_HOST}/`, env)).rejects.toThrow('the proxy refused with status 403');
+});
+
+test('one connection serves requests in turn, also after one that was not read to its end', async () => {
+  const { server, url } = await serve();
+  let connections = 0;
+  server.on('connection', () => connections++);
+  await (await httpFetch({})(url)).body?.cancel();
+  await setImmediate();
+  expect([await textAt(url), connections]).toEqual(['from the server', 1]);
 });
 
 test('a request can be aborted while it is still connecting', async () => {

@@ -1,98 +1,83 @@
-import type { Dispatcher } from 'undici';
+import http from 'node:http';
+import { routeTo, withAdvice } from './http-routes.ts';
 
 export type Fetch = (url: string | URL, init?: RequestInit) => Promise<Response>;
 
+const CONNECT_SECONDS = 30;
 const MAX_ERROR_BYTES = 64 * 1024;
 /** How long a response that is no longer wanted may take to end, so that its connection can be used again. */
 const DRAIN_MS = 250;
 
 /**
  * The one HTTP client. It takes its proxy and certificates from `env`, keeps connections alive, and sends text or bytes.
- * It follows no redirect, sends nothing twice, and waits for an answer until `signal` aborts.
+ * It follows no redirect, sends nothing twice, and waits for an answer until `signal` aborts. The built-in `fetch` is
+ * slower, gives up after five minutes, and drops text that came just before an error.
  */
 export function httpFetch(env: NodeJS.ProcessEnv): Fetch {
-  return async (address, { method = 'GET', headers, body, signal } = {}) => {
+  return async (address, { method, headers, body, signal } = {}) => {
     const url = new URL(address);
-    const { dispatcherFor, withAdvice } = await import('./http-routes.ts');
+    const route = await routeTo(url, env);
     signal?.throwIfAborted();
-    const request = {
-      origin: url.origin,
-      path: url.pathname + url.search,
-      method,
-      headers: { 'user-agent': 'Coppice', ...Object.fromEntries(new Headers(headers)) },
-      body: Buffer.isBuffer(body) ? body : body?.toString(),
-      headersTimeout: 0,
-      bodyTimeout: 0,
-    };
-    return new Promise((resolve, reject) => {
-      dispatcherFor(url, env).dispatch(
-        request,
-        receiver(resolve, (error) => reject(withAdvice(error, env)), signal),
-      );
-    });
+    const fields = { 'user-agent': 'Coppice', ...Object.fromEntries(new Headers(headers)) };
+    const request = http.request(url, { ...route, method, headers: fields, auth: undefined });
+    request.end(Buffer.isBuffer(body) ? body : body?.toString());
+    return responseTo(request, signal).catch((error: unknown) => Promise.reject(withAdvice(error, env)));
   };
 }
 
-/** Turns undici's callbacks into a `Response`. Its own `fetch` is slower, and drops text that came just before an error. */
-function receiver(
-  resolve: (response: Response) => void,
-  reject: (error: unknown) => void,
-  signal: AbortSignal | null | undefined,
-): Dispatcher.DispatchHandler {
-  let request: Dispatcher.DispatchController | undefined;
+function responseTo(request: http.ClientRequest, signal: RequestInit['signal']): Promise<Response> {
+  return new Promise((resolve, reject) => {
+    let failure: unknown;
+    const fail = (error: unknown): void => {
+      failure ??= error;
+      reject(failure);
+      request.destroy();
+    };
+    const abort = (): void => fail(signal?.reason);
+    signal?.addEventListener('abort', abort);
+    request.on('close', () => signal?.removeEventListener('abort', abort)).on('error', fail);
+    request.on('socket', (socket) => {
+      if (!socket.connecting) return;
+      const giveUp = (): void => void (socket.connecting && fail(new Error(`no connection in ${CONNECT_SECONDS} s`)));
+      const timer = setTimeout(giveUp, CONNECT_SECONDS * 1000).unref();
+      request.on('close', () => clearTimeout(timer));
+    });
+    // Or the proxy's refusal would pass for the server's.
+    request.on('proxyConnect', ({ statusCode = 200 }: { statusCode?: number }) => {
+      if (statusCode !== 200) fail(new Error(`the proxy refused with status ${statusCode}`));
+    });
+    request.on('response', (message) => {
+      const status = Math.min(message.statusCode ?? 500, 599);
+      const headers = Object.entries(message.headers).map(([name, value]): [string, string] => [name, String(value)]);
+      const room = status < 300 ? Number.POSITIVE_INFINITY : MAX_ERROR_BYTES;
+      const body = bodyOf(message, room, () => failure ?? new Error('it closed before the response had ended'));
+      resolve(new Response([204, 205, 304].includes(status) ? null : body, { status, headers }));
+    });
+  });
+}
+
+/** Ends after `limit` bytes. `cause` says why the connection broke. */
+function bodyOf(message: http.IncomingMessage, limit: number, cause: () => unknown): ReadableStream<Uint8Array> {
   /** Unset once nothing more is to be read. */
   let stream: ReadableStreamDefaultController<Uint8Array> | undefined;
-  let room = Number.POSITIVE_INFINITY;
-  let drain: NodeJS.Timeout | undefined;
-
-  const abort = (): void => {
-    // undici cannot abort a request that is still connecting.
-    reject(signal?.reason);
-    request?.abort(signal?.reason);
-  };
+  let size = 0;
   const leave = (): void => {
     stream = undefined;
-    signal?.removeEventListener('abort', abort);
-    drain ??= setTimeout(() => request?.abort(new Error('The response is no longer wanted.')), DRAIN_MS).unref();
+    if (!message.complete) setTimeout(() => message.complete || message.destroy(), DRAIN_MS).unref();
   };
-  const finish = (): void => {
-    request = undefined;
-    clearTimeout(drain);
-    signal?.removeEventListener('abort', abort);
+  const end = (): void => {
+    stream?.close();
+    leave();
   };
-  signal?.addEventListener('abort', abort);
-
-  return {
-    onRequestStart(controller): void {
-      request = controller;
-      if (signal?.aborted) abort();
-    },
-    onResponseStart(_, status, fields): void {
-      if (status < 200) return;
-      if (status >= 300) room = MAX_ERROR_BYTES;
-      const headers = Object.entries(fields).map(([name, value]): [string, string] => [name, String(value)]);
-      const start = (controller: typeof stream): void => {
-        stream = controller;
-      };
-      const body = [204, 205, 304].includes(status) ? null : new ReadableStream({ start, cancel: leave });
-      resolve(new Response(body, { status: Math.min(status, 599), headers }));
-    },
-    onResponseData(_, bytes): void {
-      stream?.enqueue(bytes);
-      room -= bytes.length;
-      if (room >= 0) return;
-      stream?.close();
-      leave();
-    },
-    onResponseEnd(): void {
-      finish();
-      stream?.close();
-    },
-    onResponseError(_, error): void {
-      finish();
-      reject(error);
-      // An error empties the stream's queue, so what came before it is given time to be read.
-      setImmediate(() => stream?.error(error));
-    },
+  message.on('end', end).on('data', (bytes: Buffer) => {
+    stream?.enqueue(bytes);
+    size += bytes.length;
+    if (stream && size > limit) end();
+  });
+  // An error empties the stream's queue, so what came before it is given time to be read.
+  message.on('error', () => setImmediate(() => stream?.error(cause())));
+  const start = (controller: typeof stream): void => {
+    stream = controller;
   };
+  return new ReadableStream({ start, cancel: leave });
 }

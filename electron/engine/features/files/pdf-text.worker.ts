@@ -35,4 +35,6 @@ function refusal(error: unknown): PdfText {
   throw error;
 }
 
-parentPort?.postMessage(await extract(workerData).catch(refusal));
+void extract(workerData)
+  .catch(refusal)
+  .then((text) => parentPort?.postMessage(text));

@@ -6,6 +6,7 @@ import { BlockList, connect, isIPv6, type Server, Socket } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import { connect as connectSecurely } from 'node:tls';
 import { Fault, messageOf, rethrowBug } from '#shared/errors.ts';
+import { proxyFor } from '../../base/http-routes.ts';
 import { joinSockets } from './sockets.ts';
 
 export interface Destination {
@@ -40,10 +41,8 @@ function isLocal(address: string): boolean {
 }
 
 /** The proxy that the person's own programs would use for this address. */
-async function upstreamFor(url: URL, env: NodeJS.ProcessEnv): Promise<URL | undefined> {
-  const exempt = (env.no_proxy ?? env.NO_PROXY ?? '').split(/[\s,]+/).map((entry) => entry.replace(/^\*?\./, ''));
-  if (exempt.some((name) => name === '*' || (name && `.${url.hostname}`.endsWith(`.${name}`)))) return undefined;
-  const proxy = (await import('../../base/http-routes.ts')).proxyFor(url, env);
+function upstreamFor(url: URL, env: NodeJS.ProcessEnv): URL | undefined {
+  const proxy = proxyFor(url, env);
   if (proxy.startsWith('socks')) throw new Fault('The sandbox cannot go through a SOCKS proxy.');
   return proxy ? new URL(proxy) : undefined;
 }
@@ -83,7 +82,7 @@ async function dial(gate: Gate, destination: Destination): Promise<Socket> {
 async function reach(gate: Gate, url: URL, env: NodeJS.ProcessEnv): Promise<{ socket: Socket; upstream?: URL }> {
   const destination = destinationOf(url);
   await gate.admit(destination);
-  const upstream = await upstreamFor(url, env);
+  const upstream = upstreamFor(url, env);
   return { socket: await (upstream ? dialUpstream(upstream) : dial(gate, destination)), upstream };
 }
 
