@@ -1,12 +1,9 @@
 import { z } from 'zod';
-import { MAX_PROMPT_CHARS, MAX_TASKS } from '../limits.ts';
+import { MAX_PROMPT_CHARS, MAX_TASKS, PROMPT_TOO_LONG } from '../limits.ts';
 import { method } from './method.ts';
 
 const words = z.string().trim().min(1, 'is empty');
-const prompt = words.refine(
-  ({ length }) => length <= MAX_PROMPT_CHARS,
-  `can be at most ${MAX_PROMPT_CHARS.toLocaleString('en')} characters long`,
-);
+const prompt = words.refine(({ length }) => length <= MAX_PROMPT_CHARS, PROMPT_TOO_LONG);
 
 export const taskDraftSchema = z.object({
   id: words,

@@ -20,7 +20,9 @@ export class Hooks<Points> {
   async before<Value>(point: (feature: Points) => Soon<Value | undefined>): Promise<Value[]> {
     const values: Value[] = [];
     for (const feature of this.#features) {
-      const value = await point(feature);
+      const answer = point(feature);
+      // Most features have nothing at a point, and waiting for each would add up.
+      const value = answer === undefined ? answer : await answer;
       if (value !== undefined) values.push(value);
     }
     return values;
@@ -28,11 +30,13 @@ export class Hooks<Points> {
 
   /** After something has happened. A feature that throws is logged, and the rest still have their turn. */
   after<Value>(point: (feature: Points) => Soon<Value | undefined>): Promise<Value[]> {
-    return this.before(async (feature) => {
+    const log = (error: unknown): undefined => void this.#log('error', traceOf(error));
+    return this.before((feature) => {
       try {
-        return await point(feature);
+        const answer = point(feature);
+        return answer instanceof Promise ? answer.catch(log) : answer;
       } catch (error) {
-        return void this.#log('error', traceOf(error));
+        return log(error);
       }
     });
   }

@@ -20,7 +20,7 @@ export interface SessionHooks {
   expand?(session: Session, text: string): Soon<string | undefined>;
 
   /** Awaited before a new session's agent and model are looked up. */
-  ready?(): Soon<void>;
+  ready?(project: string): Soon<void>;
   /** Throws a `Fault` to refuse a session before it exists. */
   admit?(seed: SessionSeed): Soon<void>;
   /** A run has its slot and has spent nothing yet. Throwing fails the session. */

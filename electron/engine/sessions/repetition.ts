@@ -28,17 +28,22 @@ function sameCall(a: Made, b: Made | undefined): boolean {
   return a.args === b.args || isDeepStrictEqual(parseJson(a.args) ?? a.args, parseJson(b.args) ?? b.args);
 }
 
-function same(a: Step, b: Step | undefined): boolean {
-  return a.length === b?.length && a.every((call, at) => sameCall(call, b[at]));
+function same(a: Step = [], b: Step = []): boolean {
+  return a.length > 0 && a.length === b.length && a.every((call, at) => sameCall(call, b[at]));
 }
 
 export function stopIfRepeating(conversation: readonly ConversationEvent[]): void {
+  const earlier = latestSteps(conversation);
   const steps: Step[] = [];
-  for (const step of latestSteps(conversation)) {
-    if (step.length === 0 || steps.push(step) === LONGEST_CYCLE * LIMIT) break;
-  }
-  for (let length = 1; length * LIMIT <= steps.length; length++) {
-    if (!steps.slice(length, length * LIMIT).every((step, at) => same(step, steps[at]))) continue;
+  /** Reads back only as far as it must, which is little unless the latest step has been seen before. */
+  const stepAt = (at: number): Step | undefined => {
+    while (steps.length <= at) steps.push(earlier.next().value ?? []);
+    return steps[at];
+  };
+  for (let length = 1; length <= LONGEST_CYCLE; length++) {
+    let at = 0;
+    while (at < length * (LIMIT - 1) && same(stepAt(at + length), stepAt(at))) at++;
+    if (at < length * (LIMIT - 1)) continue;
     const cycle = steps.slice(0, length).reverse();
     const names = [...new Set(cycle.flat().map(({ name }) => name))].join(', ');
     const what =

@@ -39,7 +39,7 @@ export function titleFrom(prompt: string): string {
 
 /** Throws a `Fault` unless the session could run: its agent and model exist, and no feature objects. Notes its provider in the seed. */
 export async function admit(deps: RootDeps, seed: SessionSeed): Promise<void> {
-  await deps.hooks.before((feature) => feature.ready?.());
+  await deps.hooks.before((feature) => feature.ready?.(seed.project));
   if (!(await deps.agents.of(seed)).runner) seed.provider = await deps.models.check(seed.project, seed.model);
   await deps.hooks.before((feature) => feature.admit?.(seed));
 }

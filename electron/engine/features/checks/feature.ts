@@ -189,6 +189,8 @@ export function checksFeature(deps: Deps): ServingFeature<'checks'> {
       'checks.stop': ({ sessionId }) => chores.stop(sessionId),
       'checks.verify': ({ sessionId }) => verify(store.get(sessionId)),
     },
+    // The briefing will need git, which can answer while the model is being checked.
+    ready: (project) => void checkouts.findRepository(project),
     // An external agent's edits pass no call hooks.
     beforeRun: (run) => (run.agent.runner && !isRemote(config, run.session) ? takeBaseline(run) : undefined),
     beforeCall: ({ run }, access) => watchCall(run, access),

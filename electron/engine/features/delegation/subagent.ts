@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { CallResult } from '#shared/calls.ts';
 import { Fault } from '#shared/errors.ts';
-import { MAX_PROMPT_CHARS } from '#shared/limits.ts';
+import { MAX_PROMPT_CHARS, PROMPT_TOO_LONG } from '#shared/limits.ts';
 import { jsonSchemaOf } from '../../calls/arguments.ts';
 import { type Call, defineTool, refuseIfWrappingUp, type Tool } from '../../calls/tool.ts';
 import { childOf } from '../../sessions/family.ts';
@@ -16,10 +16,7 @@ const input = z.object({
   agent: words.describe('One of the agents that the system prompt lists.'),
   description: words.describe('A title of three to six words, shown to the user.'),
   prompt: words
-    .refine(
-      ({ length }) => length <= MAX_PROMPT_CHARS,
-      `can be at most ${MAX_PROMPT_CHARS.toLocaleString('en')} characters long`,
-    )
+    .refine(({ length }) => length <= MAX_PROMPT_CHARS, PROMPT_TOO_LONG)
     .describe('The whole task. The subagent sees nothing else of this conversation.'),
   sessionID: z
     .string()

@@ -69,6 +69,7 @@ export function hooksFeature(deps: RunnerDeps & { sessions: Sessions; writer: Wr
   async function fireForCall(event: HookEvent, call: Call, access: Access[], result?: CallResult): Promise<Verdict[]> {
     const { run, tool, id } = call;
     const verdicts: Verdict[] = [];
+    if (!deps.config.view(run.session.project).hooks.some((hook) => hook.event === event)) return verdicts;
     for (const { name, names, input, access: touched } of claudeCalls(call, access)) {
       const filePath = typeof input.file_path === 'string' ? input.file_path : undefined;
       // A patch can delete a file, which leaves a formatter nothing to work on.

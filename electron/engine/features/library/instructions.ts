@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { globMatcher } from '../../base/globs.ts';
-import { isWithin, pathWithin, realPath } from '../../base/paths.ts';
+import { isDirectory, isWithin, pathWithin, realPath } from '../../base/paths.ts';
 import { namesTool, spelledOut } from '../../calls/permissions/rule-forms.ts';
 import { matchesPath } from '../../calls/permissions/rule-paths.ts';
 import type { Access, Call, Caller } from '../../calls/tool.ts';
@@ -59,7 +59,10 @@ export async function nestedInstructions(
     .filter((path) => isWithin(cwd, path));
   const folders = touched
     .flatMap((path) => foldersBetween(cwd, path).slice(1))
-    .filter((folder) => !/(^|[\\/])(node_modules|\.claude)($|[\\/])/.test(relative(cwd, folder)));
+    .filter(
+      (folder) => isDirectory(folder) && !/(^|[\\/])(node_modules|\.claude)($|[\\/])/.test(relative(cwd, folder)),
+    );
+  if (folders.length === 0 && !standing.some(({ globs }) => globs)) return undefined;
 
   const reader = readerFor(deps, project, cwd);
   for (const folder of new Set(folders)) await reader.readFolder(folder, cwd, deps.config.trusted(project));

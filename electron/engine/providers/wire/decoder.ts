@@ -81,7 +81,8 @@ const CUT_OFF =
   'The reply reached its length limit before the arguments were complete, so the call did not run. Make it again, in smaller parts.';
 const NOT_JSON = 'The arguments were cut off or are not one JSON object, so the call did not run. Make it again.';
 const NAMELESS = 'The call names no tool, so it did not run.';
-const TOO_LARGE = `The arguments are longer than ${MAX_ARGUMENT_CHARS.toLocaleString('en')} characters, so the call did not run. Split the work into smaller calls.`;
+const tooLarge = (): string =>
+  `The arguments are longer than ${MAX_ARGUMENT_CHARS.toLocaleString('en')} characters, so the call did not run. Split the work into smaller calls.`;
 const KEPT_OF_BROKEN = 2000;
 
 /** Marks a call that must not run. `args` are its usable arguments, if it has any. */
@@ -89,7 +90,7 @@ export function settleCall(call: WireCall, args: string | undefined, cut: boolea
   const broken = (why: string): WireCall => ({ ...call, args: call.args.slice(0, KEPT_OF_BROKEN), broken: why });
   if (!call.name) return { ...broken(NAMELESS), name: 'unnamed' };
   if (args === undefined) return broken(cut ? CUT_OFF : NOT_JSON);
-  return args.length > MAX_ARGUMENT_CHARS ? broken(TOO_LARGE) : { ...call, args };
+  return args.length > MAX_ARGUMENT_CHARS ? broken(tooLarge()) : { ...call, args };
 }
 
 /** The text if it holds a JSON object, unwrapped if it was encoded twice. */

@@ -10,6 +10,7 @@ const TAKES_NONE =
   /\bvision|multi-?modal|image(s|_url| inputs?)? (is |are )?(not |un|only )supported|support (for )?image(s| input)|(variant|type)\W+image_url/i;
 /** Each guess at which image is at fault costs a request, though a refused one is free. */
 const MAX_GUESSES = 8;
+const idsSchema = z.array(z.string());
 
 /** The end of an image file holds a checksum or compressed data, so there is no need to read all of it at each step. */
 function idOf({ base64 }: Image): string {
@@ -54,7 +55,7 @@ export class RefusedImages {
   #cause = '';
 
   constructor(store: Store, run: Run, model: string, turns: readonly Turn[]) {
-    this.#table = store.table('refused-images', z.array(z.string()));
+    this.#table = store.table('refused-images', idsSchema);
     this.#run = run;
     this.#key = `${run.session.id} ${model}`;
     this.#turns = turns;
