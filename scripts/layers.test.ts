@@ -8,6 +8,7 @@ test.each([
   ['calls/tool.ts', "import type { Run } from '../sessions/run.ts';", 'calls may not import sessions'],
   ['base/http.ts', "const late = await import('../config/config.ts');", 'base may not import config'],
   ['providers/model.ts', "export { Store } from '../store/store.ts';", 'providers may not import store'],
+  ['workspace/copy.ts', "const mac = process.platform === 'darwin';", 'ask electron/engine/base/system.ts'],
   ['helpers/misc.ts', "import '../base/ids.ts';", 'helpers is not a layer'],
 ])('%s cannot say: %s', (path, text, problem) => {
   expect(engine({ [path]: text })).toEqual([expect.stringContaining(problem)]);

@@ -6,6 +6,7 @@ const ENGINE = 'electron/engine/';
 const LAYERS = ['base', 'store', 'config', 'workspace', 'providers', 'calls', 'sessions', 'features', 'engine.ts'];
 /** Where a layer must not reach although the other lies beneath it. */
 const BARRED: Record<string, string[]> = { providers: ['store'] };
+const SYSTEM = `${ENGINE}base/system.ts`;
 const OPEN_TO_HOSTS = ['base', 'engine.ts'];
 /** The formatter writes every import in one of these forms. */
 const RELATIVE_IMPORT = /\b(?:from |import |import\(\s*)'(\.\.?\/[^'?]+)/g;
@@ -65,5 +66,8 @@ export function importProblems(sources: Record<string, string>): string[] {
     const problem = layerProblem(one);
     return problem ? [`${one.from} imports ${one.to}: ${problem}`] : [];
   });
-  return [...misplaced, ...circles(imports.filter((one) => !layerProblem(one)))];
+  const bySystem = Object.entries(sources)
+    .filter(([file, text]) => layerOf(file) && file !== SYSTEM && text.includes('process.platform'))
+    .map(([file]) => `${file} reads process.platform: ask ${SYSTEM}`);
+  return [...misplaced, ...bySystem, ...circles(imports.filter((one) => !layerProblem(one)))];
 }

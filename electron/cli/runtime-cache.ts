@@ -1,15 +1,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
-
-export function cacheFolder(env: NodeJS.ProcessEnv): string {
-  if (process.platform === 'darwin') return join(homedir(), 'Library', 'Caches', 'Coppice');
-  if (process.platform === 'win32') {
-    return join(env.LOCALAPPDATA || join(homedir(), 'AppData', 'Local'), 'Coppice', 'Cache');
-  }
-  return join(env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'coppice');
-}
+import { cacheFolder } from '../engine/base/folders.ts';
 
 /**
  * The folder `name` in the person's cache. If it is missing, `make` builds it somewhere in a scratch folder and says

@@ -5,7 +5,7 @@ import Module, { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { deserialize } from 'node:v8';
 import vm from 'node:vm';
-import { cacheFolder } from './runtime-cache.ts';
+import { cacheFolder } from '../engine/base/folders.ts';
 
 const COMMANDS = './commands.js';
 const folder = import.meta.dirname;

@@ -7,7 +7,6 @@ import { Secrets } from './base/secrets.ts';
 import { Permissions } from './calls/permissions/permissions.ts';
 import { Pipeline } from './calls/pipeline.ts';
 import { createConfig } from './config/config.ts';
-
 import { LEAD, SUBAGENTS } from './features/delegation/agents.ts';
 import { type Dispatch, dispatcher } from './features/dispatch.ts';
 import type { Feature } from './features/feature.ts';

@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { AgentName } from '#testing/agent-job.ts';
 import { put } from '#testing/scratch.ts';
-import { cacheFolder } from '../../electron/cli/runtime-cache.ts';
+import { cacheFolder } from '../../electron/engine/base/folders.ts';
 import { run } from '../command.ts';
 import { requireLoopbackOnly } from '../peers.ts';
 import type { Reply, Step, ToolUse } from './scripted-apis.ts';

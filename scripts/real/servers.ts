@@ -5,7 +5,7 @@ import { existsSync, openSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Fault, systemCode } from '#shared/errors.ts';
 import { put } from '#testing/scratch.ts';
-import { cacheFolder } from '../../electron/cli/runtime-cache.ts';
+import { cacheFolder } from '../../electron/engine/base/folders.ts';
 import { run } from '../command.ts';
 import { until } from '../trial.ts';
 

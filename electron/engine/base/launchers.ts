@@ -1,10 +1,12 @@
 // Starting a program copies the page tables of the whole process, which holds up the main thread for 5 to 20 ms. Git
 // runs a hundred times for one landing, so a small shell that is already running starts it instead.
+
 import { randomUUID } from 'node:crypto';
 import { Socket } from 'node:net';
 import { Fault } from '#shared/errors.ts';
 import { quoteWord } from './shell-words.ts';
 import { type ChildProcess, type Exit, type Program, runToEnd, startProgram } from './start-program.ts';
+import { SYSTEM } from './system.ts';
 
 const MOST = 16;
 const IDLE_MS = 10_000;
@@ -90,7 +92,7 @@ class Launcher {
 /** `runToEnd` for a program that is run very often, and that leaves nothing running. */
 export async function runOften(program: Program, options: { input?: string | Buffer; timeout: number }): Promise<Exit> {
   const input = Buffer.from(options.input ?? '');
-  const script = input.length <= MAX_INPUT_BYTES && process.platform !== 'win32' && scriptOf(program, input);
+  const script = input.length <= MAX_INPUT_BYTES && SYSTEM.posix && scriptOf(program, input);
   const launcher = script && !script.includes('\0') && (idle.pop() ?? (count < MOST && new Launcher()));
   if (!script || !launcher) return runToEnd(program, options);
   const exit = await launcher.run(script, options.timeout);

@@ -1,5 +1,6 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { normalize } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { identify, identifyNew, livenessOf, startTimeOf } from './process-identity.ts';
 import { systemOf, withGitSettings } from './system.ts';
@@ -25,6 +26,20 @@ test.each([
   ['c/src', 'c/src'],
 ])('on Windows the shell’s %s is %s, and elsewhere itself', (typed, native) => {
   expect([windows.nativePath(typed), mac.nativePath(typed)]).toEqual([native, typed]);
+});
+
+test.each([
+  ['linux', {}, ['me/.config/coppice', 'me/.local/share/coppice', 'me/.cache/coppice']],
+  ['linux', { XDG_DATA_HOME: 'big', XDG_CACHE_HOME: '' }, ['me/.config/coppice', 'big/coppice', 'me/.cache/coppice']],
+  [
+    'darwin',
+    { XDG_DATA_HOME: 'big' },
+    ['me/Library/Application Support/Coppice', 'me/Library/Application Support/Coppice', 'me/Library/Caches/Coppice'],
+  ],
+  ['win32', { LOCALAPPDATA: 'local' }, ['me/AppData/Roaming/Coppice', 'local/Coppice', 'local/Coppice/Cache']],
+] as const)('on %s with %j, settings, data and caches are where the release put them', (platform, env, expected) => {
+  const { config, data, cache } = systemOf(platform).folders('me', env);
+  expect([config, data, cache]).toEqual(expected.map(normalize));
 });
 
 test('on Windows git takes long paths, beside the settings that the person passes', () => {
@@ -61,6 +76,6 @@ withPs('where a start takes a process to look up, it is noted from the clock and
 withPs('the script for Windows ends a whole pipeline', async () => {
   const { child, pid } = sleeper('sleep 600 | { echo $BASHPID; sleep 600; }');
   const member = Number((await once(child.stdout, 'data'))[0]);
-  execFileSync('bash', ['-c', windows.endGroup ?? '', `${pid}`]);
+  execFileSync('bash', windows.endGroup?.('bash', `${pid}`).args);
   await expect.poll(() => [identify(pid), identify(member)]).toEqual([undefined, undefined]);
 });

@@ -1,8 +1,9 @@
 import type { z } from 'zod';
 import type { ToolCall } from '#shared/calls.ts';
 import { Fault, messageOf } from '#shared/errors.ts';
+import { isObject } from '#shared/json.ts';
 import { parametersOf } from '../providers/tool-schemas.ts';
-import { conform, isObject } from './conform.ts';
+import { conform } from './conform.ts';
 import type { Tool } from './tool.ts';
 
 /** Such as `<|channel|>`, `</arg_value>` and `[TOOL_CALLS]`, which a server failed to take off a name. */

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
+import { isObject } from '#shared/json.ts';
 
 /** The parts of a JSON Schema that say what a value should be. A server's schema may hold anything, or be broken. */
 const schemaShape = z.object({
@@ -27,10 +28,6 @@ const REMARKS =
   /^(explanation|reasoning|rationale|justification|thoughts?|thinking|taskprogress|toolaction|toolsummary)$/;
 /** These are remarks to our own tools, but somebody else's may be meant to store them. */
 const OWN_REMARKS = /^(description|reason|purpose|intent|comment|title)$/;
-
-export function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
 
 /** `filePath` is `file_path`, but `-c` is not `-C`. */
 function fold(name: string): string {

@@ -87,13 +87,9 @@ export function createFeatures(parts: EngineParts): { features: Feature[]; handl
   const { programs, commandBound, checkouts, permissions, pipeline } = parts;
 
   const settings = settingsFeature({ host, config });
-
   const keys = keysFeature({ host, publish, secrets, store, config });
-
   const rules = rulesFeature({ config, permissions, agents });
-
   const projects = projectsFeature({ publish, store });
-
   const steering = steeringFeature({
     host,
     publish,
@@ -108,15 +104,11 @@ export function createFeatures(parts: EngineParts): { features: Feature[]; handl
     requests,
     sessions,
   });
-
   const records = recordsFeature({ host, store, sessions });
-
   const modelList = modelsFeature({ store, sessions, models });
-
   const spending = spendingFeature({ store, config, pauses, sessions, models });
 
   const writer = new Writer({ host, store });
-
   const files = filesFeature({ host, secrets, store, writer, checkouts });
 
   const register = new Worktrees({ host, publish, store, config, checkouts, writer });
@@ -134,21 +126,16 @@ export function createFeatures(parts: EngineParts): { features: Feature[]; handl
 
   const commandDeps = { host, secrets, store, programs, commandBound, sessions, sandbox: sandboxes };
   const shell = shellFeature(commandDeps);
-
   const webTools = [webFetch({ host, secrets })];
   const web: Feature = { tools: () => webTools };
-
   const delegation = delegationFeature({ host, store, config, models, hooks, agents, sessions });
 
   const history = new History({ host, publish, store });
   const checkQueue = new CheckQueue(commandDeps);
   const checkoutDeps = { store, config, sessions, checkouts, writer, history, worktrees: register };
-
   const landing = landingFeature({ ...checkoutDeps, checkQueue });
-
   const openingDeps: OpeningDeps = { ...checkoutDeps, runSetup: (...order) => checkQueue.runNow(...order) };
   const worktrees = worktreesFeature({ ...checkoutDeps, ...openingDeps, programs });
-
   const tasks = tasksFeature({
     ...checkoutDeps,
     host,
@@ -160,29 +147,21 @@ export function createFeatures(parts: EngineParts): { features: Feature[]; handl
     checkQueue,
     openWorktree: (run) => openWorktree(openingDeps, run),
   });
-
   const undo = undoFeature({ ...checkoutDeps, host, selfRecording: [LAND_CHANGES] });
-
   const forecast = forecastFeature({ host, store, sessions, history, worktrees: register });
-
   const checks = checksFeature({ ...checkoutDeps, checkQueue });
-
   const proposals = proposalsFeature({ ...checkoutDeps, publish, programs, checkQueue, sandbox: sandboxes });
-
   const goals = goalsFeature({ secrets, store, models, sessions, checkouts, history, worktrees: register, checkQueue });
 
   const review = reviewFeature({ ...checkoutDeps, publish, programs });
   const devServers = devServersFeature({ ...checkoutDeps, ...commandDeps, publish });
-
   const titles = titlesFeature({ host, store, models });
 
   const libraries = new Libraries({ host, publish, config });
   const library = libraryFeature({ ...commandDeps, config, permissions, agents, models }, libraries);
   const skills = skillsFeature({ ...commandDeps, config, permissions, agents }, libraries);
   const memory = memoryFeature({ host, publish, secrets, store });
-
   const mcp = mcpFeature({ host, publish, secrets, store, config, programs, sessions });
-
   const terminals = terminalsFeature({
     host,
     publish,
@@ -191,7 +170,6 @@ export function createFeatures(parts: EngineParts): { features: Feature[]; handl
     programs,
     verifyChecks: async (sessionId) => checks.handlers['checks.verify']({ sessionId }),
   });
-
   const artifacts = artifactsFeature({ publish, secrets, store, config });
 
   const external = externalFeature({
@@ -220,7 +198,6 @@ export function createFeatures(parts: EngineParts): { features: Feature[]; handl
     agents,
     actions: { ...steering.handlers, ...records.handlers, ...landing.handlers, ...worktrees.handlers },
   });
-
   const demo = demoFeature({ host, secrets, store, config, programs, models, hooks, agents, pauses, sessions });
 
   return {

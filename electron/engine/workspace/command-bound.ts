@@ -3,6 +3,7 @@ import { Fault } from '#shared/errors.ts';
 import { plural } from '#shared/plural.ts';
 import type { MachineLimits } from '../base/host.ts';
 import { query } from '../base/start-program.ts';
+import { SYSTEM } from '../base/system.ts';
 import { processorUse } from './process-tree.ts';
 
 /** Heavy and ordinary commands each have places of their own, so neither waits behind the other. Light ones need none. */
@@ -44,10 +45,10 @@ const RESERVE_BYTES = Math.min(2 ** 30, totalmem() / 10);
 
 let freePercent = 100;
 
-/** macOS counts memory that it could free at once as used, and tells the real share only through `sysctl`, for the next look. */
+/** Where it takes a program to tell, the answer serves the next look. */
 function freeBytes(): number {
-  if (process.platform !== 'darwin') return freemem();
-  void query({ command: '/usr/sbin/sysctl', args: ['-n', 'kern.memorystatus_level'], env: {} }).then((percent) => {
+  if (!SYSTEM.memoryLookup) return freemem();
+  void query(SYSTEM.memoryLookup).then((percent) => {
     freePercent = Number(percent ?? 100);
   });
   return (totalmem() * freePercent) / 100;

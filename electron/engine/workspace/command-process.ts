@@ -3,14 +3,12 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { Fault, messageOf } from '#shared/errors.ts';
 import { identify, identifyNew, isAlive, livenessOf, type ProcessIdentity } from '../base/process-identity.ts';
 import { query, startProgram } from '../base/start-program.ts';
-import { SYSTEM, windowsEnv } from '../base/system.ts';
+import { SYSTEM } from '../base/system.ts';
 import { bytesPrinted, exitCodeIn, groupIn, KEEPER_SCRIPT } from './command-files.ts';
 import { endProcessTree, sendSignal } from './process-tree.ts';
 import type { Wrapping } from './sandbox/system.ts';
 import { findShell } from './shell-program.ts';
 
-/** Below what the system takes for one argument. */
-const MAX_COMMAND_BYTES = process.platform === 'win32' ? 30_000 : 120_000;
 const POLL_MS = 200;
 /** A process that the command left behind can hold its output open for ever. */
 const DRAIN_POLLS = 5;
@@ -86,8 +84,10 @@ export class CommandProcess {
     { command, cwd, env, folder, wrapping }: Start,
     register: (identity: ProcessIdentity) => void,
   ): Promise<CommandProcess> {
-    if (Buffer.byteLength(command) > MAX_COMMAND_BYTES) {
-      throw new Fault(`A command can be at most ${MAX_COMMAND_BYTES} bytes long. Write it to a file and run that.`);
+    if (Buffer.byteLength(command) > SYSTEM.maxCommandBytes) {
+      throw new Fault(
+        `A command can be at most ${SYSTEM.maxCommandBytes} bytes long. Write it to a file and run that.`,
+      );
     }
     if (command.includes('\0')) throw new Fault('A command cannot contain a NUL character.');
     if (!existsSync(cwd)) throw new Fault(`The working folder ${cwd} no longer exists.`);
@@ -101,7 +101,7 @@ export class CommandProcess {
         cwd,
         env: { ...env, ...UNATTENDED, COPPICE_COMMAND: command },
       },
-      { detached: SYSTEM.detachesCommands, stdio: ['pipe', 'ignore', 'ignore'] },
+      { detached: SYSTEM.posix, stdio: ['pipe', 'ignore', 'ignore'] },
     );
     await once(child, 'spawn').catch((error: unknown) => {
       throw new Fault(`The shell could not be started: ${messageOf(error)}`);
@@ -127,7 +127,7 @@ export class CommandProcess {
 
   /** Whether anything is left in the command's process group. */
   get lingers(): boolean {
-    return process.platform === 'win32' ? sendSignal(this.identity.pid, 0) : sendSignal(-this.identity.pid, 0);
+    return sendSignal(SYSTEM.posix ? -this.identity.pid : this.identity.pid, 0);
   }
 
   /** False if its id is held by a process that cannot be identified, which is then left alone. */
@@ -150,12 +150,7 @@ export class CommandProcess {
 
   async #endGroup(): Promise<void> {
     const group = SYSTEM.endGroup && groupIn(this.folder);
-    if (!SYSTEM.endGroup || !group) return;
-    await query({
-      command: findShell(process.env).keeper,
-      args: ['-c', SYSTEM.endGroup, `${group}`],
-      env: windowsEnv(),
-    });
+    if (SYSTEM.endGroup && group) await query(SYSTEM.endGroup(findShell(process.env).keeper, `${group}`));
   }
 
   #finish(): void {

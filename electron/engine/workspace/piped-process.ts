@@ -1,5 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { type ChildProcess, type Program, startProgram } from '../base/start-program.ts';
+import { SYSTEM } from '../base/system.ts';
 import { endProcessTree } from './process-tree.ts';
 
 export interface Pipes {
@@ -10,7 +11,6 @@ export interface Pipes {
   broke(cause: string, exited: boolean): void;
 }
 
-const POSIX = process.platform !== 'win32';
 const MAX_LINE_MB = 32;
 /** A process that the program left behind can hold the pipes open for ever. */
 const DRAIN_MS = 300;
@@ -34,10 +34,10 @@ export class PipedProcess {
   #ending: Promise<void> | undefined;
 
   constructor(program: Program, pipes: Pipes) {
-    const child = startProgram(program, { detached: POSIX });
+    const child = startProgram(program, { detached: SYSTEM.posix });
     this.#child = child;
     this.#pipes = pipes;
-    this.#watchdog = POSIX && child.pid ? startWatchdog(child.pid) : undefined;
+    this.#watchdog = SYSTEM.posix && child.pid ? startWatchdog(child.pid) : undefined;
     // A write to a dead process fails here, and its exit tells the story.
     child.stdin?.on('error', () => {});
     child.stdout?.setEncoding('utf8').on('data', (text: string) => this.#read(text));

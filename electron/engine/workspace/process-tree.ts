@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { rethrowBug } from '#shared/errors.ts';
 import { runToEnd } from '../base/start-program.ts';
-import { windowsEnv } from '../base/system.ts';
+import { SYSTEM } from '../base/system.ts';
 
 /** How long a process has between TERM and KILL. */
 const GRACE_MS = 2000;
@@ -38,7 +38,7 @@ function linuxRows(): ProcessRow[] {
 }
 
 async function listProcesses(): Promise<ProcessRow[]> {
-  if (process.platform === 'linux') return linuxRows();
+  if (SYSTEM.hasProc) return linuxRows();
   const args = ['-A', '-o', 'pid=,ppid=,pgid=,state=,time='];
   const listed = await runToEnd({ command: '/bin/ps', args, env: {} }).catch(rethrowBug);
   const rows = (listed?.stdout.toString() ?? '').matchAll(/(\d+) +(\d+) +(\d+) +(\S+) +(\S+)/g);
@@ -65,7 +65,7 @@ async function membersOf(root: number, known?: number[]): Promise<number[]> {
 
 /** What each process has used so far, with its descendants. Windows tells nothing, so there all seem to rest. */
 export async function processorUse(): Promise<(root: number) => { ms: number; running: boolean }> {
-  const rows = process.platform === 'win32' ? [] : await listProcesses();
+  const rows = SYSTEM.posix ? await listProcesses() : [];
   return (root) => {
     const family = familyIn(rows, root);
     return { ms: family.reduce((sum, { usedMs }) => sum + usedMs, 0), running: family.some(({ running }) => running) };
@@ -85,12 +85,12 @@ export function sendSignal(pid: number, signal: NodeJS.Signals | 0): boolean {
 /** Unlike a signal, it does not count processes that have ended and that nobody collects. */
 export function groupRuns(id: number): boolean {
   if (!sendSignal(-id, 0)) return false;
-  return process.platform !== 'linux' || linuxRows().some(({ group }) => group === id);
+  return !SYSTEM.hasProc || linuxRows().some(({ group }) => group === id);
 }
 
 /** Those still running when all have gone or the grace period is over. */
 async function survivorsOf(pids: number[]): Promise<number[]> {
-  const runs = (pid: number): boolean => (process.platform === 'linux' ? linuxRow(pid).length > 0 : sendSignal(pid, 0));
+  const runs = (pid: number): boolean => (SYSTEM.hasProc ? linuxRow(pid).length > 0 : sendSignal(pid, 0));
   const deadline = Date.now() + GRACE_MS;
   let left = pids.filter(runs);
   while (left.length > 0 && Date.now() < deadline) {
@@ -104,12 +104,7 @@ async function survivorsOf(pids: number[]): Promise<number[]> {
 export async function endProcessTree(pid: number): Promise<void> {
   // To `kill`, 0 means our own group and -1 every process.
   if (!(pid > 1)) return;
-  if (process.platform === 'win32') {
-    await runToEnd({ command: 'taskkill', args: ['/pid', String(pid), '/T', '/F'], env: windowsEnv() }).catch(
-      rethrowBug,
-    );
-    return;
-  }
+  if (SYSTEM.endTree) return void (await runToEnd(SYSTEM.endTree(pid)).catch(rethrowBug));
   const members = await membersOf(pid);
   for (const member of members) sendSignal(member, 'SIGTERM');
   const stubborn = await membersOf(pid, await survivorsOf(members));

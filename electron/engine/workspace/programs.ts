@@ -52,7 +52,7 @@ export class Programs {
 
   /** Asks it once, and resolves to the folders of its `PATH`. From a dock, its other variables become the host's. */
   readLoginShell(project?: string): Promise<string[]> {
-    this.#login ??= process.platform === 'win32' ? Promise.resolve([]) : this.#askLoginShell(project);
+    this.#login ??= SYSTEM.posix ? this.#askLoginShell(project) : Promise.resolve([]);
     return this.#login;
   }
 

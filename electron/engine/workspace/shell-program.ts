@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { Fault } from '#shared/errors.ts';
+import { SYSTEM } from '../base/system.ts';
 
 export interface ShellPrograms {
   /** Runs the script that keeps a command's output and exit status. */
@@ -10,11 +11,11 @@ export interface ShellPrograms {
 }
 
 /** Models write bash and permissions parse bash, so that is the shell everywhere, whatever the person's own is. */
-export function findShell(env: NodeJS.ProcessEnv): ShellPrograms {
+export function findShell(env: NodeJS.ProcessEnv, system = SYSTEM): ShellPrograms {
   const variable = (name: string): string | undefined =>
     Object.entries(env).find(([key]) => key.toUpperCase() === name)?.[1];
   const folders = (variable('PATH') ?? '').split(delimiter).filter(Boolean);
-  if (process.platform !== 'win32') {
+  if (system.posix) {
     const bash = ['/bin', ...folders].map((folder) => join(folder, 'bash')).find(existsSync);
     return { keeper: '/bin/sh', shell: bash ?? '/bin/sh' };
   }

@@ -4,14 +4,15 @@ import { dirname } from 'node:path';
 import { Fault } from '#shared/errors.ts';
 import { runOften } from '../base/launchers.ts';
 import { runToEnd } from '../base/start-program.ts';
+import { SYSTEM } from '../base/system.ts';
 
 const TIMEOUT_MS = 30 * 60_000;
 /** The system's own tools, since a confined command may write to a folder of the person's `PATH`. */
-const SYSTEM = { PATH: '/usr/bin:/bin:/run/current-system/sw/bin', LC_ALL: 'C' };
+const TOOL_ENV = { PATH: '/usr/bin:/bin:/run/current-system/sw/bin', LC_ALL: 'C' };
 
 /** On a tree of many small files, the system's tools take a fraction of the time of `node:fs`. */
 async function runTool(command: string, args: string[], signal?: AbortSignal): Promise<void> {
-  const [program, timeout] = [{ command, args, env: SYSTEM }, TIMEOUT_MS];
+  const [program, timeout] = [{ command, args, env: TOOL_ENV }, TIMEOUT_MS];
   const { code, stderr } = await (signal ? runToEnd(program, { timeout, signal }) : runOften(program, { timeout }));
   if (code !== 0) throw new Fault(stderr.split('\n')[0] || `${command} ended with exit code ${code}.`);
 }
@@ -19,10 +20,8 @@ async function runTool(command: string, args: string[], signal?: AbortSignal): P
 /** Shares blocks where the disk can, but never a file: a write to the copy cannot reach the original. Links stay as written. */
 export async function copyFolder(from: string, to: string, signal?: AbortSignal): Promise<void> {
   await mkdir(dirname(to), { recursive: true });
-  if (process.platform === 'win32')
-    return cp(from, to, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true });
-  const cloning = process.platform === 'darwin' ? '-c' : '--reflink=auto';
-  await runTool('cp', ['-RPp', cloning, `${from}/.`, to], signal);
+  if (!SYSTEM.cloneFlag) return cp(from, to, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true });
+  await runTool('cp', ['-RPp', SYSTEM.cloneFlag, `${from}/.`, to], signal);
 }
 
 export function copyFile(from: string, to: string): Promise<void> {
@@ -30,7 +29,5 @@ export function copyFile(from: string, to: string): Promise<void> {
 }
 
 export function removeFolder(path: string): Promise<void> {
-  return process.platform === 'win32'
-    ? rm(path, { recursive: true, force: true, maxRetries: 5 })
-    : runTool('rm', ['-rf', path]);
+  return SYSTEM.posix ? runTool('rm', ['-rf', path]) : rm(path, { recursive: true, force: true, maxRetries: 5 });
 }

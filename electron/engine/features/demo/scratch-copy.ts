@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { rethrowBug } from '#shared/errors.ts';
 import { quoteWord } from '../../base/shell-words.ts';
 import { runToEnd } from '../../base/start-program.ts';
+import { SYSTEM } from '../../base/system.ts';
 import type { Programs } from '../../workspace/programs.ts';
 import { SAMPLE_FILES } from './sample.ts';
 
@@ -27,7 +28,7 @@ export async function writeNodeShim(folder: string): Promise<void> {
   const quoted = quoteWord(process.execPath);
   await mkdir(folder, { recursive: true });
   await writeFile(join(folder, 'node'), `#!/bin/sh\nELECTRON_RUN_AS_NODE=1 exec ${quoted} "$@"\n`, { mode: 0o755 });
-  if (process.platform === 'win32') {
+  if (!SYSTEM.posix) {
     await writeFile(join(folder, 'node.cmd'), `@set ELECTRON_RUN_AS_NODE=1\r\n@"${process.execPath}" %*\r\n`);
   }
 }

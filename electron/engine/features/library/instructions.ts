@@ -1,10 +1,10 @@
-import { existsSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { globMatcher } from '../../base/globs.ts';
 import { isDirectory, isWithin, pathWithin, realPath } from '../../base/paths.ts';
 import { namesTool, spelledOut } from '../../calls/permissions/rule-forms.ts';
 import { matchesPath } from '../../calls/permissions/rule-paths.ts';
 import type { Access, Call, Caller } from '../../calls/tool.ts';
+import { nearestRepository } from '../../workspace/git/checkout.ts';
 import { InstructionReader, type Instructions } from './instruction-files.ts';
 import { instructionsTag, nestedInstructionsText } from './prompts.ts';
 import type { SourceDeps } from './sources.ts';
@@ -12,11 +12,6 @@ import type { SourceDeps } from './sources.ts';
 /** From `outer`, which holds `inner`, down to `inner`. */
 function foldersBetween(outer: string, inner: string): string[] {
   return relative(outer, inner) === '' ? [inner] : [...foldersBetween(outer, dirname(inner)), inner];
-}
-
-function repositoryOf(folder: string): string | undefined {
-  if (existsSync(join(folder, '.git'))) return folder;
-  return dirname(folder) === folder ? undefined : repositoryOf(dirname(folder));
 }
 
 function readerFor({ host, config }: SourceDeps, project: string | undefined, cwd = project): InstructionReader {
@@ -34,7 +29,7 @@ export async function standingInstructions(deps: SourceDeps, project: string | u
   const { config, user } = deps.host.folders;
   const reader = readerFor(deps, project);
   await reader.readOwn([config, join(user, '.claude')]);
-  for (const folder of project ? foldersBetween(repositoryOf(project) ?? project, project) : []) {
+  for (const folder of project ? foldersBetween(nearestRepository(project) ?? project, project) : []) {
     // Not within the repository's root: that can be the person's home folder.
     await reader.readFolder(folder, folder, project !== undefined && deps.config.trusted(project));
   }

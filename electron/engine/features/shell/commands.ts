@@ -140,7 +140,7 @@ export class Commands {
     this.#closed.abort();
     const left = [...this.#background.values()].map(({ process }) => process);
     for (const process of left) process.release();
-    if (!SYSTEM.detachesCommands) await Promise.all(left.map((process) => process.stop()));
+    if (!SYSTEM.posix) await Promise.all(left.map((process) => process.stop()));
     await this.#endLeftovers();
   }
 

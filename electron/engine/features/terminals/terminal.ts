@@ -3,6 +3,7 @@ import type { TerminalInfo, TerminalReplay } from '#shared/api/workbench.ts';
 import { Fault, messageOf, rethrowBug } from '#shared/errors.ts';
 import type { Publish } from '#shared/push.ts';
 import { type Program, type Pty, startInTerminal } from '../../base/start-program.ts';
+import { SYSTEM } from '../../base/system.ts';
 import type { Store } from '../../store/store.ts';
 import type { Programs } from '../../workspace/programs.ts';
 import { restored, SCROLLBACK_CHARS, tail } from './scrollback.ts';
@@ -103,7 +104,7 @@ export class Terminal {
     await this.#save();
     const pty = this.#pty;
     pty?.kill();
-    const timer = setTimeout(() => process.platform !== 'win32' && pty?.kill('SIGKILL'), HANG_UP_MS);
+    const timer = setTimeout(() => SYSTEM.posix && pty?.kill('SIGKILL'), HANG_UP_MS);
     await this.#exited;
     clearTimeout(timer);
   }

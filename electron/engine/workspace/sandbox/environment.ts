@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { withGitSettings } from '../../base/system.ts';
+import { SYSTEM, withGitSettings } from '../../base/system.ts';
 import { CREDENTIAL_NAME } from '../../config/credentials.ts';
 
 /** Keys that `CREDENTIAL_NAME` misses, and the ways to the person's agents, desktop and proxy. */
@@ -56,7 +56,7 @@ export function confinedEnv(
     [name, value],
     [name.toUpperCase(), value],
   ]);
-  const ownCache = env.XDG_CACHE_HOME ?? join(home, process.platform === 'darwin' ? 'Library/Caches' : '.cache');
+  const ownCache = env.XDG_CACHE_HOME ?? join(home, SYSTEM.caches);
   return {
     ...withGitSettings(Object.fromEntries([...kept, ...caches, ...proxies]), GIT_SETTINGS),
     TMPDIR: temp,

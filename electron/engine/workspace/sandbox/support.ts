@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { query } from '../../base/start-program.ts';
+import { SYSTEM } from '../../base/system.ts';
 
 export const SANDBOX_EXEC = '/usr/bin/sandbox-exec';
 /** A folder on the `PATH` can lie in a project, where a command could put a program of the same name. */
@@ -42,7 +43,7 @@ const probes = new WeakMap<NodeJS.ProcessEnv, Promise<Support>>();
 const problems = new WeakMap<NodeJS.ProcessEnv, string>();
 
 /** Tries the system's sandbox, once for a host. */
-export async function sandboxSupport(env: NodeJS.ProcessEnv, platform = process.platform): Promise<Support> {
+export async function sandboxSupport(env: NodeJS.ProcessEnv, platform = SYSTEM.platform): Promise<Support> {
   const probing = probes.get(env) ?? probe(env.PATH ?? '', platform);
   probes.set(env, probing);
   const support = await probing;
