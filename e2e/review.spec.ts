@@ -228,7 +228,7 @@ test('beside a dev server a landing can be watched and stopped, and failing work
     }),
   );
   const hold = `case "$PWD" in *landing_*) while [ -e '${app.path('../held')}' ]; do sleep 0.1; done;; esac`;
-  const page = await app.launch({ settings: { permissions: { mode: 'auto' }, checks: ['! test -e bad.txt', hold] } });
+  const page = await app.launch({ settings: { permissions: { mode: 'auto' }, checks: [hold, '! test -e bad.txt'] } });
   const panel = page.getByRole('complementary', { name: 'Changes' });
   const row = (name: string) => page.getByRole('treeitem', { name: new RegExp(name) });
   await app.resize(1440, 900);

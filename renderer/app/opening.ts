@@ -10,7 +10,11 @@ function goTo({ project, sessionId }: { project?: string; sessionId?: string }):
 }
 
 async function open(): Promise<void> {
-  goTo(await call('desktop.opening', {}));
+  const target = await call('desktop.opening', {});
+  // A quick hand has opened Settings or the palette by now.
+  const { overlay } = useView.getState();
+  goTo(target);
+  useView.setState({ overlay });
   if (useView.getState().project !== undefined) return;
   const projects = await call('projects.list', {});
   useView.setState({ project: projects.at(-1)?.path });
