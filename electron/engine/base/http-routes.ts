@@ -7,7 +7,7 @@ import { Fault } from '#shared/errors.ts';
 /** TCP's own probes find a peer that has vanished, after a minute of silence. */
 const KEEP_ALIVE = { keepAlive: true, keepAliveMsecs: 60_000 };
 /** Many servers close a connection after five idle seconds, which could cross the next request. */
-const DIRECT = { ...KEEP_ALIVE, timeout: 4000 };
+const IDLE_MS = 4000;
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 const PEM = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g;
 /** Debian and Arch, Fedora, openSUSE, and Alpine and macOS. */
@@ -22,6 +22,8 @@ interface Route {
   agent: http.Agent;
   defaultPort: number;
   secureContext?: SecureContext;
+  /** A proxy is sent the request itself, and so needs its whole address. */
+  forwarded: boolean;
 }
 
 const routes = new Map<string, Promise<Route>>();
@@ -32,13 +34,17 @@ export function routeTo(url: URL, env: NodeJS.ProcessEnv): Promise<Route> {
   const key = JSON.stringify([url.protocol, proxy, env.SSL_CERT_FILE, extraFile(env)]);
   const route = routes.get(key) ?? openRoute(url.protocol === 'https:', proxy, env);
   routes.set(key, route);
+  route.catch(() => routes.delete(key));
   return route;
 }
 
 async function openRoute(secure: boolean, proxy: string, env: NodeJS.ProcessEnv): Promise<Route> {
   const secureContext = secure || proxy.startsWith('https:') ? await trustedContext(env) : undefined;
   const agent = await agentFor(secure, proxy, secureContext);
+  // Given to a proxy's agent as it is made, the limit would also end requests that wait for an answer.
+  Object.assign((agent as { options?: object }).options ?? {}, { timeout: IDLE_MS });
   return {
+    forwarded: !secure && proxy.startsWith('http'),
     agent: Object.assign(agent, { protocol: secure ? 'https:' : 'http:' }),
     defaultPort: secure ? 443 : 80,
     secureContext,
@@ -46,7 +52,7 @@ async function openRoute(secure: boolean, proxy: string, env: NodeJS.ProcessEnv)
 }
 
 async function agentFor(secure: boolean, proxy: string, secureContext?: SecureContext): Promise<http.Agent> {
-  if (!proxy) return new (secure ? await import('node:https') : http).Agent(DIRECT);
+  if (!proxy) return new (secure ? await import('node:https') : http).Agent(KEEP_ALIVE);
   // With the `h`, the proxy looks the name up, and it may be the only one that can.
   if (proxy.startsWith('socks'))
     return new (await import('socks-proxy-agent')).SocksProxyAgent(proxy.replace(/^\w+/, 'socks5h'), KEEP_ALIVE);
@@ -107,15 +113,11 @@ async function trustedContext(env: NodeJS.ProcessEnv): Promise<SecureContext> {
   return tls.createSecureContext({ ca: [...new Map(all.map((pem) => [pem.replace(/\s/g, ''), pem])).values()] });
 }
 
-/** Adds to an error about an unknown certificate how to have it trusted. */
-export function withAdvice(error: unknown, env: NodeJS.ProcessEnv): unknown {
-  if (!(error instanceof Error && 'code' in error && /SELF_SIGNED|UNABLE_TO_(VERIFY|GET)/.test(String(error.code)))) {
-    return error;
-  }
+/** The error's message, and for an unknown certificate how to have it trusted. */
+export function withAdvice({ message, code = '' }: NodeJS.ErrnoException, env: NodeJS.ProcessEnv): string {
+  if (!/SELF_SIGNED|UNABLE_TO_(VERIFY|GET)/.test(code)) return message || code;
   const file = extraFile(env);
-  const advice =
-    file && certificatesIn(file).length === 0
-      ? `NODE_EXTRA_CA_CERTS names ${file}, which is not a file of PEM certificates`
-      : "to trust it, add its authority to the system's certificates or to NODE_EXTRA_CA_CERTS";
-  return Object.assign(new Error(`${error.message}; ${advice}`, { cause: error }), { code: error.code });
+  return file && certificatesIn(file).length === 0
+    ? `${message}; NODE_EXTRA_CA_CERTS names ${file}, which is not a file of PEM certificates`
+    : `${message}; to trust it, add its authority to the system's certificates or to NODE_EXTRA_CA_CERTS`;
 }

@@ -4,10 +4,11 @@ import { readFileSync } from 'node:fs';
 import { createServer, type RequestListener } from 'node:http';
 import { createServer as createSocketServer, type Socket } from 'node:net';
 import { setImmediate } from 'node:timers/promises';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { INNER_HOST, listen, startCompanyNetwork } from '#testing/company-network.ts';
 import { makeScratch } from '#testing/scratch.ts';
-import { httpFetch } from './http.ts';
+import { httpFetch, NotSent } from './http.ts';
+import { routeTo } from './http-routes.ts';
 
 const textAt = async (url: string, env: NodeJS.ProcessEnv = {}) => (await httpFetch(env)(url)).text();
 
@@ -93,6 +94,55 @@ test("a proxy's refusal is not taken for the server's", async () => {
   onTestFinished(() => void proxy.close());
   const env = { HTTPS_PROXY: `127.0.0.1:${await listen(proxy)}` };
   await expect(textAt(`https://${INNER_HOST}/`, env)).rejects.toThrow('the proxy refused with status 403');
+});
+
+async function answering(text: string) {
+  const server = createSocketServer((socket) => socket.on('error', () => {}).once('data', () => socket.end(text)));
+  onTestFinished(() => void server.close());
+  return `http://127.0.0.1:${await listen(server)}/`;
+}
+
+test.each([
+  ['000 Odd\r\nContent-Length: 0', 'status 0'],
+  ['101 Switching', 'status 101'],
+  ['101 Switching\r\nConnection: Upgrade\r\nUpgrade: websocket', 'without a response'],
+  ['407 Who\r\nContent-Length: 0', 'the proxy refused with status 407'],
+])('the answer %j fails its request', async (head, cause) => {
+  await expect(textAt(await answering(`HTTP/1.1 ${head}\r\n\r\n`))).rejects.toThrow(cause);
+});
+
+test('stray bytes after a response leave it whole', async () => {
+  expect(await textAt(await answering('HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nokjunk'))).toBe('ok');
+});
+
+test('a proxy is asked for the address, whatever host a header names', async () => {
+  const { proxy, asked } = await company();
+  await httpFetch({ HTTP_PROXY: proxy })(`http://${INNER_HOST}:81/a?b`, { headers: { host: 'other.invalid' } });
+  expect(asked).toEqual([{ target: `http://${INNER_HOST}:81/a?b` }]);
+});
+
+test.each(['proxy', 'socks'] as const)('an idle connection through a %s has a time limit', async (kind) => {
+  const network = await company();
+  const env = { HTTPS_PROXY: network[kind], NODE_EXTRA_CA_CERTS: network.certificate };
+  const url = new URL(`https://${INNER_HOST}/`);
+  await textAt(url.href, env);
+  const { agent } = await routeTo(url, env);
+  const limits = () =>
+    Object.values(agent.freeSockets).flatMap((sockets = []) => sockets.map(({ timeout }) => timeout));
+  await expect.poll(limits).toEqual([4000]);
+});
+
+test.each(['handshake', 'tunnel'])('a %s that is never answered is given up on, with nothing sent', async (kind) => {
+  const mute = createSocketServer((socket) => onTestFinished(() => void socket.destroy()));
+  onTestFinished(() => void mute.close());
+  const address = `127.0.0.1:${await listen(mute)}`;
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const answer =
+    kind === 'tunnel' ? textAt(`https://${INNER_HOST}`, { HTTPS_PROXY: address }) : textAt(`https://${address}`);
+  await once((await once(mute, 'connection'))[0], 'data');
+  vi.advanceTimersByTime(30_000);
+  await expect(answer).rejects.toThrow(new NotSent('no connection in 30 s'));
 });
 
 test('one connection serves requests in turn, also after one that was not read to its end', async () => {

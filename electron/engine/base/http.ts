@@ -7,6 +7,18 @@ const CONNECT_SECONDS = 30;
 const MAX_ERROR_BYTES = 64 * 1024;
 /** How long a response that is no longer wanted may take to end, so that its connection can be used again. */
 const DRAIN_MS = 250;
+const PROXY_WANTS_PASSWORD = 407;
+
+/** No part of the request has reached its server. */
+export class NotSent extends Error {
+  readonly code: string | undefined;
+
+  constructor(message: string, cause?: NodeJS.ErrnoException) {
+    super(message, { cause });
+    // The SOCKS client keeps only the words of the system's error.
+    this.code = cause?.code ?? /\bE[A-Z_]{4,}\b/.exec(message)?.[0];
+  }
+}
 
 /**
  * The one HTTP client. It takes its proxy and certificates from `env`, keeps connections alive, and sends text or bytes.
@@ -16,38 +28,75 @@ const DRAIN_MS = 250;
 export function httpFetch(env: NodeJS.ProcessEnv): Fetch {
   return async (address, { method, headers, body, signal } = {}) => {
     const url = new URL(address);
-    const route = await routeTo(url, env);
+    const { forwarded, ...route } = await routeTo(url, env);
     signal?.throwIfAborted();
-    const fields = { 'user-agent': 'Coppice', ...Object.fromEntries(new Headers(headers)) };
-    const request = http.request(url, { ...route, method, headers: fields, auth: undefined });
-    request.end(Buffer.isBuffer(body) ? body : body?.toString());
-    return responseTo(request, signal).catch((error: unknown) => Promise.reject(withAdvice(error, env)));
+    const content = Buffer.isBuffer(body) ? body : body?.toString();
+    const request = http.request(url, {
+      ...route,
+      method,
+      auth: undefined,
+      path: (forwarded ? url.origin : '') + url.pathname + url.search,
+      headers: {
+        'user-agent': 'Coppice',
+        ...(content && { 'content-length': Buffer.byteLength(content) }),
+        ...Object.fromEntries(new Headers(headers)),
+      },
+    });
+    request.end(content);
+    return responseTo(request, signal, env);
   };
 }
 
-function responseTo(request: http.ClientRequest, signal: RequestInit['signal']): Promise<Response> {
+/** Calls back once the request has a way to its server, through any tunnel and handshake. */
+function onConnected(request: http.ClientRequest, connected: () => void): void {
+  request.on('socket', (socket) => {
+    const secure = 'encrypted' in socket;
+    if (request.reusedSocket || !(secure || socket.connecting)) connected();
+    else socket.once(secure ? 'secureConnect' : 'connect', connected);
+  });
+}
+
+function responseTo(
+  request: http.ClientRequest,
+  signal: RequestInit['signal'],
+  env: NodeJS.ProcessEnv,
+): Promise<Response> {
   return new Promise((resolve, reject) => {
     let failure: unknown;
+    let connected = false;
+    let answer: http.IncomingMessage | undefined;
     const fail = (error: unknown): void => {
       failure ??= error;
       reject(failure);
+      clearTimeout(timer);
       request.destroy();
     };
     const abort = (): void => fail(signal?.reason);
+    const timer = setTimeout(() => fail(new NotSent(`no connection in ${CONNECT_SECONDS} s`)), CONNECT_SECONDS * 1000);
+    const hearProxy = (status: number): void => fail(new NotSent(`the proxy refused with status ${status}`));
+
     signal?.addEventListener('abort', abort);
-    request.on('close', () => signal?.removeEventListener('abort', abort)).on('error', fail);
-    request.on('socket', (socket) => {
-      if (!socket.connecting) return;
-      const giveUp = (): void => void (socket.connecting && fail(new Error(`no connection in ${CONNECT_SECONDS} s`)));
-      const timer = setTimeout(giveUp, CONNECT_SECONDS * 1000).unref();
-      request.on('close', () => clearTimeout(timer));
+    onConnected(request, () => {
+      connected = true;
+      clearTimeout(timer);
     });
-    // Or the proxy's refusal would pass for the server's.
-    request.on('proxyConnect', ({ statusCode = 200 }: { statusCode?: number }) => {
-      if (statusCode !== 200) fail(new Error(`the proxy refused with status ${statusCode}`));
+    request.on('close', () => {
+      signal?.removeEventListener('abort', abort);
+      if (!answer) fail(new Error('it closed without a response'));
     });
+    request.on('error', (error) => {
+      // Stray bytes after a whole response do not spoil it.
+      if (!answer?.complete) fail(connected ? error : new NotSent(withAdvice(error, env), error));
+    });
+    request.on(
+      'proxyConnect',
+      ({ statusCode = 200 }: { statusCode?: number }) => statusCode === 200 || hearProxy(statusCode),
+    );
     request.on('response', (message) => {
-      const status = Math.min(message.statusCode ?? 500, 599);
+      const status = Math.min(message.statusCode ?? 0, 599);
+      if (status === PROXY_WANTS_PASSWORD) return hearProxy(status);
+      if (status < 200) return fail(new Error(`it answered with status ${status}`));
+      answer = message;
       const headers = Object.entries(message.headers).map(([name, value]): [string, string] => [name, String(value)]);
       const room = status < 300 ? Number.POSITIVE_INFINITY : MAX_ERROR_BYTES;
       const body = bodyOf(message, room, () => failure ?? new Error('it closed before the response had ended'));

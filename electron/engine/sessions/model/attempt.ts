@@ -1,3 +1,4 @@
+import { NotSent } from '../../base/http.ts';
 import type { Secrets } from '../../base/secrets.ts';
 import { MAX_CALLS, MAX_REPLY_CHARS } from '../../providers/limits.ts';
 import type { Model } from '../../providers/model.ts';
@@ -21,6 +22,8 @@ export interface Attempt {
   /** How much output came, for where nothing was counted. */
   outputChars: number;
   url: string;
+  /** The server may have seen the request. */
+  sent: boolean;
   status: number | undefined;
   buffer: ResponseBuffer;
 }
@@ -71,6 +74,7 @@ export async function attempt(run: Run, model: Model, sending: Sending, secrets:
   const frames = new FrameReader(decoder, to);
   const buffer = new ResponseBuffer();
   let status: number | undefined;
+  let sent = true;
 
   async function receive(): Promise<void> {
     const response = await endpoint.send(sending.path, sending.body, controller.signal, sending.headers);
@@ -94,6 +98,7 @@ export async function attempt(run: Run, model: Model, sending: Sending, secrets:
   }
 
   function explain(thrown: unknown): Failure | undefined {
+    sent = !(thrown instanceof NotSent);
     if (thrown instanceof Failure && !controller.signal.aborted) return thrown;
     // What befalls a connection after its reply is whole does not matter.
     if (decoder.state === 'ended' && !run.signal.aborted) return undefined;
@@ -106,5 +111,13 @@ export async function attempt(run: Run, model: Model, sending: Sending, secrets:
   run.signal.removeEventListener('abort', stop);
   stopListening();
   const outputChars = words + argumentTotal;
-  return { result: failure ?? decoder.finish(), counts: decoder.counts, outputChars, url: to.url, status, buffer };
+  return {
+    result: failure ?? decoder.finish(),
+    counts: decoder.counts,
+    outputChars,
+    url: to.url,
+    sent,
+    status,
+    buffer,
+  };
 }

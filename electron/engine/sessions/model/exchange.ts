@@ -79,8 +79,10 @@ export function measuredTokens(
 }
 
 /** A provider charges for a prompt that it has begun to work on, even if nothing comes back. */
-function isBilled({ counts, outputChars, status = 200 }: Attempt, { kind }: Failure): boolean {
-  return counts !== undefined || outputChars > 0 || (status < 300 && (kind === 'transient' || kind === 'nudged'));
+function isBilled({ counts, outputChars, sent, status = 200 }: Attempt, { kind }: Failure): boolean {
+  return (
+    counts !== undefined || outputChars > 0 || (sent && status < 300 && (kind === 'transient' || kind === 'nudged'))
+  );
 }
 
 function usageOf({ result, counts, outputChars }: Attempt, promptEstimate: number, price: Price | undefined): Usage {

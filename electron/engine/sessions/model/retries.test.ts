@@ -1,4 +1,6 @@
-import { expect, test } from 'vitest';
+import { createServer } from 'node:http';
+import { expect, onTestFinished, test } from 'vitest';
+import { INNER_HOST, listen } from '#testing/company-network.ts';
 import { startServer } from '#testing/json-server.ts';
 import { replay } from '#testing/replay.ts';
 import { startRig } from '#testing/rig.ts';
@@ -227,4 +229,16 @@ test('a key that comes back in a reply is not stored', async () => {
   const rig = await startRig();
   inTurn(rig, frames(chunk({ reasoning: 'It is sk-test-0123456789.', content: 'Key: sk-test-0123456789' }, 'stop')));
   expect(JSON.stringify(rig.events(await rig.run(), 'reply'))).not.toContain('sk-test-0123456789');
+});
+
+test('a request that a proxy turned away costs nothing', async () => {
+  const proxy = createServer().on('connect', (_, socket) => socket.end('HTTP/1.1 407 Who\r\n\r\n'));
+  onTestFinished(() => void proxy.close());
+  const env = { OPENAI_BASE_URL: `https://${INNER_HOST}/v1`, HTTPS_PROXY: `127.0.0.1:${await listen(proxy)}` };
+  const rig = await startRig({}, { env });
+  const id = await rig.start();
+  await expect
+    .poll(() => rig.session(id).status)
+    .toMatchObject({ kind: 'retrying', cause: expect.stringContaining('407') });
+  expect(rig.events(id, 'usage')).toEqual([]);
 });
