@@ -1,8 +1,9 @@
 // V8 compiles a function when it is first called. So the code that a start needs is what a short job leaves behind.
 import { execFile } from 'node:child_process';
-import { renameSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { serialize } from 'node:v8';
+import { crc32 } from 'node:zlib';
 import { makeScratch } from '#testing/scratch.ts';
 import { call, delegate, startModel } from '#testing/scripted-model.ts';
 
@@ -11,19 +12,19 @@ const DRAFT = `${FILE}.draft`;
 const JOB_MS = 60_000;
 
 const KEEP_CODE = `
-  import { writeFileSync } from 'node:fs';
-  import { basename } from 'node:path';
+  import { readFileSync, writeFileSync } from 'node:fs';
   import { serialize } from 'node:v8';
   import vm from 'node:vm';
+  import { crc32 } from 'node:zlib';
   const scripts = [];
   vm.Script = class extends vm.Script {
     constructor(source, options) {
       super(source, options);
-      scripts.push(['./' + basename(options.filename), this]);
+      scripts.push([crc32(readFileSync(options.filename)), this]);
     }
   };
   process.on('exit', () => {
-    const code = new Map(scripts.map(([name, script]) => [name, script.createCachedData()]));
+    const code = new Map(scripts.map(([checksum, script]) => [checksum, script.createCachedData()]));
     writeFileSync(${JSON.stringify(DRAFT)}, serialize(code));
   });`;
 
@@ -42,13 +43,19 @@ async function runShortJob(): Promise<Error | null> {
   return failure;
 }
 
+function writeCode(content: Buffer): void {
+  const checksum = Buffer.alloc(4);
+  checksum.writeUInt32BE(crc32(content));
+  writeFileSync(FILE, Buffer.concat([checksum, content]));
+}
+
 /** Keeps V8's code for `electron/cli/start.ts`. The command works without it, so a failure does not fail the build. */
 export async function keepCompiledCode(): Promise<void> {
-  writeFileSync(FILE, serialize(new Map()));
+  writeCode(serialize(new Map()));
   const failure = await runShortJob();
-  if (!failure) return renameSync(DRAFT, FILE);
-  for (const file of [FILE, DRAFT]) rmSync(file, { force: true });
-  console.warn(
-    `The command will start more slowly, since a trial of it failed:\n${failure.message.replace(/^.*\n/, '')}`,
-  );
+  if (failure) {
+    rmSync(FILE);
+    console.warn(`The command will start more slowly. A trial of it failed:\n${failure.message.replace(/^.*\n/, '')}`);
+  } else writeCode(readFileSync(DRAFT));
+  rmSync(DRAFT, { force: true });
 }

@@ -51,4 +51,6 @@ async function exit(code: number): Promise<never> {
   process.exit(code);
 }
 
+// Node ends by itself if nothing is left to wait for, and that must not pass for success.
+process.exitCode = 1;
 void dispatch(process.argv.slice(2)).catch(explain).then(exit);
