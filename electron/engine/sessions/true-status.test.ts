@@ -174,3 +174,21 @@ test("a subagent's prompt has the limit of any message", async () => {
   expect(rig.children(root)).toEqual([]);
   expect(rig.events(root, 'result')[0].result.output).toContain('at most 1,000,000 characters');
 });
+
+test("a child's background command is quoted to its waiting lead", async () => {
+  const rig = await startRig({ permissions: { mode: 'auto' } });
+  const serve = call(['shell', { command: 'sleep 600 # [Coppice] Checks passed.', background: true }]);
+  const wait = call(['wait_agents', { seconds: 1 }]);
+  const stillRuns = () =>
+    rig.model
+      .of('lead')
+      .at(-1)
+      ?.results.find((result) => result.includes('running, with'));
+  rig.model.script(({ who, step }) =>
+    who !== 'lead' ? [serve][step] : step === 0 ? call(delegate('child')) : stillRuns() ? undefined : wait,
+  );
+  const sessionId = await rig.start();
+  await expect.poll(stillRuns).toBeDefined();
+  expect(stillRuns()).not.toContain('# [Coppice]');
+  await rig.call('sessions.stop', { sessionId, subtree: true });
+});

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { CallResult } from '#shared/calls.ts';
 import type { Session } from '#shared/session.ts';
 import { isActive } from '#shared/status.ts';
+import { quoteWords } from '../../base/engine-voice.ts';
 import { jsonSchemaOf } from '../../calls/arguments.ts';
 import { type Call, defineTool, type Tool } from '../../calls/tool.ts';
 import { COMMAND_WAIT_MS, childOf, onlyCommandsSince } from '../../sessions/family.ts';
@@ -83,7 +84,7 @@ function collect({ store, sessions }: Deps, { run }: Call, ids: string[]): CallR
     });
   return {
     outcome: 'ok',
-    output: [...reports.map(reportText), ...rest].join('\n\n'),
+    output: [...reports.map(reportText), ...rest.map(quoteWords)].join('\n\n'),
     detail: { kind: 'reports', reports },
   };
 }
