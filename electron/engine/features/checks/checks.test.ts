@@ -48,7 +48,9 @@ test.each(['a repository', 'a plain folder'])(
     await rig.run('@other Go.');
     expect(rig.session(id).checks?.stale).toBe(true);
     await rig.call('checks.run', { sessionId: id });
-    expect([rig.session(id).checks?.stale, rig.read('../runs')]).toEqual([false, 'ran\nran\nran\n']);
+    // In a repository the first run is repeated, since it left a new file.
+    const runs = rig.has('.git') ? 4 : 3;
+    expect([rig.session(id).checks?.stale, rig.read('../runs')]).toEqual([false, 'ran\n'.repeat(runs)]);
   },
 );
 

@@ -11,6 +11,7 @@ import { askGit, git } from '../../workspace/git/git.ts';
 import { wasExact } from '../../workspace/git/index-copy.ts';
 import { snapshot, unstagedPaths } from '../../workspace/git/snapshot.ts';
 import { withIndex } from '../../workspace/git/trees.ts';
+import { unwatchedPaths } from '../../workspace/git/unwatched.ts';
 import { submodulesOf } from '../../workspace/git/worktree.ts';
 import { isReady } from '../worktrees/worktree.ts';
 import type { Worktrees } from '../worktrees/worktrees.ts';
@@ -41,8 +42,13 @@ async function stampOf(checkout: Checkout, path: string): Promise<string | undef
   return hash === (await askGit(nested, ['rev-parse', '--verify', '--quiet', 'HEAD^{tree}'])) ? undefined : hash;
 }
 
-/** Adds to a tree's hash what snapshots leave out: the insides of nested repositories, and large or unreadable files. */
-async function stateAround(checkout: Checkout, tree: string, except: string[] = []): Promise<FileState> {
+/** Adds to a tree's hash what snapshots leave out: the insides of nested repositories, large or unreadable files, and `also`. */
+async function stateAround(
+  checkout: Checkout,
+  tree: string,
+  also: string[] = [],
+  except: string[] = [],
+): Promise<FileState> {
   const others = wasExact(checkout, tree)
     ? []
     : await withIndex(checkout, async (indexed) => {
@@ -50,7 +56,7 @@ async function stateAround(checkout: Checkout, tree: string, except: string[] = 
         return unstagedPaths(indexed, false);
       });
   const outside = new Map<string, string>();
-  for (const path of [...others, ...(await submodulesOf(checkout, tree))]) {
+  for (const path of [...others, ...also, ...(await submodulesOf(checkout, tree))]) {
     const stamp = await stampOf(checkout, path);
     if (stamp) outside.set(path, stamp);
   }
@@ -68,11 +74,14 @@ async function stateAround(checkout: Checkout, tree: string, except: string[] = 
 export async function fileState(worktrees: Worktrees, session: Session, checkout: Checkout): Promise<FileState> {
   const byGit = async (): Promise<FileState> => {
     const worktree = worktrees.around(session);
-    const tree = await (isReady(worktree) ? worktrees.files(worktree) : snapshot(checkout));
+    if (!isReady(worktree)) return stateAround(checkout, await snapshot(checkout), await unwatchedPaths(checkout));
+    const large: string[] = [];
+    const tree = await worktrees.files(worktree, { onLeftOut: (paths) => large.push(...paths) });
     return stateAround(
       checkout,
       tree,
-      worktree?.output?.map(([path]) => path),
+      large,
+      worktree.output?.map(([path]) => path),
     );
   };
   return (checkout.repository && (await byGit().catch(rethrowBug))) || fingerprint(checkout.root);

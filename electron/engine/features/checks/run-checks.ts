@@ -1,5 +1,5 @@
 import { rethrowBug } from '#shared/errors.ts';
-import type { CheckRun, ChecksFact } from '#shared/landing.ts';
+import { type CheckRun, type ChecksFact, listOf } from '#shared/landing.ts';
 import type { Session } from '#shared/session.ts';
 import { isActive } from '#shared/status.ts';
 import type { Run } from '../../sessions/run.ts';
@@ -37,6 +37,15 @@ export interface Checked {
   changes: Change[];
 }
 
+/** One run of all the checks. */
+interface Round {
+  checked: FileState & { at: number };
+  changes: Change[];
+  runs: CheckRun[];
+  after?: string;
+  reused?: true;
+}
+
 type Writers = 'commands' | 'anybody' | 'nobody';
 
 /** Who else may be writing to the session's files. Only in a worktree of its own can that be nobody. */
@@ -47,14 +56,21 @@ function otherWriters({ store, worktrees }: CheckDeps, { id }: Session, run?: Ru
   return worktrees.of(id) && subtree.every(resting) ? 'nobody' : 'anybody';
 }
 
-/** A check may leave new files behind, such as a coverage report. Any other change outdates its result. */
-async function hashAfter(
-  { worktrees, history }: CheckDeps,
+interface Aftermath {
+  /** Of the files that the result holds for, unless it is outdated. */
+  hash?: string;
+  /** New files that somebody else may have made, and that the checks may not have seen. */
+  unseen?: string[];
+}
+
+/** A check may leave new files behind, such as a coverage report, or rewrite its `own`. Any other change outdates its result. */
+async function aftermath(
+  { store, worktrees, history }: CheckDeps,
   session: Session,
   checkout: Checkout,
-  checked: FileState & { at: number },
+  checked: FileState & { at: number; own: string[] },
   writers: Writers[],
-): Promise<string | undefined> {
+): Promise<Aftermath> {
   const { hash, tree, outside = [] } = await fileState(worktrees, session, checkout);
   const output = new Map(worktrees.of(session.id)?.output);
   // Files too large for a snapshot are known only by their stamps.
@@ -62,18 +78,22 @@ async function hashAfter(
     .filter(([path, stamp]) => stamp !== checked.outside?.get(path) && isFile(checkout.root, path))
     .map(([path]) => path)
     .filter((path) => output.has(path) || !checked.outside?.has(path));
-  if (hash === checked.hash && written.length === 0) return hash;
+  if (hash === checked.hash && written.length === 0) return { hash };
   if (writers.includes('commands') || history.steps(undefined, checkout, checked.at).length > 0)
-    return hash === checked.hash ? hash : undefined;
+    return hash === checked.hash ? { hash } : {};
   const changes = checked.tree && tree ? await changesBetween(checkout, checked.tree, tree) : [];
   const made = changes.filter(({ before }) => !before);
   const isOutput = made.length + written.length > 0 && writers.every((who) => who === 'nobody');
   if (isOutput) {
     const large = (await entriesOnDisk(checkout, written).catch(rethrowBug)) ?? [];
     worktrees.update(session.id, { output: [...new Map([...output, ...sideOf(made, 'after'), ...large])] });
+    const first = [...made.map(({ path }) => path), ...written].filter((path) => !output.has(path));
+    const text = `Taken for the output of the checks, which does not land and goes with the worktree: ${listOf(first)}.`;
+    if (first.length > 0) store.append(session.id, { type: 'notice', level: 'info', text });
   }
-  if (made.length < changes.length) return undefined;
-  return isOutput ? (await fileState(worktrees, session, checkout)).hash : hash;
+  if (changes.some(({ path, before }) => before && !checked.own.includes(path))) return {};
+  if (isOutput) return { hash: (await fileState(worktrees, session, checkout)).hash };
+  return { hash, unseen: made.map(({ path }) => path) };
 }
 
 /** The session's changes. For a worktree, a `tree` of its files that is at hand saves taking another. */
@@ -97,27 +117,46 @@ async function setUpLate(
   return failure && { ...failure, environment: 'The set-up command failed, so no check was run.', lacks: undefined };
 }
 
+/** Where new files appear in a folder that others write to, a pass counts only after a second round that has seen them. */
+async function round(
+  deps: CheckDeps,
+  session: Session,
+  order: CheckOrder,
+  run: (commands: string[]) => Promise<CheckRun[]>,
+  own: string[] = [],
+): Promise<Round> {
+  const { store, config, history, worktrees } = deps;
+  const { during, reuseSince } = order;
+  const commands = config.settings(session.project).checks;
+  const checkout = await deps.checkouts.of(session);
+  const [at, writers] = [history.now(), otherWriters(deps, session, during)];
+  const checked = { ...(await fileState(worktrees, session, checkout)), at, own };
+  const changes = await changesOf(deps, session, checked.tree);
+  if (reuseSince !== undefined && hasPassed(store, session, checked.hash, commands, reuseSince)) {
+    const runs = commands.map((command): CheckRun => ({ command, passed: true, output: '' }));
+    return { checked, changes, runs, after: checked.hash, reused: true };
+  }
+  const unready = await setUpLate(deps, session, run);
+  const runs = unready ? [unready] : await run(commands);
+  const { hash: after, unseen = [] } = await aftermath(deps, session, checkout, checked, [
+    writers,
+    otherWriters(deps, session, during),
+  ]);
+  if (unseen.length > 0 && own.length === 0 && !failureOf(runs)) return round(deps, session, order, run, unseen);
+  if (after) rememberRuns(store, session, after, runs, at);
+  return { checked, changes, runs, after };
+}
+
 /** Checks the session's files in its own folder, and puts the result in its transcript. */
 export async function runChecks(deps: CheckDeps, session: Session, order: CheckOrder): Promise<Checked> {
-  const { store, config, history, worktrees, checkQueue } = deps;
-  const { signal, during, reuseSince } = order;
+  const { store, config, worktrees, checkQueue } = deps;
+  const { signal, during } = order;
   const { checks: commands, proveTests: provesAll } = config.settings(session.project);
   const checkout = await deps.checkouts.of(session);
 
-  const { checked, changes, runs, after, reused } = await checkQueue.inTurn(session, signal, async (run) => {
-    const [at, writers] = [history.now(), otherWriters(deps, session, during)];
-    const checked = { ...(await fileState(worktrees, session, checkout)), at };
-    const changes = await changesOf(deps, session, checked.tree);
-    if (reuseSince !== undefined && hasPassed(store, session, checked.hash, commands, reuseSince)) {
-      const runs = commands.map((command): CheckRun => ({ command, passed: true, output: '' }));
-      return { checked, changes, runs, after: checked.hash, reused: true };
-    }
-    const unready = await setUpLate(deps, session, run);
-    const runs = unready ? [unready] : await run(commands);
-    const after = await hashAfter(deps, session, checkout, checked, [writers, otherWriters(deps, session, during)]);
-    if (after) rememberRuns(store, session, after, runs, at);
-    return { checked, changes, runs, after, reused: undefined };
-  });
+  const { checked, changes, runs, after, reused } = await checkQueue.inTurn(session, signal, (run) =>
+    round(deps, session, order, run),
+  );
 
   let failure = failureOf(runs);
   if (failure?.lacks && checked.tree) {

@@ -10,8 +10,9 @@ import type { Checkout } from '../../workspace/git/checkout.ts';
 import { mergeTrees } from '../../workspace/git/merge.ts';
 import { dirtySubmodules } from '../../workspace/git/nested.ts';
 import { obstacles } from '../../workspace/git/replacements.ts';
-import { entriesOnDisk, walkTo } from '../../workspace/git/snapshot.ts';
+import { walkTo } from '../../workspace/git/snapshot.ts';
 import { type Change, changesBetween, touchesRepository } from '../../workspace/git/trees.ts';
+import { entriesUnder } from '../../workspace/git/unwatched.ts';
 import { submodulesOf } from '../../workspace/git/worktree.ts';
 import type { Worktrees } from '../worktrees/worktrees.ts';
 import { neverSetAside, stillInConflict } from './send-back.ts';
@@ -88,10 +89,7 @@ export async function inTheWayOf(target: Checkout, start: string, candidate: Can
   const changes = await changesOnto(target, start, candidate);
   const blocked = obstacles(target, changes);
   if (blocked.length > 0) return `something is in the way: ${blocked.slice(0, 8).join(' ')}`;
-  const disk = await entriesOnDisk(
-    target,
-    changes.map(({ path }) => path),
-  );
+  const disk = await entriesUnder(target, changes);
   const hidden = changes.filter(({ path, before, after }) => ![before, after].includes(disk.get(path) ?? null));
   if (hidden.length > 0) return `other changes are in the way, in ${listOf(hidden.map(({ path }) => path))}.`;
   for (const folder of new Set(changes.map(({ path }) => posix.dirname(walkTo(target.root, path).reached)))) {

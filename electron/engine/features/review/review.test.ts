@@ -1,4 +1,4 @@
-import { chmodSync, readFileSync } from 'node:fs';
+import { chmodSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { edit, initRepository, numbered, shell, write } from '#testing/repository.ts';
@@ -149,6 +149,22 @@ test("a hook that formats and stages changes the session's files, and takes in n
     'b\nformatted',
   ]);
   expect(rig.git('status', '--short').trim()).toBe('M a.txt\n M other.txt\n?? diary.txt');
+});
+
+test('what the person saves elsewhere while a hook runs stays out of the commit', async () => {
+  const rig = await startRig();
+  initRepository(rig, { 'other.txt': 'old\n' });
+  putScript(
+    rig.path('.git/hooks/pre-commit'),
+    'touch ../held; while [ -e ../held ]; do sleep 0.05; done; git add --all',
+  );
+  rig.model.script([write('a.txt', 'a\n')]);
+  const committed = commit(rig, await rig.run());
+  await expect.poll(() => rig.has('../held')).toBe(true);
+  for (const name of ['other.txt', 'diary.txt']) rig.put(name, 'private\n');
+  rmSync(rig.path('../held'));
+  await committed;
+  expect(rig.git('show', '--format=', '--name-only')).toBe('a.txt');
 });
 
 test('a doubled Revert hunk or Commit happens once, and a commit of nothing names no hash', async () => {

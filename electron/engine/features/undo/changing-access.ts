@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { bashParser } from '../../calls/permissions/bash-parser.ts';
 import { onlyReads, riskyFlags } from '../../calls/permissions/programs.ts';
 import { parseShellLine } from '../../calls/permissions/shell-line.ts';
@@ -28,4 +29,13 @@ const RESETTING = /\bgit\b[^;&|\n]*\s(reset|restore|checkout|switch|clean|stash(
 /** Whether a call may put files back to a committed version. */
 export function resetsFiles(access: readonly Access[]): boolean {
   return access.some((one) => one.kind === 'command' && RESETTING.test(one.command));
+}
+
+const REMOVING = /(^|[\s;&|(])(rm|mv|unlink|-delete)(\s|$)/;
+
+/** Whether a call that changed `path` is a command that neither names it nor plainly removes files, such as a script. */
+export function isSideEffect(access: readonly Access[], path: string): boolean {
+  return access.some(
+    (one) => one.kind === 'command' && !REMOVING.test(one.command) && !one.command.includes(posix.basename(path)),
+  );
 }

@@ -1,11 +1,12 @@
 import { rm } from 'node:fs/promises';
+import type { CallResult } from '#shared/calls.ts';
 import { Fault, messageOf } from '#shared/errors.ts';
 import { plural } from '#shared/plural.ts';
 import type { Session } from '#shared/session.ts';
 import { isHalted } from '#shared/status.ts';
 import type { Host } from '../../base/host.ts';
 import { Locks } from '../../base/locks.ts';
-import type { Access, Caller } from '../../calls/tool.ts';
+import type { Access, Call, Caller } from '../../calls/tool.ts';
 import type { Config } from '../../config/config.ts';
 import { isRemote, restingSession } from '../../sessions/guards.ts';
 import type { Run } from '../../sessions/run.ts';
@@ -13,7 +14,7 @@ import { nearestRepository } from '../../workspace/git/checkout.ts';
 import { describeChanges } from '../../workspace/git/diff.ts';
 import { unpin } from '../../workspace/git/trees.ts';
 import type { ServingFeature } from '../feature.ts';
-import { changesUnnamedFiles, resetsFiles } from './changing-access.ts';
+import { changesUnnamedFiles, isSideEffect, resetsFiles } from './changing-access.ts';
 import { Tracker, type TrackerDeps } from './tracker.ts';
 import { pickSeen, planRewind, redo, type UndoDeps, undo } from './undo.ts';
 
@@ -43,14 +44,26 @@ export function undoFeature(deps: Deps): ServingFeature<'rewind'> {
   }
 
   async function watchCall(id: string, run: Caller, access: Access[]): Promise<void> {
+    if (resetsFiles(access)) deps.worktrees.note(run.session, 'resetting', [id]);
     const written = access.flatMap((one) => (one.kind === 'write' ? [one.path] : []));
     if (nearestRepository(run.session.cwd) && (await changesUnnamedFiles(access))) await tracker.open(id, run);
     else if (written.length > 0) await tracker.open(id, run, written);
   }
 
-  async function settleCall(id: string, run: Caller, access: Access[]): Promise<void> {
-    const paths = (await tracker.close(id)).map(({ path }) => path);
-    if (resetsFiles(access)) deps.worktrees.note(run.session, 'reset', paths);
+  async function settleCall({ id, run }: Call, access: Access[], result?: CallResult): Promise<void> {
+    const changes = await tracker.close(id);
+    if (!resetsFiles(access))
+      return deps.worktrees.noteTakenBack(
+        run.session,
+        changes.filter(({ path }) => isSideEffect(access, path)),
+      );
+    // In the background it may yet reset anything.
+    if (result?.detail?.kind === 'command' && result.detail.background) return;
+    deps.worktrees.noteReset(
+      run.session,
+      id,
+      changes.map(({ path }) => path),
+    );
   }
 
   async function settle(sessionId: string): Promise<void> {
@@ -100,8 +113,8 @@ export function undoFeature(deps: Deps): ServingFeature<'rewind'> {
       if (access.some(({ kind }) => kind === 'write' || kind === 'command' || kind === 'opaque'))
         await orWarn(run, watchCall(id, run, access));
     },
-    afterCall: async ({ id, run }, access) => {
-      await orWarn(run, settleCall(id, run, access));
+    afterCall: async (call, access, result) => {
+      await orWarn(call.run, settleCall(call, access, result));
       return undefined;
     },
     onIdle: async (run) => {

@@ -22,7 +22,9 @@ export interface TrackerDeps {
   worktrees: {
     /** The worktree that the session works in, if any. */
     around(session: Session): object | undefined;
-    note(session: Session, list: 'created' | 'reset', paths: string[]): void;
+    note(session: Session, list: 'created' | 'reset' | 'resetting', paths: string[]): void;
+    noteReset(session: Session, callId: string, paths: string[]): void;
+    noteTakenBack(session: Session, changes: Change[]): Promise<void>;
   };
 }
 

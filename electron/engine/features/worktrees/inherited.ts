@@ -26,9 +26,14 @@ async function sortInherited(
  * of them, or landing would wipe it from the parent's files too.
  */
 export async function baseOfWork(checkout: Checkout, worktree: ReadyWorktree, tree: string): Promise<string> {
-  const { base, reset } = worktree;
-  if (!reset) return base;
-  const { lost } = await sortInherited(checkout, worktree, tree, (path) => reset.includes(path));
+  const { base, reset = [], resetting = [] } = worktree;
+  if (reset.length + resetting.length === 0) return base;
+  const { lost } = await sortInherited(
+    checkout,
+    worktree,
+    tree,
+    (path) => resetting.length > 0 || reset.includes(path),
+  );
   return lost.length > 0 ? treeOf(checkout, sideOf(lost, 'before'), base) : base;
 }
 

@@ -40,6 +40,8 @@ export const worktreeSchema = z.object({
   created: paths,
   /** Files that changed under a command such as `git reset --hard`. */
   reset: paths,
+  /** The calls of such commands whose end was not seen, so that any file may have. */
+  resetting: z.array(z.string()).optional(),
   /** New files that the checks wrote. They are nobody's work for as long as they stay like this. */
   output: z.array(z.tuple([z.string(), entrySchema])).optional(),
 });

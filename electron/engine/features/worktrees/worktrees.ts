@@ -13,8 +13,9 @@ import type { Config } from '../../config/config.ts';
 import type { KeyValueTable, Store } from '../../store/store.ts';
 import type { Checkouts } from '../../workspace/checkouts.ts';
 import type { Checkout } from '../../workspace/git/checkout.ts';
-import { isFile, type SnapshotOptions, snapshot } from '../../workspace/git/snapshot.ts';
-import { changesBetween, pin, readEntries, sideOf, treeOf, unpin } from '../../workspace/git/trees.ts';
+import { entriesOnDisk, isFile, type SnapshotOptions, snapshot } from '../../workspace/git/snapshot.ts';
+import { type Change, changesBetween, pin, readEntries, sideOf, treeOf, unpin } from '../../workspace/git/trees.ts';
+import { unwatchedPaths } from '../../workspace/git/unwatched.ts';
 import { addWorktree, removeWorktree, startingCommit, workInSubmodules } from '../../workspace/git/worktree.ts';
 import type { Writer } from '../../workspace/writer.ts';
 import { editableFolders } from './environment.ts';
@@ -94,7 +95,9 @@ export class Worktrees {
   /** The tree of the worktree's files as they are now. */
   async files(worktree: ReadyWorktree, options: SnapshotOptions = {}): Promise<string> {
     const checkout = await this.checkout(worktree);
-    const tree = await snapshot(checkout, { since: worktree.base, ...options });
+    const shown = await snapshot(checkout, { since: worktree.base, ...options });
+    const hidden = await unwatchedPaths(checkout);
+    const tree = hidden.length > 0 ? await treeOf(checkout, await entriesOnDisk(checkout, hidden), shown) : shown;
     if (!worktree.output) return tree;
     const output = new Map(worktree.output);
     const changes = await changesBetween(checkout, worktree.base, tree);
@@ -124,9 +127,30 @@ export class Worktrees {
   }
 
   /** Adds to a list of the worktree that the session works in, if any. */
-  note(session: Session, list: 'created' | 'reset', paths: string[]): void {
+  note(session: Session, list: 'created' | 'reset' | 'resetting', paths: string[]): void {
     const worktree = paths.length > 0 ? this.around(session) : undefined;
     if (worktree) this.update(worktree.id, { [list]: [...new Set([...(worktree[list] ?? []), ...paths])] });
+  }
+
+  /** The end of this resetting call has been seen, and it changed `paths`. */
+  noteReset(session: Session, callId: string, paths: string[]): void {
+    this.note(session, 'reset', paths);
+    const worktree = this.around(session);
+    if (worktree) this.update(worktree.id, { resetting: worktree.resetting?.filter((id) => id !== callId) });
+  }
+
+  /** Of changes that were not asked for by name, notes those that put a file back to the worktree's commit. */
+  async noteTakenBack(session: Session, changes: Change[]): Promise<void> {
+    const paths = changes.flatMap(({ path, before }) => (before ? [path] : []));
+    const worktree = paths.length > 0 ? this.around(session) : undefined;
+    if (!worktree) return;
+    const committed = await readEntries(await this.checkout(worktree), paths, worktree.start);
+    const back = changes.filter(({ path, before, after }) => before && after === (committed.get(path) ?? null));
+    this.note(
+      session,
+      'reset',
+      back.map(({ path }) => path),
+    );
   }
 
   /** Makes a worktree from the checkout of `folder`, with that checkout's commit and files unless `how` names others. */
@@ -158,7 +182,7 @@ export class Worktrees {
   /** From here on, whatever differs from `base` is the session's work. */
   async setBase(worktree: Worktree, base: string): Promise<void> {
     await pin(await this.checkout(worktree), `${worktree.id}/base`, { trees: [base], blobs: [] });
-    this.update(worktree.id, { base, reset: undefined });
+    this.update(worktree.id, { base, reset: undefined, resetting: undefined });
     this.#deps.publish({ type: 'stale', topic: 'changes' });
     this.#deps.publish({ type: 'stale', topic: 'worktrees' });
   }
@@ -167,7 +191,13 @@ export class Worktrees {
   markLanded(landed: { sessionId: string; tree: string; ignored?: string[] }[]): void {
     const news = landed.map(({ sessionId, tree }) => ({ sessionId, changed: this.of(sessionId)?.base !== tree }));
     for (const { sessionId, tree, ignored } of landed)
-      this.update(sessionId, { base: tree, created: ignored, reset: undefined, unresolved: undefined });
+      this.update(sessionId, {
+        base: tree,
+        created: ignored,
+        reset: undefined,
+        resetting: undefined,
+        unresolved: undefined,
+      });
     for (const listener of this.#listeners) listener(news);
   }
 

@@ -5,7 +5,7 @@ import { writeFile } from 'node:fs/promises';
 import { Fault } from '#shared/errors.ts';
 import { git, outputOf, runProgram, type Workdir } from './git.ts';
 import { unstagedPaths } from './snapshot.ts';
-import { changesBetween, putEntries, sideOf, withIndex } from './trees.ts';
+import { changesBetween, putEntries, sideOf, treeOf, withIndex } from './trees.ts';
 import { headOf } from './worktree.ts';
 
 const runHook = (workdir: Workdir, name: string, ...args: string[]): ReturnType<typeof runProgram> =>
@@ -19,7 +19,8 @@ async function withAuthor(workdir: Workdir): Promise<Workdir> {
 
 /**
  * Commits `tree` on top of `parent`, which is `HEAD`, with the person's hooks and signing but not their index. What a
- * hook stages is accepted only for files that were on disk just as `tree` has them. Returns the new commit.
+ * hook stages is accepted only for the commit's files that were on disk just as `tree` has them: any other may hold
+ * what the person saved meanwhile. Returns the new commit.
  */
 export async function commitTree(
   workdir: Workdir,
@@ -30,8 +31,8 @@ export async function commitTree(
   return withIndex(await withAuthor(workdir), async (indexed, indexFile) => {
     await git(indexed, ['read-tree', tree]);
     await git(indexed, ['update-index', '-q', '--refresh']);
-    // A nested repository is listed with a slash.
-    const apart = new Set((await unstagedPaths(indexed, true)).map((path) => path.replace(/\/$/, '')));
+    const own = sideOf(await changesBetween(indexed, parent ?? (await treeOf(workdir, new Map())), tree), 'after');
+    for (const path of await unstagedPaths(indexed, true)) own.delete(path);
     const messageFile = `${indexFile}-message`;
     await writeFile(messageFile, await git(indexed, ['stripspace'], { input: message }).then((text) => `${text}\n`));
     outputOf(await runHook(indexed, 'pre-commit'), 'The pre-commit hook');
@@ -42,7 +43,7 @@ export async function commitTree(
     await putEntries(
       indexed,
       sideOf(
-        staged.filter(({ path }) => apart.has(path)),
+        staged.filter(({ path }) => !own.has(path)),
         'before',
       ),
     );

@@ -23,6 +23,7 @@ interface Options {
 const QUIET = [
   `core.hooksPath=${devNull}`,
   'core.fsmonitor=false',
+  'core.ignoreStat=false',
   'core.splitIndex=false',
   'core.safecrlf=false',
   'submodule.recurse=false',

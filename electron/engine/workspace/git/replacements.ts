@@ -1,4 +1,5 @@
 // Turns changes between git's versions of files into what the writer must do on the disk.
+
 import { constants, lstatSync, readdirSync, rmSync } from 'node:fs';
 import { chmod, copyFile, lstat, readFile, readlink, symlink, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
@@ -10,8 +11,9 @@ import { ABSENT, type Replacement, stampOf } from '../swap.ts';
 import type { Checkout } from './checkout.ts';
 import { git, withTempFolder } from './git.ts';
 import { readBlob } from './merge.ts';
-import { entriesOnDisk, firstNonFolder, walkTo } from './snapshot.ts';
+import { firstNonFolder, walkTo } from './snapshot.ts';
 import { type Change, isRegular, putEntries, sideOf, touchesRepository, withIndex } from './trees.ts';
+import { entriesUnder } from './unwatched.ts';
 
 /** The draft that a crash of version 1 may have left beside a file. */
 const OLD_DRAFT = '.coppice-incoming';
@@ -69,9 +71,11 @@ async function writeDraft(checkout: Checkout, change: Change, staging: string, p
   const [source, draft] = [onDisk(join(staging, change.path)), onDisk(path)];
   const staged = await lstat(source);
   if (staged.isSymbolicLink()) return symlink(await readlink(source, 'buffer'), draft);
-  await keepLineEnds(checkout, change, source);
   const existing = change.before ? firstNonFolder(checkout.root, change.path)?.stats : undefined;
-  if (existing?.isFile()) await chmod(source, keptMode(existing.mode, staged.mode));
+  if (existing?.isFile()) {
+    await keepLineEnds(checkout, change, source);
+    await chmod(source, keptMode(existing.mode, staged.mode));
+  }
   await copyFile(source, draft, constants.COPYFILE_FICLONE);
 }
 
@@ -85,7 +89,7 @@ async function dueChanges(
   // Where case is ignored, a file that is renamed from `a` to `A` seems to be at its new name already.
   const leaving = new Map(stamped.flatMap(({ path, after, stamp }) => (after ? [] : [[path.toLowerCase(), stamp]])));
   const present = stamped.filter(({ path, before, stamp }) => before || leaving.get(path.toLowerCase()) !== stamp);
-  const disk = await entriesOnDisk(checkout, [...sideOf(present, 'after').keys()]);
+  const disk = await entriesUnder(checkout, present);
   const now = ({ path }: Change): Change['after'] => disk.get(path) ?? null;
   const due = stamped.filter((change) => now(change) !== change.after);
   const strayed = due.filter((change) => now(change) !== change.before).map(({ path }) => path);

@@ -64,7 +64,10 @@ export async function unstagedPaths(indexed: Workdir, modified: boolean): Promis
 }
 
 export interface SnapshotOptions {
-  /** An earlier snapshot. Its files count for as long as they exist, so that ignoring one is not taken for deleting it. */
+  /**
+   * An earlier snapshot. Its files count for as long as they exist, so that ignoring one is not taken for deleting it.
+   * One that has grown too large stays as it was there.
+   */
   since?: string;
   /** Holds large files too, and fails where something would be left out, such as an unreadable file. */
   whole?: boolean;
@@ -124,7 +127,7 @@ async function look(root: string, indexed: SnapshotIndex, options: SnapshotOptio
 
 /** The tree of a repository's files as they are, without ignored and large untracked ones. Only objects are written. */
 export function snapshot(checkout: Checkout, options: SnapshotOptions = {}): Promise<string> {
-  const { since, warm = false } = options;
+  const { since, whole, large } = options;
   const { root } = checkout;
   return withLatestIndex(checkout, async (indexed) => {
     const tree = await look(root, indexed, options);
@@ -134,7 +137,7 @@ export function snapshot(checkout: Checkout, options: SnapshotOptions = {}): Pro
     );
     if (dropped.length === 0) return tree;
     const kept = sideOf(
-      dropped.filter(({ path }) => warm && isLarge(root, path)),
+      dropped.filter(({ path }) => !whole && !large && isLarge(root, path)),
       'before',
     );
     await putEntries(indexed, kept);

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
-import { mkdir, readdir, rm, stat, utimes } from 'node:fs/promises';
+import { mkdir, readdir, readFile, rm, stat, utimes } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
-import { dirname, join } from 'node:path';
+import { dirname, join, sep } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import PQueue from 'p-queue';
 import { rethrowBug } from '#shared/errors.ts';
@@ -106,10 +106,26 @@ export async function submodulesOf(checkout: Checkout, tree: string): Promise<st
   return folders.flatMap((line) => /^160000 [^\t]*\t(.*)$/s.exec(line)?.[1] ?? []);
 }
 
-/** Submodules with uncommitted changes, and what is in the folders of those that were never filled, where git does not look. */
+/** The submodules in which a commit or a stash was made. Their repositories go with the worktree. */
+async function submodulesCommittedIn({ gitDir }: Checkout): Promise<string[]> {
+  const modules = join(gitDir, 'modules');
+  const found: string[] = [];
+  for (const file of existsSync(modules) ? await readdir(modules, { recursive: true }) : []) {
+    const [, name, ref] = /^(.+)\/logs\/(HEAD|refs\/stash)$/.exec(file.replaceAll(sep, '/')) ?? [];
+    if (
+      name &&
+      (ref !== 'HEAD' || /\t(commit|cherry-pick|revert|am)\b/.test(await readFile(join(modules, file), 'utf8')))
+    )
+      found.push(name.replaceAll('/modules/', '/'));
+  }
+  return found;
+}
+
+/** Submodules with changes or commits of their own, and what is in the folders of those that were never filled, where git does not look. */
 export async function workInSubmodules(worktree: Checkout, tree: string): Promise<string[]> {
   const submodules = await submodulesOf(worktree, tree);
-  const found = submodules.length > 0 ? await dirtySubmodules(worktree) : [];
+  const found =
+    submodules.length > 0 ? [...(await dirtySubmodules(worktree)), ...(await submodulesCommittedIn(worktree))] : [];
   for (const path of submodules) {
     const names = (await readdir(join(worktree.root, path)).catch(rethrowBug)) ?? [];
     if (!names.includes('.git')) found.push(...names.map((name) => `${path}/${name}`));
