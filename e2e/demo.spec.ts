@@ -2,6 +2,23 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from './fixture.ts';
 
+test('the demo goes on to its tasks when the person lands the work', async ({ app }) => {
+  test.slow();
+  const page = await app.launch({ settings: false, args: [] });
+  await page.getByRole('button', { name: /demo/i }).click();
+  await page.getByRole('treeitem', { name: /Run the tests/ }).click();
+  await page.getByRole('button', { name: 'Allow', exact: true }).click();
+  await page.getByRole('treeitem', { name: /Scripted demo/ }).click();
+  await page.getByRole('button', { name: /^Accept/ }).click();
+  await expect(page.getByText('and tell me to go on')).toBeVisible();
+  await page.getByRole('button', { name: 'Land all' }).click();
+  await expect(page.getByText('2 of 2 subagents landed.')).toBeVisible();
+  await app.send('Land them, and go on.');
+  await expect(page.getByText('Then 3 of 3 tasks landed.')).toBeVisible();
+  await expect(page.getByRole('article', { name: 'Answer' }).last()).toContainText('Add free shipping: Landed');
+  await expect(page.getByText('Delegated 3 tasks')).toBeVisible();
+});
+
 test('the demo needs no key: a fan-out, a grandchild, an approval, a plan, then review, comment, fix and land', async ({
   app,
 }) => {

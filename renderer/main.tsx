@@ -9,6 +9,7 @@ import { registerFeatures, type WindowFeature } from './feature.ts';
 import { putTypingFirst } from './state/bridge.ts';
 import { queryClient } from './state/query.ts';
 import { followSessions } from './state/sessions.ts';
+import { keepDoubleClicksTogether } from './ui/second-click.ts';
 import { followTheme } from './ui/theme.ts';
 
 const WARM_UP_AFTER_MS = 400;
@@ -17,6 +18,7 @@ registerFeatures(Object.values(import.meta.glob<WindowFeature>('./*/feature.tsx'
 followSessions();
 putTypingFirst();
 followTheme();
+keepDoubleClicksTogether();
 setTimeout(warmUp, WARM_UP_AFTER_MS);
 
 const root = document.getElementById('root');

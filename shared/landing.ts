@@ -9,6 +9,8 @@ export interface WorktreeFact {
   progress?: string;
   /** The work has landed, but the folder stays for files that cannot land or for a command that runs in it. */
   kept?: boolean;
+  /** Its subagent has answered without changing a file. */
+  unchanged?: boolean;
 }
 
 export function hasLanded({ worktree }: LandingFacts): boolean {

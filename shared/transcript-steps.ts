@@ -66,7 +66,10 @@ const PHRASES: Record<CallKind, (count: number) => string> = {
 };
 
 /** What a call counts as: a file that is read or edited twice is one file. */
-function subjectsOf({ key, start, end }: CallEntry): string[] {
+function subjectsOf(call: CallEntry): string[] {
+  const { key, start, end } = call;
+  const queued = start?.kind === 'delegate' && argumentsOf(call)?.find(([name]) => name === 'tasks')?.[1];
+  if (Array.isArray(queued)) return queued.map((_, at) => `${key} ${at}`);
   if (end?.detail?.kind === 'diffs') return end.detail.diffs.map(({ path }) => path);
   return [start?.kind === 'read' ? start.label : key];
 }

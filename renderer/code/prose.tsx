@@ -4,6 +4,7 @@ import ReactMarkdown, { type Components, type ExtraProps } from 'react-markdown'
 import remarkGfm from 'remark-gfm';
 import { Code } from './code.tsx';
 import { Link } from './link.tsx';
+import styles from './markdown.module.css';
 import { remarkCitations } from './remark-citations.ts';
 
 function Fence({ node }: ExtraProps): ReactNode {
@@ -17,6 +18,11 @@ const COMPONENTS: Components = {
   a: ({ href, children }) => <Link href={href}>{children}</Link>,
   // Fetching an image would tell its host whatever the model put in the address.
   img: ({ src, alt }) => <Link href={src}>{alt ? `Image: ${alt}` : 'Image'}</Link>,
+  table: ({ children }) => (
+    <div className={styles.wide}>
+      <table>{children}</table>
+    </div>
+  ),
   input: ({ checked }) =>
     checked ? (
       <SquareCheck size={14} role="img" aria-label="Done" />

@@ -18,6 +18,11 @@ test('a pasted command line is split into its words', () => {
   expect(settings).toMatchObject({ command: 'npx', args: ['-y', 'files', 'My Documents', '-v'] });
 });
 
+test('variables before a pasted command go to its environment', () => {
+  const { settings } = readDraft({ ...draftOf(), command: 'A=1 B="two words" node x.js C=3', env: 'D=4' }, []);
+  expect(settings).toEqual({ command: 'node', args: ['x.js', 'C=3'], env: { A: '1', B: 'two words', D: '4' } });
+});
+
 test('each mistake is named at its field', () => {
   const draft = {
     ...draftOf(),

@@ -1,5 +1,5 @@
 import { messageOf } from '#shared/errors.ts';
-import { describeLanding, hasLanded, listOf, STOPPED } from '#shared/landing.ts';
+import { describeLanding, hasLanded, isLanded, listOf, STOPPED } from '#shared/landing.ts';
 import type { ReviewedFile, ReviewGroup } from '#shared/review.ts';
 import type { Session } from '#shared/session.ts';
 import { confirmPick, isUndecided } from '../contest/entrants.ts';
@@ -44,7 +44,7 @@ export function land(sessionIds: string[], unchecked?: boolean): Promise<void> {
       : await call('worktrees.land', { sessionIds, unchecked });
     const out = entries.filter(({ verdict }) => verdict.kind !== 'landed' && verdict.kind !== 'empty');
     const [first] = entries;
-    const some = `${entries.length - out.length} of ${plural(entries.length, 'subagent')} landed.`;
+    const some = `${entries.filter(isLanded).length} of ${plural(entries.length, 'subagent')} landed.`;
     toast(first && entries.length === 1 ? describeLanding(first.verdict) : some, out.length > 0 ? 'danger' : 'neutral');
   });
 }

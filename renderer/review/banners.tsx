@@ -116,7 +116,8 @@ export function LandingBanner({ session }: SessionProps): ReactNode {
 }
 
 export function isReadyToLand(session: Session): boolean {
-  const { status } = session;
+  const { status, worktree } = session;
+  if (worktree?.unchanged) return false;
   return (
     hasUnlandedWork(session) && (status.kind === 'done' || (status.kind === 'waiting' && status.on === 'commands'))
   );
@@ -154,8 +155,9 @@ export function RedoBanner({ session }: SessionProps): ReactNode {
 }
 
 /** The engine cannot see the person's editor, so it looks again when they open a session or come back to the window. */
-export function NoticeOutsideEdits({ session: { id, checks } }: SessionProps): ReactNode {
+export function NoticeOutsideEdits({ session: { id, checks, redo: undone } }: SessionProps): ReactNode {
   const stale = checks?.stale;
+  // A rewind or a redo may bring back the files that were checked.
   useEffect(() => {
     const verify = (): void => {
       // The session may have been deleted, or its folder moved, since it was drawn.
@@ -168,6 +170,6 @@ export function NoticeOutsideEdits({ session: { id, checks } }: SessionProps): R
     verify();
     window.addEventListener('focus', onFocus);
     return () => window.removeEventListener('focus', onFocus);
-  }, [id, stale]);
+  }, [id, stale, undone]);
   return null;
 }

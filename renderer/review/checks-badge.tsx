@@ -100,7 +100,7 @@ export function ChecksBadge({ session: { checks }, place }: BadgeProps): ReactNo
 }
 
 export function WorktreeBadge({ session: { worktree, collisions } }: SessionProps): ReactNode {
-  if (!worktree || worktree.state === 'discarded') return null;
+  if (!worktree || worktree.state === 'discarded' || (worktree.unchanged && worktree.state === 'landed')) return null;
   if (collisions) {
     const detail = listOf([...new Set(collisions.flatMap(({ files }) => files))]);
     return <Marked icon={GitCompareArrows} tone="danger" word="Collides" short="collides" detail={detail} />;

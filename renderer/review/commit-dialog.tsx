@@ -39,6 +39,8 @@ interface Edits {
   body?: string;
   onNewBranch?: boolean;
   newBranch?: string;
+  /** An attempt that failed halfway may have made this branch, and the next goes on in it. */
+  tried?: string;
   messages?: Record<string, string>;
 }
 
@@ -85,12 +87,13 @@ function CommitForm({ session, pullRequest }: { session: Session; pullRequest: b
   });
 
   const committing = each ? `Make ${agents.length} commits` : `Commit ${plural(files.length, 'file')}`;
-  const written = newBranch !== '' && messages.every(({ message }) => message.trim());
+  const isCurrent = newBranch !== undefined && newBranch === draft?.branch && newBranch !== edits.tried;
+  const written = newBranch !== '' && !isCurrent && messages.every(({ message }) => message.trim());
   const ready =
     written && query.isSuccess && (pullRequest ? destination.isSuccess && title.trim() !== '' : files.length > 0);
   const submit = async (): Promise<void> => {
     // The draft is about to change, and a push that fails must be tried again with the same words.
-    edit({ title, body });
+    edit({ title, body, tried: newBranch });
     if (files.length > 0) {
       const order = { sessionId, files, newBranch, messages };
       const { branch, commits } = await call('changes.commitEach', order).finally(() => refresh('changes'));
@@ -153,7 +156,13 @@ function CommitForm({ session, pullRequest }: { session: Session; pullRequest: b
               </div>
             )}
             {newBranch !== undefined && (
-              <TextField label="Branch name" mono value={branchName} onChange={(name) => edit({ newBranch: name })} />
+              <TextField
+                label="Branch name"
+                mono
+                error={isCurrent ? `You are on ${newBranch} already. Choose another name.` : undefined}
+                value={branchName}
+                onChange={(name) => edit({ newBranch: name })}
+              />
             )}
             {(pullRequest || !each) && (
               <>

@@ -12,10 +12,15 @@ interface Program {
 }
 
 const VARIABLE = /^([^=\s]+)=(.*)$/;
+const LEADING_VARIABLE = /(\w+)=("[^"]*"|'[^']*'|\S*)\s+/gy;
 const HEADER = /^([\w-]+):\s*(.*)$/;
 
 function linesOf(text: string): string[] {
   return text.split('\n').flatMap((line) => line.trim() || []);
+}
+
+function unquoted(word: string): string {
+  return word.replace(/^(["'])(.*)\1$/, '$2');
 }
 
 export function writePairs(pairs: Record<string, string>, mark: string): string {
@@ -53,15 +58,18 @@ function wordsOf(line: string): string[] {
   const elsewhere = /^(?:[~.]*\/|[a-z]:\\)\S*(?: (?:[A-Z(]\S*|\w+[/\\]\S*))*/;
   const [program] = [onWindows, inBin, elsewhere].flatMap((shape) => shape.exec(line)?.[0] ?? []);
   const rest = line.slice(program?.length).match(/"[^"]*"|'[^']*'|\S+/g) ?? [];
-  return [...(program ? [program] : []), ...rest.map((word) => word.replace(/^(["'])(.*)\1$/, '$2'))];
+  return [...(program ? [program] : []), ...rest.map(unquoted)];
 }
 
 export function readProgram(draft: ProgramDraft): { program: Program; mistakes: Partial<ProgramDraft> } {
-  const typed = draft.command.trim();
+  const line = draft.command.trim();
+  const leading = [...line.matchAll(LEADING_VARIABLE)];
+  const typed = line.slice(leading.reduce((length, [whole]) => length + whole.length, 0));
+  const given = Object.fromEntries(leading.map(([, name, value = '']) => [name, unquoted(value)]));
   const [command = '', ...first] = wordsOf(typed);
   const { pairs: env, mistake } = readPairs(draft.env, VARIABLE, 'NAME=value');
   return {
-    program: { command, args: [...first, ...linesOf(draft.args)], env },
+    program: { command, args: [...first, ...linesOf(draft.args)], env: { ...given, ...env } },
     mistakes: { ...(typed ? {} : { command: 'Name the program to run.' }), ...(mistake ? { env: mistake } : {}) },
   };
 }

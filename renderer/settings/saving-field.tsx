@@ -1,7 +1,7 @@
 import { type KeyboardEvent, type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react';
 import { messageOf } from '#shared/errors.ts';
-import { attempt } from '../state/act.ts';
 import { TextArea, TextField } from '../ui/text-field.tsx';
+import { toast } from '../ui/toast.tsx';
 
 interface SavingFieldProps {
   label: string;
@@ -34,8 +34,14 @@ export function SavingField({ value, multiline, onSave, ...props }: SavingFieldP
     sent.current = undefined;
   }
 
-  const saveOnClose = useEffectEvent(() => void (typed !== undefined && unsaved() && attempt(() => onSave(typed))));
-  useEffect(() => () => saveOnClose(), []);
+  const saveOnClose = useEffectEvent(async () => {
+    try {
+      if (typed !== undefined && unsaved()) await onSave(typed);
+    } catch (failure) {
+      toast(`“${props.label}” was not saved. ${messageOf(failure)}`, 'danger');
+    }
+  });
+  useEffect(() => () => void saveOnClose(), []);
 
   function onKeyDown(event: KeyboardEvent & { continuePropagation(): void }): void {
     if (event.key === 'Enter' && !multiline && !event.nativeEvent.isComposing) void save();

@@ -30,11 +30,13 @@ export function FirstRun({ project, taken }: { project?: string; taken: string[]
     ...launchOf(agent, installed),
     ...readAgent(draftOfPreset(agent, installed), { taken: [] }),
   };
-  const [model, setModel] = useState<string>();
+  const [chosenModel, setModel] = useState<string>();
   const [picked, setPicked] = useState<string>();
   const [saving, setSaving] = useState(false);
   const connection = useConnection({ name: '', baseURL: '', key: '' });
   const { draft, trial } = connection;
+  const [onlyModel] = preset && trial.kind === 'passed' && trial.models.length === 1 ? trial.models : [];
+  const model = chosenModel ?? onlyModel?.id;
   const keys = useCall('settings.keys', {}).data;
   const existing = [...(keys?.fromEnvironment ? ['default'] : []), ...taken];
   const folder = picked ?? project;

@@ -16,6 +16,10 @@ export function BudgetDialog({ argument: treeId = '' }: { argument?: string }): 
   return pause?.reason === 'budget' && pause.until ? <DailyBudgetDialog /> : <TreeBudgetDialog treeId={treeId} />;
 }
 
+function reached(cap: number | undefined, used: number): string {
+  return cap !== undefined && cap <= used ? '. That is over this cap, so the tree cannot go on.' : '';
+}
+
 function TreeBudgetDialog({ treeId }: { treeId: string }): ReactNode {
   const spent = useRollup(treeId);
   const current = useBudget(treeId);
@@ -39,7 +43,7 @@ function TreeBudgetDialog({ treeId }: { treeId: string }): ReactNode {
         label="Tokens"
         autoFocus
         placeholder="No cap"
-        description={`Used so far: ${formatNumber(tokensOf(spent))}`}
+        description={`Used so far: ${formatNumber(tokensOf(spent))}${reached(tokens.value, tokensOf(spent))}`}
         error={tokens.error}
         value={tokensText}
         onChange={(text) => setTyped({ ...typed, tokens: text })}
@@ -48,7 +52,7 @@ function TreeBudgetDialog({ treeId }: { treeId: string }): ReactNode {
       <TextField
         label="Dollars"
         placeholder="No cap"
-        description={`Spent so far: ${formatCost(spent)}`}
+        description={`Spent so far: ${formatCost(spent)}${reached(usd.value, spent.usd)}`}
         error={usd.error}
         value={usdText}
         onChange={(text) => setTyped({ ...typed, usd: text })}

@@ -17,7 +17,7 @@ export function Answer({ entry }: { entry: EntryOf<'answer'> }): ReactNode {
       <Markdown text={text} sessionId={useScope().sessionId} />
       {entry.cut && <p className={styles.meta}>{CUTS[entry.cut]}</p>}
       {!entry.streaming && (
-        <div className={styles.actions}>
+        <div className={styles.actions} data-beside-code={text.trimEnd().endsWith('```') || undefined}>
           <CopyButton text={text} label="Copy answer" />
         </div>
       )}

@@ -6,7 +6,7 @@ import { mapper, planner, ROLES, tester, workers } from './subagents.ts';
 export const OPENING = 'Get to know this project, run its tests, then plan and do the open jobs.';
 
 const HOW_TO_LAND =
-  'Work in a worktree reaches your files only when it lands. Open either subagent and its **Changes** panel, comment on a line and send the comment. Then press **Land**, or tell me to land them.';
+  'Work in a worktree reaches your files only when it lands. Open either subagent and its **Changes** panel, comment on a line and send the comment. Then tell me to land them, or press **Land all** and tell me to go on.';
 
 export interface Setting {
   /** The sample is a git repository, so work can be done in worktrees. */
@@ -69,8 +69,10 @@ function outcomeOf(history: History, role: Role): string {
 }
 
 function finish(history: History, { git, attended }: Setting): Move {
-  const landing = resultOf(history, 'land_changes');
-  const asked = history.news.some((text) => !text.startsWith('[Automatic') && /\bland\b/i.test(text));
+  const byPerson = history.told.join('\n').match(/^.* \(s_\w+\): Landed .*/gm) ?? [];
+  const allByPerson = workers.every(({ title }) => byPerson.some((line) => line.startsWith(title)));
+  const landing = allByPerson ? byPerson.join('\n') : resultOf(history, 'land_changes');
+  const asked = !allByPerson && history.news.some((text) => !text.startsWith('[Automatic') && /\bland\b/i.test(text));
   if (git && (asked || (!attended && landing === undefined))) return { text: '', calls: [['land_changes', {}]] };
   if (landing !== undefined) {
     const queued = history.told

@@ -11,6 +11,7 @@ import {
   write,
 } from '#testing/repository.ts';
 import { AUTO, startRig } from '#testing/rig.ts';
+import { say } from '#testing/scripted-model.ts';
 
 test("an agent that cleans its worktree with git takes neither the person's uncommitted work nor their stash along", async () => {
   const rig = await startRig(AUTO);
@@ -121,4 +122,18 @@ test("a subagent's commits, with the person's work in them, go once it has lande
   await rig.run();
   expect([rig.has('a'), rig.read('diary.txt')]).toEqual([true, 'private\n']);
   expect(rig.git('log', '--all', '--topo-order', '--format=%s')).toBe('Away\nStart');
+});
+
+test('a subagent that changed nothing says so, until it does', async () => {
+  const rig = await startRig(AUTO);
+  initRepository(rig, {});
+  rig.model.script(
+    inTurns({ lead: [isolate('a'), waitAgents()], a: [shell('touch b; rm b'), say('Fine.'), write('a', '')] }),
+  );
+  const [{ id: sessionId, worktree }] = rig.children(await rig.run());
+  expect(worktree?.unchanged).toBe(true);
+  expect(rig.model.of('lead').at(-1)?.heard).toContain('It changed no file');
+  await rig.call('sessions.send', { sessionId, text: 'More.' });
+  await rig.idle(sessionId);
+  expect(rig.session(sessionId).worktree?.unchanged).toBeUndefined();
 });

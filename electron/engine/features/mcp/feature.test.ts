@@ -1,6 +1,6 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: settings name variables this way.
 import { spawn } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { everything, startEverythingOverHttp, startScriptedMcp } from '#testing/mcp-servers.ts';
@@ -268,4 +268,12 @@ test("an agent without MCP tools finds no server's key in its commands' environm
   await rig.run('Go.', { agent: 'runner' });
   expect(rig.model.requests[1]?.results[0]).toContain('PATH=');
   expect(rig.model.requests[1]?.results[0]).not.toContain('HUB_PAT');
+});
+
+test("a command that starts with ~/ is looked for in the person's home", async () => {
+  const { command, args } = everything(pidFile().path);
+  const rig = await startRig({ ...AUTO, mcpServers: { own: { command: '~/server', args } } });
+  symlinkSync(command, join(rig.user, 'server'));
+  await rig.run();
+  expect(rig.model.of('lead')[0]?.tools).toContain('mcp__own__echo');
 });

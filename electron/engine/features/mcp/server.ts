@@ -164,10 +164,10 @@ export class Server extends EventEmitter<{ notification: [Notification]; down: [
   async #endpoint(): Promise<Endpoint> {
     const settings = usableSettings(this.#deps, this.definition.settings, this.definition.source === 'editor');
     if ('command' in settings) {
-      const cwd = realFolder(
-        absolutePath(expandVariables(this.#deps, settings.cwd ?? '.'), this.#cwd, this.#deps.host.folders.user),
-      );
-      return { ...settings, cwd, env: { ...(await this.#deps.programs.env()), ...settings.env } };
+      const absolute = (path: string): string => absolutePath(path, this.#cwd, this.#deps.host.folders.user);
+      const cwd = realFolder(absolute(expandVariables(this.#deps, settings.cwd ?? '.')));
+      const command = settings.command.startsWith('~/') ? absolute(settings.command) : settings.command;
+      return { ...settings, command, cwd, env: { ...(await this.#deps.programs.env()), ...settings.env } };
     }
     const hasToken = Object.keys(settings.headers).some((name) => name.toLowerCase() === 'authorization');
     this.account = hasToken ? undefined : await this.#accountOf(settings.url);

@@ -1,7 +1,7 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import type { ToolCall } from '#shared/calls.ts';
-import type { SessionEvent } from '#shared/events.ts';
-import { noteForPeople } from '#shared/landing.ts';
+import type { Card, SessionEvent } from '#shared/events.ts';
+import { describeLanding, describeProof, noteForPeople, PROOF_WORDS } from '#shared/landing.ts';
 import type { Image, Message } from '#shared/messages.ts';
 import { planText } from '#shared/plan-text.ts';
 import type { Session } from '#shared/session.ts';
@@ -11,9 +11,37 @@ import type { Store } from '../../store/store.ts';
 const SLICE_EVENTS = 1000;
 
 /** A fence longer than any run of backticks inside it, so that the text cannot close it. */
-function fenced(text: string, language = ''): string {
+function fenced(text: string): string {
   const fence = '`'.repeat((text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2) + 1);
-  return `${fence}${language}\n${text}\n${fence}`;
+  return `${fence}\n${text}\n${fence}`;
+}
+
+/** In a quotation, the text's own headings and unclosed fences end with it. */
+function section(title: string, ...parts: (string | undefined)[]): string {
+  return `### ${title}\n\n${parts.filter(Boolean).join('\n\n').replace(/^/gm, '> ')}`;
+}
+
+function cardMarkdown(card: Card): string {
+  switch (card.kind) {
+    case 'plan':
+      return section('Plan', card.text);
+    case 'checks':
+      return section(
+        'Checks',
+        ...card.runs.map(
+          ({ command, passed, output }) =>
+            `${passed ? 'Passed' : 'Failed'}:\n${fenced(`$ ${command}\n${output}`.trim())}`,
+        ),
+      );
+    case 'proof':
+      return section(PROOF_WORDS[card.proof.kind], describeProof(card.proof));
+    case 'landing':
+      return section('Landing', ...card.entries.map(({ title, verdict }) => `${title}: ${describeLanding(verdict)}`));
+    case 'goal':
+      return section(card.met ? 'Goal met' : 'Goal not met', card.text, card.account);
+    case 'artifact':
+      return section('Artifact', card.title);
+  }
 }
 
 function imageNotes(images: readonly Image[] = []): string[] {
@@ -23,17 +51,15 @@ function imageNotes(images: readonly Image[] = []): string[] {
 function messageMarkdown(message: Message): string {
   switch (message.from) {
     case 'person':
-      return ['### User', message.text, ...imageNotes(message.images)].filter(Boolean).join('\n\n');
+      return section('User', message.text, ...imageNotes(message.images));
     case 'parent':
-      return `### Parent\n\n${message.text}`;
+      return section('Parent', message.text);
     case 'child': {
       const { title, state, body, cause, notes } = message.report;
-      return [`### Report from ${title} (${state})`, body, cause, ...notes.map(noteForPeople)]
-        .filter(Boolean)
-        .join('\n\n');
+      return section(`Report from ${title} (${state})`, body, cause, ...notes.map(noteForPeople));
     }
     case 'engine':
-      return `### Coppice\n\n${message.text}`;
+      return section('Coppice', message.text);
   }
 }
 
@@ -43,18 +69,18 @@ function eventMarkdown(event: SessionEvent, calls: Map<string, ToolCall>): strin
       return messageMarkdown(event.message);
     case 'reply':
       for (const call of event.reply.calls) calls.set(call.id, call);
-      return event.reply.text ? `### Agent\n\n${event.reply.text}` : undefined;
+      return event.reply.text ? section('Agent', event.reply.text) : undefined;
     case 'result': {
       const { name = 'call', args = '' } = calls.get(event.callId) ?? {};
       calls.delete(event.callId);
       return `**${name}** (${event.result.outcome})\n\n${fenced(args)}\n\n${fenced(event.result.output)}`;
     }
     case 'plan':
-      return `### Plan\n\n${planText(event.plan)}`;
+      return section('Plan', planText(event.plan));
     case 'notice':
       return `*${event.text}*`;
     case 'card':
-      return `### Coppice: ${event.card.kind}\n\n${fenced(JSON.stringify(event.card, null, 2), 'json')}`;
+      return cardMarkdown(event.card);
     case 'status':
       return event.status.kind === 'failed' || event.status.kind === 'stopped'
         ? `**${event.status.kind}:** ${event.status.cause}`

@@ -271,3 +271,10 @@ test('an image leaves a trace in a queued message and in a Markdown export', asy
   await rig.idle(sessionId);
   expect(await rig.call('records.export', { treeId: sessionId, format: 'markdown' })).toContain('Image 1 (image/png)');
 });
+
+test("an export keeps a reply's headings and open fences in its section, and words the cards", async () => {
+  const rig = await startRig({ ...AUTO, checks: ['true'] });
+  rig.model.script([shell('touch a'), say('# Mine\n```js\ncut')]);
+  const markdown = await rig.call('records.export', { treeId: await rig.run(), format: 'markdown' });
+  expect(markdown).toContain('> # Mine\n> ```js\n> cut\n\n### Checks\n\n> Passed:\n> ```\n> $ true');
+});

@@ -15,7 +15,7 @@ import { worktreeEnv } from './environment.ts';
 import { changesStash } from './git-commands.ts';
 import { type OpeningDeps, openWorktree } from './open-worktree.ts';
 import { holdingsText, IN_WORKTREE, SHARED_STASH, unlandedNote, WORKTREE_BRIEFING } from './prompts.ts';
-import { isReady } from './worktree.ts';
+import { isReady, type ReadyWorktree } from './worktree.ts';
 
 interface Deps extends OpeningDeps {
   config: Config;
@@ -55,12 +55,16 @@ export function worktreesFeature(deps: Deps): ServingFeature<'worktrees.discard'
     return uses;
   }
 
+  async function holdsNoWork(worktree: ReadyWorktree): Promise<boolean> {
+    const work = await worktrees.work(worktree, { whole: true }).catch(rethrowBug);
+    if (!work || work.tree !== work.base || worktree.unresolved?.length) return false;
+    return (await worktrees.leftOut(worktree, work.tree)).length === 0;
+  }
+
   async function keepUnlanded(session: Session): Promise<void> {
     const worktree = worktrees.of(session.id);
     if (!worktree || !existsSync(worktree.path)) return;
-    const work = await worktrees.work(worktree, { whole: true }).catch(rethrowBug);
-    const unchanged = work && work.tree === work.base && !worktree.unresolved?.length;
-    if (unchanged && (await worktrees.leftOut(worktree, work.tree)).length === 0) return;
+    if (await holdsNoWork(worktree)) return;
     throw new Fault(`"${session.title}" has work that has not landed. Land or discard it first.`, 'usage');
   }
 
@@ -86,7 +90,22 @@ export function worktreesFeature(deps: Deps): ServingFeature<'worktrees.discard'
     if (files !== worktree?.base) worktrees.show(id, { kept: undefined });
   }
 
+  /** Only a subagent that was seen to change nothing is worth a look at its files. */
+  async function noticeNoWork(session: Session): Promise<void> {
+    const { id, parentId, commands, worktree: fact } = session;
+    const worktree = parentId && !fact?.kept && !commands?.length ? worktrees.of(id) : undefined;
+    if (!worktree || sessions.activeChildren(id).length > 0) return;
+    const checkout = await worktrees.checkout(worktree).catch(rethrowBug);
+    if (!checkout || history.steps(session, checkout).length > 0) return;
+    if (await holdsNoWork(worktree)) worktrees.show(id, { unchanged: true });
+  }
+
+  function expectWork(id: string | undefined): void {
+    if (id && store.find(id)?.worktree?.unchanged) worktrees.show(id, { unchanged: undefined });
+  }
+
   history.onChange((session, { changes }) => {
+    expectWork(worktrees.around(session)?.id);
     const id = changes.length > 0 ? worktrees.around(session)?.id : undefined;
     if (id && store.find(id)?.worktree?.kept) worktrees.show(id, { kept: undefined });
   });
@@ -108,6 +127,7 @@ export function worktreesFeature(deps: Deps): ServingFeature<'worktrees.discard'
     },
     beforeRun: async (run) => {
       await openWorktree(deps, run);
+      expectWork(worktrees.around(run.session)?.id);
       // A Coppice on another machine describes its own worktree.
       if (run.agent.runner && !run.agent.remote && worktrees.around(run.session)) briefExternal(run);
     },
@@ -116,9 +136,11 @@ export function worktreesFeature(deps: Deps): ServingFeature<'worktrees.discard'
     },
     prompt: (session) => (worktrees.around(session) ? IN_WORKTREE : undefined),
     ownPrompt: holdingsOf,
-    onIdle: ({ session }) => noticeNewWork(session),
-    reportNotes: ({ worktree }) =>
-      worktree?.state === 'open' && !worktree.kept ? [unlandedNote(worktree.branch)] : [],
+    onIdle: async ({ session }) => {
+      await noticeNoWork(session);
+      return noticeNewWork(session);
+    },
+    reportNotes: ({ worktree }) => (worktree?.state === 'open' && !worktree.kept ? [unlandedNote(worktree)] : []),
     beforeDelete: keepUnlanded,
     onDelete: ({ id }) => worktrees.locks.hold(id, () => worktrees.remove(id)),
     recover: () => worktrees.sweep(),

@@ -1,4 +1,4 @@
-import { listOf } from '#shared/landing.ts';
+import { listOf, type WorktreeFact } from '#shared/landing.ts';
 import type { Worktree } from './worktree.ts';
 
 export const IN_WORKTREE = `# Your worktree
@@ -29,7 +29,8 @@ export const WORKTREE_BRIEFING = {
 export const SHARED_STASH = `\`git stash\` is refused in a worktree: the stash is the user's, and all worktrees share it. \
 To set changes aside, copy the files or save a patch outside the repository.`;
 
-export function unlandedNote(branch: string): string {
+export function unlandedNote({ branch, unchanged }: WorktreeFact): string {
+  if (unchanged) return `It changed no file in the worktree ${branch}.`;
   return `Its changes are in the worktree ${branch}, and have not landed yet.`;
 }
 
