@@ -31,6 +31,22 @@ test('between keys, output waits for a pause, or for a letter to be painted once
   expect(heard).toEqual([1, 2, 3, 4]);
 });
 
+test('a burst of keys holds output back for longer, but not for ever', async () => {
+  const { heard, pacer } = startPacer();
+  pacer.add(pulse(1));
+  const burst = async (keys) => {
+    for (let key = 0; key < keys; key++) {
+      pacer.typed(Promise.resolve());
+      if (key === 0) pacer.add(pulse(2));
+      await vi.advanceTimersByTimeAsync(50);
+    }
+  };
+  await burst(99);
+  expect(heard).toEqual([1]);
+  await burst(3);
+  expect(heard).toEqual([1, 2, 2]);
+});
+
 test('what cannot wait goes at once, behind what was held', () => {
   const { heard, pacer } = startPacer();
   pacer.typed(never);
