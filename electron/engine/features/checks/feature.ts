@@ -182,6 +182,14 @@ export function checksFeature(deps: Deps): ServingFeature<'checks'> {
     outdateChecks(store, session.cwd);
   });
 
+  // A result follows its session into and out of a worktree, where the files may be others.
+  store.onEvent((event) => {
+    const session = event.type === 'set' && event.fact.key === 'cwd' ? store.find(event.sessionId) : undefined;
+    if (!session?.checks || session.checks.state === 'running') return;
+    showChecks(store, session, session.checks);
+    verify(session).catch(rethrowBug);
+  });
+
   return {
     handlers: {
       'checks.run': ({ sessionId }) => checkForPerson(sessionId),

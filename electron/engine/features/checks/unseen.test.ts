@@ -1,9 +1,9 @@
 // A pass must not stand for files that the checks have not seen.
 import { rmSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { initRepository, shell, write } from '#testing/repository.ts';
 import { AUTO, startRig } from '#testing/rig.ts';
-import { say } from '#testing/scripted-model.ts';
+import { gate, say } from '#testing/scripted-model.ts';
 
 async function statesAround(rig, command) {
   rig.model.script([write('a.txt', ''), say('Written.'), shell(command)]);
@@ -54,3 +54,19 @@ test.each([undefined, 'worktree'])(
     expect(named).toHaveLength(isolation ? 1 : 0);
   },
 );
+
+test('a result from the shared folder is outdated by a write in the worktree that the session moves to', async () => {
+  const rig = await startRig({ ...AUTO, checks: ['true'] });
+  initRepository(rig, {});
+  const held = gate();
+  onTestFinished(held.open);
+  rig.model.script(({ step }) =>
+    step < 2 ? [say('Ready.'), write('a.txt', '')][step] : held.opened.then(() => undefined),
+  );
+  const sessionId = await rig.run('Begin.', { isolation: 'worktree' });
+  await rig.call('worktrees.land', { sessionIds: [sessionId] });
+  await rig.call('checks.run', { sessionId });
+  await rig.call('sessions.send', { sessionId, text: 'More.' });
+  await expect.poll(() => rig.model.of('lead')).toHaveLength(3);
+  expect(rig.session(sessionId).checks?.stale).toBe(true);
+});
