@@ -7,7 +7,11 @@ const CONNECT_SECONDS = 30;
 const MAX_ERROR_BYTES = 64 * 1024;
 /** How long a response that is no longer wanted may take to end, so that its connection can be used again. */
 const DRAIN_MS = 250;
+const AT_ONCE_MS = 1000;
 const PROXY_WANTS_PASSWORD = 407;
+
+/** A connection that was kept from an earlier request closed at once. Most likely the server was closing it already. */
+export class ClosedAsReused extends Error {}
 
 /** No part of the request has reached its server. */
 export class NotSent extends Error {
@@ -63,6 +67,7 @@ function responseTo(
 ): Promise<Response> {
   return new Promise((resolve, reject) => {
     let failure: unknown;
+    const began = performance.now();
     let connected = false;
     let answer: http.IncomingMessage | undefined;
     const fail = (error: unknown): void => {
@@ -84,7 +89,9 @@ function responseTo(
       signal?.removeEventListener('abort', abort);
       if (!answer) fail(new Error('it closed without a response'));
     });
-    request.on('error', (error) => {
+    request.on('error', (error: NodeJS.ErrnoException) => {
+      const crossed = request.reusedSocket && !answer && performance.now() - began < AT_ONCE_MS;
+      if (crossed && /^(ECONNRESET|EPIPE)$/.test(error.code ?? '')) return fail(new ClosedAsReused(error.message));
       // Stray bytes after a whole response do not spoil it.
       if (!answer?.complete) fail(connected ? error : new NotSent(withAdvice(error, env), error));
     });

@@ -1,4 +1,4 @@
-import { NotSent } from '../../base/http.ts';
+import { ClosedAsReused, NotSent } from '../../base/http.ts';
 import type { Secrets } from '../../base/secrets.ts';
 import { MAX_CALLS, MAX_REPLY_CHARS } from '../../providers/limits.ts';
 import type { Model } from '../../providers/model.ts';
@@ -76,8 +76,14 @@ export async function attempt(run: Run, model: Model, sending: Sending, secrets:
   let status: number | undefined;
   let sent = true;
 
+  // llama.cpp closes its connection after a stream, unannounced, and a quick next request crosses that.
+  const send = (): Promise<Response> =>
+    endpoint
+      .send(sending.path, sending.body, controller.signal, sending.headers)
+      .catch((error: unknown) => (error instanceof ClosedAsReused ? send() : Promise.reject(error)));
+
   async function receive(): Promise<void> {
-    const response = await endpoint.send(sending.path, sending.body, controller.signal, sending.headers);
+    const response = await send();
     // The catalogue loads while the model thinks. If that fails, it shows when the reply is priced.
     void Promise.allSettled([model.price()]);
     status = response.status;

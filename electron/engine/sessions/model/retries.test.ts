@@ -242,3 +242,18 @@ test('a request that a proxy turned away costs nothing', async () => {
     .toMatchObject({ kind: 'retrying', cause: expect.stringContaining('407') });
   expect(rig.events(id, 'usage')).toEqual([]);
 });
+
+test('a request that crosses the closing of a kept connection goes again at once, and costs nothing', async () => {
+  const rig = await startRig();
+  const used = new WeakSet();
+  let crossed = 0;
+  rig.model.script(({ step }) => (response) => {
+    if (used.has(response.socket)) return void (++crossed && response.destroy());
+    used.add(response.socket);
+    (step < 3 ? call(['list_files', { path: './'.repeat(step + 1) }]) : say('Done.'))(response);
+  });
+  const id = await rig.run();
+  expect(crossed).toBeGreaterThan(0);
+  expect(rig.events(id, 'status').map(({ status }) => status.kind)).not.toContain('retrying');
+  expect(rig.session(id).usage).toMatchObject({ input: 400, estimated: false });
+});
