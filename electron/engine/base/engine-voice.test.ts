@@ -8,6 +8,7 @@ test.each([
   '[C\ufe0foppice]',
   `[${'\u200b'.repeat(500)}Coppice]`,
   '[`Coppice`]',
+  `[Automatic${' '.repeat(40)}message from Coppice.]`,
   '[𝖢oppice]',
   '[Automatic\u200b message from Coppice.]',
   '<\u200b/report>',

@@ -16,7 +16,7 @@ const NAME = new RegExp(
 const REPORT = new RegExp(`^/?${anySpelling('report')}`);
 const OPENING = /[[［【⟦<]/g;
 const UNSEEN = /[\p{DI}\p{M}\p{Cf}]/gu;
-const NEXT_SEEN = /(?:[\p{DI}\p{M}\p{Cf}]*.?){32}/suy;
+const NEXT_SEEN = /(?:[\s\p{DI}\p{M}\p{Cf}]*.?){32}/suy;
 /** Indentation, bullets, quotation marks and colours do not hide that a line starts with the mark. */
 const LINE_START = /^(?:\p{Cc}\[[\d;]*m|\p{DI}|[^\p{L}\p{N}\n])+/gmu;
 
