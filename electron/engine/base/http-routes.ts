@@ -32,7 +32,9 @@ const routes = new Map<string, Promise<Route>>();
 export function routeTo(url: URL, env: NodeJS.ProcessEnv): Promise<Route> {
   const proxy = proxyFor(url, env);
   const key = JSON.stringify([url.protocol, proxy, env.SSL_CERT_FILE, extraFile(env)]);
-  const route = routes.get(key) ?? openRoute(url.protocol === 'https:', proxy, env);
+  const known = routes.get(key);
+  if (known) return known;
+  const route = openRoute(url.protocol === 'https:', proxy, env);
   routes.set(key, route);
   route.catch(() => routes.delete(key));
   return route;

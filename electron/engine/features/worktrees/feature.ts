@@ -105,9 +105,9 @@ export function worktreesFeature(deps: Deps): ServingFeature<'worktrees.discard'
   }
 
   history.onChange((session, { changes }) => {
-    expectWork(worktrees.around(session)?.id);
-    const id = changes.length > 0 ? worktrees.around(session)?.id : undefined;
-    if (id && store.find(id)?.worktree?.kept) worktrees.show(id, { kept: undefined });
+    const id = worktrees.around(session)?.id;
+    expectWork(id);
+    if (id && changes.length > 0 && store.find(id)?.worktree?.kept) worktrees.show(id, { kept: undefined });
   });
 
   programs.addEnv((session, env) => {
